@@ -1,0 +1,1 @@
+"""Frozen types, settings, URL identity, state changes and errors."""

@@ -1,0 +1,23 @@
+"""Errors whose message is written for the user, and is shown without a traceback."""
+
+from jujiao.core.causes import Cause
+
+
+class JujiaoError(Exception):
+    """The work could not be done."""
+
+
+class InputError(JujiaoError):
+    """What the user typed or sent cannot be used."""
+
+
+class PageError(JujiaoError):
+    """One URL or file could not be fetched or read. The rest of the work goes on."""
+
+    def __init__(self, cause: Cause, detail: str = "") -> None:
+        super().__init__(cause, detail)
+        self.cause = cause
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return self.cause.describe(self.detail)

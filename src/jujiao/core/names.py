@@ -1,0 +1,19 @@
+"""The names that users choose from. Nothing is imported, so that `--help` stays quick."""
+
+from typing import Literal
+
+StrategyName = Literal[
+    "learned",
+    "breadth",
+    "depth",
+    "best-first",
+    "fish",
+    "shark",
+    "depth-relevance",
+    "distiller",
+    "context-graph",
+]
+SegmenterName = Literal[
+    "statistical", "forward", "backward", "bidirectional", "fewest", "frequency"
+]
+ExportFormat = Literal["jsonl", "markdown", "csv", "warc"]

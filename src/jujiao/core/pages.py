@@ -1,0 +1,112 @@
+"""What flows from the network to the index: Task -> Capture -> Page -> IndexDoc."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from jujiao.core.causes import Cause
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """A URL whose turn has come."""
+
+    id: int
+    url: str
+    depth: int = 0
+    """Links from a seed; a seed's is 0."""
+    priority: float = 1.0
+    heritage: float = 0.0
+    """What the strategy asked the link to carry to its page's own links."""
+    attempts: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    """A response, or an imported file, with its body already decompressed."""
+
+    url: str
+    body: bytes
+    headers: tuple[tuple[str, str], ...] = ()
+    status: int = 200
+    time: float = 0.0
+    """When it was fetched or imported, in seconds since the epoch."""
+
+    def header(self, name: str) -> str | None:
+        return next(iter(self.header_values(name)), None)
+
+    def header_values(self, name: str) -> list[str]:
+        return [value for key, value in self.headers if key.lower() == name.lower()]
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A page's links to one target, taken together."""
+
+    id: int
+    url: str
+    anchor: str = ""
+    context: str = ""
+    """The text around the link."""
+    in_content: bool = True
+    """False for a link that stands only in menus, footers and the like."""
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """One value of a page's record. A name may repeat, as `author` does."""
+
+    name: str
+    value: str
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """All that was read in a capture."""
+
+    url: str
+    title: str = ""
+    text: str = ""
+    """The main text: plain, without the title, one block a line."""
+    markdown: str = ""
+    """The main text with its headings, lists, code and tables; empty if it has none."""
+    aside: str = ""
+    """Prose outside the main text, such as comments. Never menus or footers."""
+    language: str = ""
+    """An ISO 639-1 code, or empty if unknown."""
+    filetype: str = "html"
+    author: str = ""
+    published: date | None = None
+    canonical: str = ""
+    fields: tuple[Field, ...] = ()
+    links: tuple[Link, ...] = ()
+    """The links that may be followed, in the page's order."""
+    withheld: Cause | None = None
+    """Why the page stays out of search. Its links are still followed."""
+
+
+@dataclass(frozen=True, slots=True)
+class IndexDoc:
+    """A page with what the collection knows about it: the unit of search and of export."""
+
+    id: int
+    page: Page
+    """Without its links."""
+    version: int = 1
+    fetched: float = 0.0
+    keywords: tuple[str, ...] = ()
+    anchors: str = ""
+    """What other pages call it, one text a line."""
+    categories: tuple[str, ...] = ()
+    """Paths such as `science/physics`."""
+    weight: float = 1.0
+    """The weight of its site's seed."""
+    relevance: float | None = None
+    """From 0 to 1; None without a topic."""
+    importance: float = 0.0
+    """Link importance from 0 to 1, on a logarithmic scale."""
+    hidden: bool = False
+    """Clearly off topic."""
+    original: int | None = None
+    """For a copy, the id of its group's original."""
+    copies: tuple[str, ...] = ()
+    """For an original, its copies' URLs."""

@@ -1,0 +1,146 @@
+"""Every setting of a collection, declared once with its default and help."""
+
+import re
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    IPvAnyNetwork,
+    model_validator,
+)
+
+from jujiao.core.errors import InputError
+from jujiao.core.names import SegmenterName, StrategyName
+from jujiao.core.urls import parse_typed, site_of
+
+
+def _url(text: str) -> str:
+    try:
+        return parse_typed(text)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"{text!r} is not a regular expression: {error}") from None
+    return text
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+Url = Annotated[str, AfterValidator(_url)]
+Pattern = Annotated[str, AfterValidator(_pattern)]
+_OneOrMany = BeforeValidator(_listed)
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+class Seed(_Model):
+    """Where a crawl starts. The weight multiplies its site's crawl priority and ranking."""
+
+    url: Url
+    weight: float = Field(1.0, gt=0, le=1000)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, value: Any) -> Any:
+        return {"url": value} if isinstance(value, str) else value
+
+
+class Wrapper(_Model):
+    """Record fields to read, by CSS selector, from the pages whose URL matches."""
+
+    url: Pattern
+    fields: dict[str, str]
+
+
+class Category(_Model):
+    """A node of the directory, named by its path, such as `science/physics`."""
+
+    name: str = Field(pattern=r"^[^/]+(/[^/]+)*$")
+    words: str = ""
+    examples: Annotated[tuple[str, ...], _OneOrMany] = ()
+
+
+class Source(_Model):
+    """Another search engine, given by the URL of its OpenSearch description or a template."""
+
+    name: str
+    url: str = Field(pattern=r"^https?://")
+
+
+class Settings(_Model):
+    seeds: Annotated[tuple[Seed, ...], _OneOrMany] = Field(
+        (), description='Where the crawl starts: URLs, or `{url = "…", weight = 2}`.'
+    )
+    topic: str = Field("", description="A few words that name the topic.")
+    examples: Annotated[tuple[str, ...], _OneOrMany] = Field(
+        (), description="URLs or files that are on topic."
+    )
+    counter_examples: Annotated[tuple[str, ...], _OneOrMany] = Field(
+        (), description="URLs or files that are off topic."
+    )
+    strategy: StrategyName | None = Field(
+        None, description="Which link goes next: `learned` with a topic, else `breadth`."
+    )
+    hard_focus: bool = Field(False, description="Never follow the links of an off-topic page.")
+    min_score: float = Field(0.0, ge=0, le=1, description="Leave links that score below this.")
+    stay: bool | None = Field(
+        None, description="Keep to the seeds' sites. Without a topic that is the default."
+    )
+    include: Annotated[tuple[Pattern, ...], _OneOrMany] = Field(
+        (), description="Fetch only URLs in which one of these regular expressions is found."
+    )
+    exclude: Annotated[tuple[Pattern, ...], _OneOrMany] = Field(
+        (), description="Never fetch URLs in which one of these regular expressions is found."
+    )
+    max_depth: int | None = Field(None, ge=0, description="Follow at most this many links deep.")
+    max_disk: ByteSize = Field(
+        ByteSize(10 * 10**9), description="Stop before the collection outgrows this size."
+    )
+    delay: float = Field(
+        1.0, ge=0, description="Seconds between requests to one site. A longer Crawl-delay wins."
+    )
+    concurrency: int = Field(1, ge=1, le=64, description="Requests in flight to one site.")
+    allow_private: Annotated[tuple[IPvAnyNetwork, ...], _OneOrMany] = Field(
+        (), description="Non-public networks that links may lead to, beyond the seeds' sites."
+    )
+    segmenter: SegmenterName = Field("statistical", description="How Chinese is cut into words.")
+    wrappers: tuple[Wrapper, ...] = Field(
+        (), description="Record fields by CSS selector: tables of `url` and `fields`."
+    )
+    categories: tuple[Category, ...] = Field(
+        (), description="The directory: tables of `name`, `words` and `examples`."
+    )
+    sources: tuple[Source, ...] = Field(
+        (), description="Other search engines to ask: tables of `name` and `url`."
+    )
+
+    @property
+    def focused(self) -> bool:
+        return bool(self.topic or self.examples)
+
+    @property
+    def stays(self) -> bool:
+        return not self.focused if self.stay is None else self.stay
+
+    @property
+    def chosen_strategy(self) -> StrategyName:
+        return self.strategy or ("learned" if self.focused else "breadth")
+
+    def site_weights(self) -> dict[str, float]:
+        """The seeds' sites, each with its heaviest seed's weight."""
+        by_weight = sorted(self.seeds, key=lambda seed: seed.weight)
+        return {site_of(seed.url): seed.weight for seed in by_weight}

@@ -1,0 +1,117 @@
+"""URL identity: what is requested, which URLs are one page, and which pages are one site."""
+
+import codecs
+import re
+import unicodedata
+from hashlib import blake2b
+from urllib.parse import quote, urlsplit
+
+from ada_url import join_url, normalize_url
+
+from jujiao.core import limits
+from jujiao.core.errors import InputError
+
+_USERINFO = re.compile(r"^(https?://)[^/]*@")
+_ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://([^/?]*)")
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+_UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
+_SESSION = r"jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken"
+_PATH_SESSION = re.compile(rf";(?:{_SESSION})=[^/;]*", re.IGNORECASE)
+_TRACKING = re.compile(rf"(?:utm_\w+|gclid|fbclid|msclkid|spm|{_SESSION})=", re.IGNORECASE)
+
+
+def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
+    """The URL that a browser would request for a link, or None if there is none for us.
+
+    Credentials are dropped: a page must not make the crawler log in anywhere.
+    """
+    href = href.partition("#")[0] + "#" * ("#" in href)
+    if not href.isascii():
+        path, mark, query = href.partition("?")
+        href = path + mark + _encode_query(query, encoding)
+    try:
+        url = join_url(base, href).partition("#")[0]
+    except ValueError:
+        return None
+    if not url.startswith(("http://", "https://")) or len(url) > limits.URL_LENGTH:
+        return None
+    return _USERINFO.sub(r"\1", url) if "@" in url else url
+
+
+def _encode_query(query: str, encoding: str) -> str:
+    """Browsers send the query in the page's encoding, and the path in UTF-8."""
+    if codecs.lookup(encoding).name.startswith("utf"):
+        return query
+
+    def escape(match: re.Match[str]) -> str:
+        try:
+            return "".join(f"%{byte:02X}" for byte in match[0].encode(encoding))
+        except UnicodeEncodeError:
+            return quote(f"&#{ord(match[0])};")
+
+    return _NON_ASCII.sub(escape, query)
+
+
+def parse_typed(typed: str) -> str:
+    """A web URL as a person types it: perhaps without its scheme, or in full-width signs."""
+    text = typed.strip()
+    if not _SCHEME.match(text):
+        # Only up to the path, where full-width signs may be meant.
+        head = re.match(r"(?:\w+[:：][/／]{2})?[^/／]*[/／]?", text)
+        assert head is not None
+        text = unicodedata.normalize("NFKC", head[0]) + text[head.end() :]
+    if not _SCHEME.match(text):
+        text = "http://" + text.removeprefix("//")
+    if len(text) > limits.URL_LENGTH:
+        raise InputError(f"{typed[:60]}… is longer than {limits.URL_LENGTH} characters")
+    if not text.lower().startswith(("http:", "https:")):
+        raise InputError(f"{typed!r} is not an http or https URL")
+    try:
+        url = resolve(normalize_url(text), "http://unused/")
+    except ValueError:
+        url = None
+    if url is None:
+        raise InputError(f"{typed!r} is not a valid URL")
+    return url
+
+
+def key_of(url: str) -> str:
+    """A form shared by the URLs of one page. It is only compared, never requested."""
+    path, _, query = url.partition("?")
+    if ";" in path:
+        path = _PATH_SESSION.sub("", path)
+    if query:
+        pairs = [pair for pair in query.split("&") if pair and not _TRACKING.match(pair)]
+        # The sort is stable, since the order of one name's values can matter.
+        query = "&".join(sorted(pairs, key=lambda pair: pair.partition("=")[0]))
+    key = f"{path}?{query}" if query else path
+    return _ESCAPE.sub(_plain_escape, key) if "%" in key else key
+
+
+def _plain_escape(match: re.Match[str]) -> str:
+    character = chr(int(match[0][1:], 16))
+    return character if _UNRESERVED.match(character) else match[0].upper()
+
+
+def id_of(url: str) -> int:
+    """A page's id: 63 bits of its key's hash, so any process can name it without a look-up."""
+    digest = blake2b(key_of(url).encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest) >> 1
+
+
+def site_of(url: str) -> str:
+    """Host and port, without `www.`; empty for what has no host, such as an imported file."""
+    match = _ORIGIN.match(url)
+    return match[1].removeprefix("www.") if match else ""
+
+
+def origin_of(url: str) -> str:
+    """Scheme, host and port: the reach of one robots.txt."""
+    match = _ORIGIN.match(url)
+    return match[0] if match else ""
+
+
+def host_of(url: str) -> str:
+    return urlsplit(url).hostname or ""

@@ -1,0 +1,1 @@
+"""One analyser for pages, anchors, topics, queries and fingerprints."""
