@@ -1,0 +1,1 @@
+"""Which link goes next: one published idea a file."""
