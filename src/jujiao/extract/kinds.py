@@ -1,0 +1,112 @@
+"""Which kinds of file are read, and which kind a capture is."""
+
+import re
+from enum import StrEnum
+
+from jujiao.core.causes import Cause
+from jujiao.core.errors import PageError
+from jujiao.core.pages import Capture
+
+ROW_TYPE = "application/vnd.jujiao.page+json"
+"""The Content-Type of one imported JSON Lines row."""
+
+
+class Kind(StrEnum):
+    HTML = "html"
+    TEXT = "txt"
+    MARKDOWN = "md"
+    XML = "xml"
+    PDF = "pdf"
+    OFFICE = "office"
+    ROW = "row"
+
+
+_SUFFIXES = {
+    **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), Kind.HTML),
+    **dict.fromkeys((".txt", ".text", ".rst", ".csv", ".tsv"), Kind.TEXT),
+    **dict.fromkeys((".md", ".markdown"), Kind.MARKDOWN),
+    **dict.fromkeys((".xml", ".rss", ".atom"), Kind.XML),
+    **dict.fromkeys((".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx"), Kind.OFFICE),
+    ".pdf": Kind.PDF,
+}
+READABLE_SUFFIXES = frozenset(_SUFFIXES)
+"""The endings, in lower case and with their dot, of files worth importing from a folder."""
+
+_TEXTLESS_TYPE = re.compile(
+    r"(?:audio|video|image|font|model)/|multipart/x-mixed-replace"
+    r"|text/(?:css|event-stream|(?:x-)?(?:java|ecma)script)$"
+    r"|application/(?:x-)?(?:(?:java|ecma)script|wasm|ogg|font|vnd\.ms-fontobject|shockwave"
+    r"|tar$|gzip|bzip|xz|7z|(?:vnd\.)?rar|java-archive|iso9660|rpm|(?:vnd\.)?debian"
+    r"|vnd\.android|apple-diskimage|bittorrent|mpegurl|vnd\.apple\.mpegurl)"
+)
+_HTML_START = re.compile(
+    rb"<(?:!doctype\s+html|html|head|body|title|meta|script|div|table|h1|p|a|br|frameset)[\s>]",
+    re.IGNORECASE,
+)
+_XML_PROLOGUE = re.compile(rb"(?:\s+|<\?[^>]*>|<!--.*?-->)*+", re.DOTALL)
+_BINARY = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_SNIFFED_BYTES = 2048
+_MAX_BINARY_SHARE = 0.02
+ZIP_MAGIC = b"PK\x03\x04"
+OLE_MAGIC = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
+
+def may_hold_text(content_type: str | None) -> bool:
+    """False if the Content-Type alone shows that the body is not worth downloading."""
+    return not _TEXTLESS_TYPE.match(_essence(content_type))
+
+
+def kind_of(capture: Capture) -> Kind:
+    """Decided by the first bytes, then by the Content-Type, then by the name."""
+    media = _essence(capture.header("content-type"))
+    if media == ROW_TYPE:
+        return Kind.ROW
+    head = capture.body[:_SNIFFED_BYTES]
+    if head.startswith((ZIP_MAGIC, OLE_MAGIC)):
+        return Kind.OFFICE
+    named = _SUFFIXES.get(suffix_of(capture.url))
+    if head.lstrip().startswith(b"%PDF-") or (
+        b"%PDF-" in head and (named is Kind.PDF or media == "application/pdf")
+    ):
+        return Kind.PDF
+    if not may_hold_text(media):
+        raise PageError(Cause.UNSUPPORTED, media)
+    if head.startswith(_UTF16_MARKS):
+        head = head.decode("utf-16", "replace").encode()
+    kind = _textual_kind(head.removeprefix(b"\xef\xbb\xbf"), media, named)
+    if kind is None and named in (Kind.PDF, Kind.OFFICE):
+        raise PageError(Cause.CORRUPT, f"it does not start as a {suffix_of(capture.url)} file does")
+    if kind is None:
+        raise PageError(Cause.UNSUPPORTED, media)
+    return kind
+
+
+def suffix_of(url: str) -> str:
+    name = url.partition("?")[0].rpartition("/")[2]
+    return "." + name.rpartition(".")[2].lower() if "." in name else ""
+
+
+def _essence(content_type: str | None) -> str:
+    return re.split("[;,]", content_type or "", maxsplit=1)[0].strip().lower()
+
+
+def _textual_kind(head: bytes, media: str, named: Kind | None) -> Kind | None:
+    prologue = _XML_PROLOGUE.match(head)
+    starts_as_html = _HTML_START.match(head, prologue.end() if prologue else 0)
+    if not starts_as_html and len(_BINARY.findall(head)) > 1 + _MAX_BINARY_SHARE * len(head):
+        return None
+    if media in ("text/html", "application/xhtml+xml"):
+        is_feed = prologue and head.startswith((b"<rss", b"<feed", b"<urlset"), prologue.end())
+        return Kind.XML if is_feed else Kind.HTML
+    if media in ("text/markdown", "text/x-markdown") or named is Kind.MARKDOWN:
+        return Kind.MARKDOWN
+    if named is Kind.TEXT or (media == "text/plain" and named not in (Kind.HTML, Kind.XML)):
+        return Kind.TEXT
+    if starts_as_html or named is Kind.HTML:
+        return Kind.HTML
+    if media.endswith(("/xml", "+xml")) or named is Kind.XML or head.lstrip().startswith(b"<?xml"):
+        return Kind.XML
+    if named is None and (media in ("", "application/octet-stream") or media.startswith("text/")):
+        return Kind.TEXT
+    return None

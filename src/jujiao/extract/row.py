@@ -1,0 +1,52 @@
+"""One imported JSON Lines row, whose text is taken as it is."""
+
+import json
+import re
+from contextlib import suppress
+from datetime import date
+
+from jujiao.core.causes import Cause
+from jujiao.core.errors import PageError
+from jujiao.core.pages import Capture, Field, Page
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def read_row(capture: Capture) -> Page:
+    try:
+        row = json.loads(capture.body)
+    except (ValueError, RecursionError) as error:
+        raise PageError(Cause.CORRUPT, "it is not JSON") from error
+    if not isinstance(row, dict):
+        raise PageError(Cause.CORRUPT, "it is not a JSON object")
+    published = None
+    with suppress(ValueError):
+        published = date.fromisoformat(_text(row.get("published"))[:10])
+    return Page(
+        capture.url,
+        title=_text(row.get("title")),
+        text=_text(row.get("text")),
+        markdown=_text(row.get("markdown")),
+        aside=_text(row.get("aside")),
+        language=_text(row.get("language")),
+        author=_text(row.get("author")),
+        published=published,
+        canonical=_text(row.get("canonical")),
+        fields=_fields(row.get("fields")),
+    )
+
+
+def _text(value: object) -> str:
+    """A scalar as text. JSON can spell half a character, which nothing could store."""
+    return _SURROGATE.sub("\ufffd", str(value)) if isinstance(value, str | int | float) else ""
+
+
+def _fields(fields: object) -> tuple[Field, ...]:
+    if not isinstance(fields, dict):
+        return ()
+    return tuple(
+        Field(_text(name), text)
+        for name, values in fields.items()
+        for value in (values if isinstance(values, list) else [values])
+        if (text := _text(value))
+    )
