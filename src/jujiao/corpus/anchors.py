@@ -1,0 +1,76 @@
+"""Anchor text: what other pages call a page, gathered from their links for the index."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from jujiao.text.folding import fold
+
+TEXTS_PER_TARGET = 8
+TEXT_LENGTH = 100
+_COUNTED_PER_TARGET = 3 * TEXTS_PER_TARGET
+
+_SIGNS_AROUND = "".join(
+    [" .,:;!?…·•|/-–—_*<>«»‹›←→↑↓↩¶§^", "()[]{}【】《》〈〉「」“”\"'。、"],
+)
+_NAVIGATION = re.compile(
+    r"""
+    (?: (?: go\ | back\ )? (?: to\ )? (?: the\ )?
+        (?: next | prev(?:ious)? | first | last | older | newer | home | main | top | up | back
+          | index | contents | table\ of\ contents | this )
+        (?: \ ? (?: page | posts? | article | chapter | section | topic | entries | link ) )?
+      | (?: (?: click | read | see | learn | view | show | find\ out | continue ) \ ? )?
+        (?: here | more | all | details | reading | full\ (?: story | article | text ) )?
+      | (?: perma )? link | source | edit | reply | print | share | download | skip\ to\ .*
+      | (?: page\ )? \d{1,3} | https?://\S+
+      | [上下前后] 一? [页篇章节条级] | [首尾末主] 页 | 第? \d+ 页 | 后退 | 前进 | 起始页
+      | (?: 返回 | 回到? ) (?: 首页 | 主页 | 顶部 | 列表 | 目录 | 上一?[页级] )? | 目录 | 索引
+      | 请? (?: 点击 | 单击 | 点 )? (?: 这里 | 此处 | 此 )?
+        (?: 查看 | 阅读 | 了解 | 进入 | 下载 )? (?: 更多 | 详情 | 详细 | 全文 | 原文 | 全部 )?
+      | 链接 | 编辑 | 回复 | 打印 | 分享
+    )
+    """,
+    re.VERBOSE,
+)
+
+
+class AnchorTexts:
+    """Each target's most used anchors, in bounded memory however many links it has."""
+
+    def __init__(self) -> None:
+        self._uses: dict[int, dict[str, int]] = {}
+
+    def add(self, target_id: int, anchor: str, in_content: bool = True) -> None:
+        """Count a link. A menu repeats on every page, so its text counts only once."""
+        text = _telling_text(anchor)
+        if not text:
+            return
+        uses = self._uses.setdefault(target_id, {})
+        if text in uses:
+            uses[text] += in_content
+        elif len(uses) < _COUNTED_PER_TARGET:
+            uses[text] = 1
+        elif in_content:
+            # The newcomer takes the place of the latest of the rarest, so the early ones stay.
+            del uses[min(reversed(uses), key=uses.__getitem__)]
+            uses[text] = 1
+
+    def text_of(self, target_id: int) -> str:
+        """Distinct folded texts, one a line and the most used first.
+
+        A change costs a reindexing, so uses are compared by their order of magnitude alone.
+        """
+        uses = self._uses.get(target_id, {})
+        ranked = sorted(uses, key=lambda text: -(uses[text].bit_length() // 2))
+        return "\n".join(ranked[:TEXTS_PER_TARGET])
+
+    def __iter__(self) -> Iterator[tuple[int, str]]:
+        """Each target's id with its text."""
+        return ((target_id, self.text_of(target_id)) for target_id in self._uses)
+
+
+@lru_cache(maxsize=2**14)
+def _telling_text(anchor: str) -> str:
+    """The anchor, tidied; empty if it only says where to click, and nothing of its target."""
+    text = " ".join(fold(anchor[:TEXT_LENGTH]).split())
+    return "" if _NAVIGATION.fullmatch(text.strip(_SIGNS_AROUND)) else text

@@ -1,0 +1,108 @@
+"""MinHash fingerprints, whose LSH bands find a page's likely copies without comparing all pairs.
+
+Fingerprints are stored, so all that goes into one is fixed here: no seed, no dictionary, and no
+hash that a library might change.
+"""
+
+import re
+import string
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jujiao.core.pages import Page
+from jujiao.text.folding import fold
+
+SHINGLE_BYTES = 12
+"""Of UTF-8: four Han characters or two to three English words, so one size serves both."""
+BANDS = 10
+ROWS = 3
+SAMPLES = 64
+SHORT_BYTES = 100
+"""A shorter text only has exact copies, since one edit makes it another text."""
+
+_POINTS = np.arange(SAMPLES, dtype=np.uint32) * np.uint32(2**32 // SAMPLES)
+_ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_HALF = np.uint64(32)
+
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+_SIGNS = re.compile(r"\W+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+_LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
+
+
+@dataclass(frozen=True, slots=True)
+class Fingerprint:
+    digest: int
+    """Shared by pages with the same letters and digits in their text."""
+    samples: bytes = b""
+    """The MinHash signature, 16 bits a sample. A short text has none."""
+
+    @property
+    def bands(self) -> tuple[int, ...]:
+        """Signed 64-bit keys. Copies very likely share one, and unrelated pages hardly ever.
+
+        The first is the digest, which finds an exact copy even among thousands of pages from one
+        template that crowd the other bands.
+        """
+        if not self.samples:
+            return (self.digest,)
+        # A band's samples lie far apart, because neighbours are often one shingle in a short text.
+        rows = np.frombuffer(self.samples, "<u2", ROWS * (SAMPLES // ROWS)).reshape(ROWS, -1)
+        keys = (rows[:, 2 * band].tobytes() + bytes([band]) for band in range(BANDS))
+        return (self.digest, *map(_hash, keys))
+
+    def resemblance(self, other: Self) -> float:
+        """An estimate of the share of the two texts' shingles that both have."""
+        if not (self.samples and other.samples):
+            return float(self.digest == other.digest)
+        ours, theirs = np.frombuffer(self.samples, "<u2"), np.frombuffer(other.samples, "<u2")
+        return int(np.count_nonzero(ours == theirs)) / SAMPLES
+
+    def dump(self) -> bytes:
+        return self.digest.to_bytes(8, signed=True) + self.samples
+
+    @classmethod
+    def load(cls, stored: bytes) -> Self:
+        return cls(int.from_bytes(stored[:8], signed=True), bytes(stored[8:]))
+
+
+def fingerprint(page: Page) -> Fingerprint | None:
+    """The fingerprint of a page's main text, or None if there is too little to compare."""
+    text = skeleton(page.text)
+    if len(text) < SHINGLE_BYTES:
+        return None
+    return Fingerprint(_hash(text), _sample(_shingles(text)) if len(text) >= SHORT_BYTES else b"")
+
+
+def skeleton(text: str) -> bytes:
+    """Folded letters and digits in UTF-8: what a change of template or script leaves alone."""
+    if not text.isascii():
+        text = _BEYOND_ASCII.sub(lambda run: _SIGNS.sub("", fold(run[0])), text)
+    return text.encode().translate(_LOWER, _ASCII_SIGNS)
+
+
+def _shingles(text: bytes) -> NDArray[np.uint32]:
+    """A hash of the shingle at every byte, which two overlapping 64-bit words cover."""
+    words = np.ndarray(len(text) - 7, "<u8", text, strides=1)
+    overhang = SHINGLE_BYTES - 8
+    hashes = words[:-overhang] * _ODD[0]
+    hashes ^= hashes >> _HALF
+    hashes += words[overhang:]
+    hashes *= _ODD[1]
+    hashes ^= hashes >> _HALF
+    hashes *= _ODD[2]
+    return (hashes >> _HALF).astype(np.uint32)
+
+
+def _sample(hashes: NDArray[np.uint32]) -> bytes:
+    """MinHash with one permutation: the first hash after each of some fixed points on a ring."""
+    hashes.sort()
+    return hashes.take(hashes.searchsorted(_POINTS), mode="wrap").astype("<u2").tobytes()
+
+
+def _hash(data: bytes) -> int:
+    return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
