@@ -10,6 +10,8 @@ class Cause(StrEnum):
     TOO_DEEP = "too-deep"
     NOT_A_PAGE = "not-a-page"
     TRAP = "trap"
+    UNPROMISING = "unpromising"
+    REMOVED = "removed"
     ROBOTS = "robots"
     PRIVATE_ADDRESS = "private-address"
     # The request failed.
@@ -46,6 +48,8 @@ _MEANINGS = {
     Cause.TOO_DEEP: "it lies past the depth limit",
     Cause.NOT_A_PAGE: "its name is that of an image, a program or another file without text",
     Cause.TRAP: "it looks like a crawler trap",
+    Cause.UNPROMISING: "the strategy gave its link too low a score",
+    Cause.REMOVED: "the operator removed it or its site",
     Cause.ROBOTS: "robots.txt disallows it",
     Cause.PRIVATE_ADDRESS: "its address is not public; add the site as a seed or use "
     "--allow-private",

@@ -18,6 +18,11 @@ class Task:
     heritage: float = 0.0
     """What the strategy asked the link to carry to its page's own links."""
     attempts: int = 0
+    """Failures in a row."""
+    listing: bool = False
+    """A sitemap or feed: read for its links, and not counted as a page."""
+    etag: str = ""
+    last_modified: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +35,8 @@ class Capture:
     status: int = 200
     time: float = 0.0
     """When it was fetched or imported, in seconds since the epoch."""
+    resource: bool = False
+    """True for what never was an HTTP response, such as a file."""
 
     def header(self, name: str) -> str | None:
         return next(iter(self.header_values(name)), None)

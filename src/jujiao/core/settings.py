@@ -16,7 +16,7 @@ from pydantic import (
 
 from jujiao.core.errors import InputError
 from jujiao.core.names import SegmenterName, StrategyName
-from jujiao.core.urls import parse_typed, site_of
+from jujiao.core.urls import is_web, parse_typed, site_of
 
 
 def _url(text: str) -> str:
@@ -34,12 +34,17 @@ def _pattern(text: str) -> str:
     return text
 
 
+def _example(text: str) -> str:
+    return _url(text) if is_web(text.lower()) else text
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
 Url = Annotated[str, AfterValidator(_url)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
+Example = Annotated[str, AfterValidator(_example)]
 _OneOrMany = BeforeValidator(_listed)
 
 
@@ -71,7 +76,7 @@ class Category(_Model):
 
     name: str = Field(pattern=r"^[^/]+(/[^/]+)*$")
     words: str = ""
-    examples: Annotated[tuple[str, ...], _OneOrMany] = ()
+    examples: Annotated[tuple[Example, ...], _OneOrMany] = ()
 
 
 class Source(_Model):
@@ -86,10 +91,10 @@ class Settings(_Model):
         (), description='Where the crawl starts: URLs, or `{url = "…", weight = 2}`.'
     )
     topic: str = Field("", description="A few words that name the topic.")
-    examples: Annotated[tuple[str, ...], _OneOrMany] = Field(
+    examples: Annotated[tuple[Example, ...], _OneOrMany] = Field(
         (), description="URLs or files that are on topic."
     )
-    counter_examples: Annotated[tuple[str, ...], _OneOrMany] = Field(
+    counter_examples: Annotated[tuple[Example, ...], _OneOrMany] = Field(
         (), description="URLs or files that are off topic."
     )
     strategy: StrategyName | None = Field(
@@ -114,6 +119,12 @@ class Settings(_Model):
         1.0, ge=0, description="Seconds between requests to one site. A longer Crawl-delay wins."
     )
     concurrency: int = Field(1, ge=1, le=64, description="Requests in flight to one site.")
+    connections: int = Field(
+        100, ge=1, description="Pages under way in all: also the most that a crash fetches again."
+    )
+    revisit_days: float = Field(
+        1.0, gt=0, description="When a new page is first revisited; its interval then adapts."
+    )
     allow_private: Annotated[tuple[IPvAnyNetwork, ...], _OneOrMany] = Field(
         (), description="Non-public networks that links may lead to, beyond the seeds' sites."
     )
@@ -130,7 +141,12 @@ class Settings(_Model):
 
     @property
     def focused(self) -> bool:
-        return bool(self.topic or self.examples)
+        return bool(self.topic.strip() or self.examples)
+
+    @property
+    def starts(self) -> tuple[Seed, ...]:
+        """Where the crawl starts: the seeds or, when there are none, the example pages."""
+        return self.seeds or tuple(Seed(url=url) for url in self.examples if is_web(url))
 
     @property
     def stays(self) -> bool:
@@ -142,5 +158,5 @@ class Settings(_Model):
 
     def site_weights(self) -> dict[str, float]:
         """The seeds' sites, each with its heaviest seed's weight."""
-        by_weight = sorted(self.seeds, key=lambda seed: seed.weight)
+        by_weight = sorted(self.starts, key=lambda seed: seed.weight)
         return {site_of(seed.url): seed.weight for seed in by_weight}

@@ -22,6 +22,10 @@ _PATH_SESSION = re.compile(rf";(?:{_SESSION})=[^/;]*", re.IGNORECASE)
 _TRACKING = re.compile(rf"(?:utm_\w+|gclid|fbclid|msclkid|spm|{_SESSION})=", re.IGNORECASE)
 
 
+def is_web(url: str) -> bool:
+    return url.startswith(("http://", "https://"))
+
+
 def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
     """The URL that a browser would request for a link, or None if there is none for us.
 
@@ -35,7 +39,7 @@ def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
         url = join_url(base, href).partition("#")[0]
     except ValueError:
         return None
-    if not url.startswith(("http://", "https://")) or len(url) > limits.URL_LENGTH:
+    if not is_web(url) or len(url) > limits.URL_LENGTH:
         return None
     return _USERINFO.sub(r"\1", url) if "@" in url else url
 
@@ -115,3 +119,9 @@ def origin_of(url: str) -> str:
 
 def host_of(url: str) -> str:
     return urlsplit(url).hostname or ""
+
+
+def is_upgrade(url: str, target: str) -> bool:
+    """Whether a redirect only takes a host from HTTP to HTTPS, on whatever port."""
+    same_host = host_of(url).removeprefix("www.") == host_of(target).removeprefix("www.")
+    return same_host and url.startswith("http:") and target.startswith("https:")

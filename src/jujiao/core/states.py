@@ -1,0 +1,120 @@
+"""A fetch's outcome, a URL's state, and the one function that joins them."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum, auto
+
+from jujiao.core.causes import Cause
+
+QUICK_TRIES = 3
+"""A URL or site that fails this often in a row is left for later."""
+_HOUR = 3600.0
+_LONGEST_WAIT = 30 * 24 * _HOUR
+
+TRANSIENT = frozenset(
+    {
+        Cause.DNS,
+        Cause.CONNECTION,
+        Cause.TIMEOUT,
+        Cause.BAD_RESPONSE,
+        Cause.THROTTLED,
+        Cause.SERVER_ERROR,
+    }
+)
+OUT_OF_SCOPE = frozenset(
+    {
+        Cause.OFF_SITE,
+        Cause.EXCLUDED,
+        Cause.TOO_DEEP,
+        Cause.NOT_A_PAGE,
+        Cause.TRAP,
+        Cause.UNPROMISING,
+        Cause.PRIVATE_ADDRESS,
+        Cause.REMOVED,
+    }
+)
+_BY_THE_SITES_WISH = frozenset({Cause.NOINDEX, Cause.FORWARDS})
+
+
+class State(StrEnum):
+    """What last became of a URL. Whether it is queued again is a separate fact."""
+
+    NEW = "new"
+    FETCHED = "fetched"
+    REDIRECTED = "redirected"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+    REMOVED = "removed"
+
+
+class Answer(Enum):
+    """How one visit ended."""
+
+    BODY = auto()
+    """A body arrived; a cause says why it gives no page."""
+    UNCHANGED = auto()
+    MOVED = auto()
+    DETOUR = auto()
+    """A temporary redirect."""
+    NOTHING = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    answer: Answer
+    cause: Cause | None = None
+    detail: str = ""
+
+
+class Effect(Enum):
+    """What happens to the stored page."""
+
+    KEEP = auto()
+    REPLACE = auto()
+    WITHDRAW = auto()
+    DOUBT = auto()
+    """Withdraw it once another page shows that the site itself is well."""
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    state: State
+    effect: Effect
+    attempts: int = 0
+    retry_in: float | None = None
+    """Seconds until a failure is tried again."""
+
+
+def advance(outcome: Outcome, attempts: int, searchable: bool) -> Step:
+    """The step for a URL that had failed `attempts` times, and perhaps has a good page."""
+    cause = outcome.cause
+    failed = attempts + 1
+    later = backoff(max(failed, QUICK_TRIES))
+    match outcome.answer:
+        case Answer.UNCHANGED:
+            return Step(State.FETCHED, Effect.KEEP)
+        case Answer.MOVED:
+            return Step(State.REDIRECTED, Effect.WITHDRAW)
+        case Answer.DETOUR:
+            # A site under repair may send every page to one notice.
+            return Step(State.REDIRECTED, Effect.KEEP)
+        case Answer.BODY if cause is None or cause in _BY_THE_SITES_WISH:
+            return Step(State.FETCHED, Effect.REPLACE)
+        case Answer.BODY if not searchable:
+            return Step(State.FAILED, Effect.REPLACE, failed, later)
+    if cause in OUT_OF_SCOPE:
+        return Step(State.SKIPPED, Effect.KEEP)
+    if cause is Cause.ROBOTS:
+        return Step(State.SKIPPED, Effect.WITHDRAW, failed, later)
+    if cause is Cause.NOT_FOUND and searchable:
+        return Step(State.FAILED, Effect.DOUBT, failed, later)
+    if cause is Cause.TIMEOUT:
+        # Each try of a page that hangs holds up its site, so it counts double.
+        failed += 1
+    return Step(State.FAILED, Effect.KEEP, failed, backoff(failed) if cause in TRANSIENT else later)
+
+
+def backoff(failures: int) -> float:
+    """Seconds to wait: 1, then 3, then an hour that keeps doubling."""
+    if failures < QUICK_TRIES:
+        return float(3 ** (failures - 1))
+    return min(_HOUR * 2.0 ** min(failures - QUICK_TRIES, 16), _LONGEST_WAIT)

@@ -1,0 +1,177 @@
+"""One bounded HTTP request. Redirects are the caller's, since each hop must be checked."""
+
+import asyncio
+import socket
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.metadata import version
+from urllib.request import getproxies_environment, proxy_bypass
+
+import aiohttp
+from aiohttp.http_exceptions import HttpProcessingError
+from yarl import URL
+
+from jujiao.core import limits
+from jujiao.core.causes import Cause
+from jujiao.core.errors import PageError
+from jujiao.core.pages import Capture
+from jujiao.fetch.guard import Guard, PrivateAddressError
+from jujiao.fetch.replies import Reply
+
+AGENT = "Jujiao"
+_HEADERS = {
+    "User-Agent": f"{AGENT}/{version('jujiao')} (focused web crawler)",
+    "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+    "Accept-Encoding": "gzip, deflate",
+}
+# The body is kept decoded, so these would be untrue of it; a session's cookie is nobody's business.
+_DROPPED_HEADERS = {"content-encoding", "content-length", "transfer-encoding", "set-cookie"}
+_HEADER_BYTES = 64 * 2**10
+_LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    url: str
+    trusted: bool = False
+    """The operator named this site, so its address may be any."""
+    headers: tuple[tuple[str, str], ...] = ()
+    cut_at: int | None = None
+    """Keep this many bytes of a body of any type, instead of refusing a long one."""
+
+
+class Client:
+    def __init__(self, guard: Guard, wanted: Callable[[str | None], bool]) -> None:
+        """`wanted` says which content types are worth their download."""
+        self.guard = guard
+        self._wanted = wanted
+        self._proxies = getproxies_environment()
+        # `unsafe` lets a site that is named by its address have cookies too.
+        cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+        # Two pools, so that no guarded request can reuse a trusted connection.
+        self._open = _session(cookies, None)
+        self._guarded = _session(cookies, lambda info: self.guard.open_socket(info))
+
+    async def close(self) -> None:
+        await self._open.close()
+        await self._guarded.close()
+
+    async def get(self, request: Request) -> Reply:
+        """Raises PageError when no whole reply came."""
+        try:
+            async with asyncio.timeout(limits.FETCH_SECONDS):
+                return await self._get(request)
+        except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
+            raise _explain(error) from None
+
+    async def _get(self, request: Request) -> Reply:
+        url = URL(request.url, encoded=True)
+        proxy = self._proxy_for(url)
+        if proxy and not request.trusted:
+            await self._check_for_proxy(url.raw_host or "")
+        session = self._open if request.trusted or proxy else self._guarded
+        started = time.monotonic()
+        async with session.get(
+            url, headers=request.headers, proxy=proxy, allow_redirects=False
+        ) as response:
+            latency = time.monotonic() - started
+            body = await self._body(response, request.cut_at)
+            headers = tuple(
+                (name.decode("latin-1"), value.decode("latin-1"))
+                for name, value in response.raw_headers
+                if name.decode("latin-1").lower() not in _DROPPED_HEADERS
+            )
+            capture = Capture(request.url, body, headers, response.status, time.time())
+            assert isinstance(response, _Response)
+            return Reply(capture, latency, None if proxy else response.address)
+
+    async def _body(self, response: aiohttp.ClientResponse, cut_at: int | None) -> bytes:
+        if not 200 <= response.status < 300:
+            return b""
+        too_large = PageError(Cause.TOO_LARGE, f"over {limits.BODY_BYTES // 2**20} MiB")
+        if cut_at is None:
+            if not self._wanted(response.headers.get("content-type")):
+                raise PageError(Cause.UNSUPPORTED, ascii(response.content_type))
+            if (response.content_length or 0) > limits.BODY_BYTES:
+                raise too_large
+        body = bytearray()
+        started = time.monotonic()
+        async for chunk in response.content.iter_any():
+            body += chunk
+            if cut_at is not None and len(body) >= cut_at:
+                return bytes(body[:cut_at])
+            if len(body) > limits.BODY_BYTES:
+                raise too_large
+            allowed = limits.TRICKLE_SECONDS + len(body) / limits.TRICKLE_BYTES_A_SECOND
+            if time.monotonic() - started > allowed:
+                raise PageError(Cause.TIMEOUT, "the body only trickles in")
+        return bytes(body)
+
+    def _proxy_for(self, url: URL) -> str | None:
+        # Not aiohttp's `trust_env`, which would also send the logins in ~/.netrc.
+        proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
+        if not proxy or proxy_bypass(url.raw_authority):
+            return None
+        return proxy if "://" in proxy else f"http://{proxy}"
+
+    async def _check_for_proxy(self, host: str) -> None:
+        """The proxy makes the connection, so the host is judged by what it resolves to here."""
+        try:
+            found = await asyncio.get_running_loop().getaddrinfo(host.strip("[]"), None)
+        except socket.gaierror:
+            # Behind many proxies no outside name resolves; only plainly local ones are refused.
+            name = host.rstrip(".")
+            if "." in name and not name.endswith(_LOCAL_SUFFIXES):
+                return
+            raise PageError(Cause.PRIVATE_ADDRESS, host) from None
+        for *_, target in found:
+            if not self.guard.permits(str(target[0])):
+                raise PageError(Cause.PRIVATE_ADDRESS, str(target[0]))
+
+
+class _Response(aiohttp.ClientResponse):
+    """Notes the peer's address, which is gone once a short body has freed the connection."""
+
+    address: str | None = None
+
+    async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
+        if connection.transport and (peer := connection.transport.get_extra_info("peername")):
+            self.address = peer[0]
+        return await super().start(connection)
+
+
+def _session(
+    cookies: aiohttp.CookieJar, open_socket: aiohttp.SocketFactoryType | None
+) -> aiohttp.ClientSession:
+    return aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4, socket_factory=open_socket),
+        cookie_jar=cookies,
+        headers=_HEADERS,
+        response_class=_Response,
+        timeout=aiohttp.ClientTimeout(
+            sock_connect=limits.SILENCE_SECONDS, sock_read=limits.SILENCE_SECONDS
+        ),
+        max_line_size=_HEADER_BYTES,
+        max_field_size=_HEADER_BYTES,
+    )
+
+
+def _explain(error: Exception) -> PageError:
+    match error:
+        case TimeoutError():
+            return PageError(Cause.TIMEOUT)
+        case aiohttp.ClientConnectorCertificateError():
+            reason = getattr(error.certificate_error, "verify_message", "")
+            return PageError(Cause.CERTIFICATE, reason)
+        case aiohttp.ClientConnectorDNSError():
+            return PageError(Cause.DNS, error.host)
+        case aiohttp.ClientConnectorError(os_error=PrivateAddressError()):
+            return PageError(Cause.PRIVATE_ADDRESS, error.host)
+        case aiohttp.ClientHttpProxyError():
+            return PageError(Cause.CONNECTION, f"the proxy answered {error.status}")
+        case aiohttp.ClientConnectorError(os_error=ConnectionRefusedError()):
+            return PageError(Cause.CONNECTION, f"refused by {error.host}:{error.port}")
+        case aiohttp.ClientConnectionError() | OSError():
+            return PageError(Cause.CONNECTION, str(error)[:200])
+    return PageError(Cause.BAD_RESPONSE, type(error).__name__)

@@ -1,0 +1,62 @@
+"""robots.txt, by RFC 9309."""
+
+import math
+from dataclasses import dataclass
+
+from protego import Protego
+
+from jujiao.core import limits
+from jujiao.core.causes import Cause
+from jujiao.core.errors import PageError
+from jujiao.core.urls import is_upgrade, origin_of, site_of
+from jujiao.fetch.client import AGENT, Client, Request
+from jujiao.fetch.replies import Reply
+
+
+@dataclass(frozen=True)
+class Rules:
+    parsed: Protego
+    time: float
+    agent: str = AGENT
+
+    @classmethod
+    def parse(cls, body: bytes, time: float, agent: str = AGENT) -> "Rules":
+        return cls(Protego.parse(body.decode("utf-8-sig", "ignore")), time, agent)
+
+    def allows(self, url: str) -> bool:
+        return self.parsed.can_fetch(url, self.agent)
+
+    def is_fresh(self, now: float) -> bool:
+        return now - self.time < limits.ROBOTS_SECONDS
+
+    @property
+    def delay(self) -> float:
+        delay = self.parsed.crawl_delay(self.agent) or 0.0
+        return delay if math.isfinite(delay) else 0.0
+
+    @property
+    def sitemaps(self) -> list[str]:
+        return list(self.parsed.sitemaps)
+
+
+async def ask_robots(client: Client, url: str, trusted: bool) -> Reply:
+    """The last reply for the robots.txt that governs `url`."""
+    target = origin_of(url) + "/robots.txt"
+    for _ in range(limits.ROBOTS_REDIRECTS + 1):
+        own = trusted and site_of(target) == site_of(url)
+        reply = await client.get(Request(target, own, cut_at=limits.ROBOTS_BYTES))
+        if reply.location is None:
+            break
+        # A site that moves its robots.txt to HTTPS is still the same site.
+        if own and is_upgrade(target, reply.location):
+            url = reply.location
+        target = reply.location
+    return reply
+
+
+def rules_of(reply: Reply) -> Rules:
+    """Raises PageError when the site must be postponed."""
+    capture = reply.capture
+    if capture.status == 429 or capture.status >= 500:
+        raise PageError(Cause.ROBOTS_UNAVAILABLE, f"HTTP {capture.status}")
+    return Rules.parse(capture.body if capture.status < 300 else b"", capture.time)

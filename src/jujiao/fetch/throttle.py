@@ -1,0 +1,83 @@
+"""The pace of one site. The clock is passed in."""
+
+from dataclasses import dataclass
+
+from jujiao.core.settings import Settings
+from jujiao.core.states import QUICK_TRIES, backoff
+
+_DEFAULTS = Settings()
+_LONGEST_SLOWDOWN = 30.0
+# A pause up to this long is waited out; after a longer one the site is left for later.
+_PATIENCE = 60.0
+# Several pages may be broken on a healthy site; this many in a row mean that it is down.
+_SILENT_PAGES = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Pace:
+    delay: float = _DEFAULTS.delay
+    concurrency: int = _DEFAULTS.concurrency
+
+    def for_strangers(self) -> "Pace":
+        """Only the operator's own sites may be asked faster than the default."""
+        return Pace(delay=max(self.delay, _DEFAULTS.delay))
+
+
+@dataclass(slots=True)
+class Throttle:
+    pace: Pace
+    ready_at: float = 0.0
+    failures: int = 0
+    """Times in a row that the site as a whole could not be reached."""
+    postponed: bool = False
+    crawl_delay: float = 0.0
+    in_flight: int = 0
+    _latency: float | None = None
+    _penalty: float = 0.0
+    _silent: int = 0
+
+    @property
+    def has_room(self) -> bool:
+        room = 1 if self.crawl_delay > self.pace.delay else self.pace.concurrency
+        return self.in_flight < room and not self.postponed
+
+    @property
+    def pause(self) -> float:
+        """A server that slows down gets at least as long to rest as it took to answer."""
+        slowdown = (self._latency or 0.0) if self.pace.delay else 0.0
+        return max(
+            self.pace.delay, self.crawl_delay, min(slowdown, _LONGEST_SLOWDOWN), self._penalty
+        )
+
+    def start(self, now: float) -> None:
+        self.in_flight += 1
+        self._rest(now, self.pause)
+
+    def finish(self, now: float) -> None:
+        self.in_flight -= 1
+        self._rest(now, self.pause)
+
+    def answered(self, now: float, latency: float, throttled: bool, retry_after: float) -> None:
+        self._silent = 0
+        self._latency = latency if self._latency is None else (self._latency + latency) / 2
+        if throttled and not retry_after:
+            self._penalty = min(max(1.0, self._penalty * 2), _LONGEST_SLOWDOWN)
+        else:
+            self._penalty = self._penalty / 2 if self._penalty > 0.1 else 0.0
+        self._rest(now, retry_after)
+        self.postponed |= retry_after > _PATIENCE
+
+    def unanswered(self, now: float) -> None:
+        self._silent += 1
+        if self._silent >= _SILENT_PAGES:
+            self.unreachable(now)
+
+    def unreachable(self, now: float, for_now: bool = True) -> None:
+        """The whole site failed. With `for_now`, a quick retry might succeed."""
+        self.failures = self.failures + 1 if for_now else max(self.failures + 1, QUICK_TRIES)
+        # A site that has been away for a week is still noticed within hours of its return.
+        self._rest(now, backoff(min(self.failures, QUICK_TRIES + 2)))
+        self.postponed |= self.failures >= QUICK_TRIES
+
+    def _rest(self, now: float, seconds: float) -> None:
+        self.ready_at = max(self.ready_at, now + seconds)
