@@ -1,0 +1,77 @@
+"""What a search gives back. The field names are those of the JSON API."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from jujiao.core.pages import Field
+
+Sort = Literal["relevance", "date"]
+Span = tuple[int, int]
+"""A range of characters: its first, and the one after its last."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    url: str
+    title: str = ""
+    snippet: str = ""
+    highlights: tuple[Span, ...] = ()
+    """Ranges in `snippet`, in order and apart."""
+    score: float = 0.0
+    partial: bool = False
+    """It lacks some of the query's plain words."""
+    copies: tuple[str, ...] = ()
+    """The URLs of the duplicates that it stands for."""
+    title_highlights: tuple[Span, ...] = ()
+    published: str | None = None
+    """As YYYY-MM-DD."""
+    fetched: float = 0.0
+    """In seconds since the epoch."""
+    author: str = ""
+    language: str = ""
+    filetype: str = ""
+    keywords: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    fields: tuple[Field, ...] = ()
+    relevance: float | None = None
+    """To the collection's topic, from 0 to 1."""
+    hidden: bool = False
+    explanation: Mapping[str, float] | None = None
+    """The parts that add up to the score."""
+    source: str = ""
+    """The other search engine that gave it, if any."""
+
+
+@dataclass(frozen=True, slots=True)
+class FacetValue:
+    value: str
+    count: int
+    query: str
+    """What to add to the query to keep only these hits."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cluster:
+    label: str
+    urls: tuple[str, ...]
+    query: str
+    """What to add to the query to look into this cluster."""
+
+
+@dataclass(frozen=True, slots=True)
+class Results:
+    total: int = 0
+    """Partial hits count, and a page with its copies counts once."""
+    hits: tuple[Hit, ...] = ()
+    hidden: int = 0
+    """How many more were left out for being off topic."""
+    facets: Mapping[str, tuple[FacetValue, ...]] = field(default_factory=dict)
+    """By `site`, `language`, `filetype`, `date` and `category`."""
+    clusters: tuple[Cluster, ...] = ()
+    did_you_mean: str | None = None
+    related: tuple[str, ...] = ()
+
+    def as_json(self) -> dict[str, Any]:
+        """Plain values, ready for `json.dumps`."""
+        return asdict(self)

@@ -1,0 +1,40 @@
+"""The collection's word lists: `dictionary.txt`, `stopwords.txt` and `synonyms.txt`."""
+
+import re
+import unicodedata
+
+from w3lib.encoding import html_to_unicode
+
+from jujiao.core.errors import InputError
+
+_COMMENT = re.compile(r"(?:^|\s)#.*")  # Not the sign in C#.
+_SEPARATOR = re.compile(r"[,;、\t|]|=>?")
+_FREQUENCY_AND_TAG = re.compile(r"(?:[\s,;]\d+)?(?:[\s,;][a-z]{1,4})?$")
+
+
+def read_words(data: bytes) -> tuple[str, ...]:
+    """A word a line. A frequency and a tag may follow it, as in jieba's dictionaries."""
+    lines = (" ".join(line.split()).strip(",; ") for line in _lines(data))
+    words = (_FREQUENCY_AND_TAG.sub("", line.replace('"', "")).strip(",; ") for line in lines)
+    return tuple(dict.fromkeys(filter(None, words)))
+
+
+def read_synonyms(data: bytes) -> tuple[tuple[str, ...], ...]:
+    """A group a line, parted by commas or, on a line without any, by spaces."""
+    groups = []
+    for line in _lines(data):
+        members = _SEPARATOR.split(line) if _SEPARATOR.search(line) else line.split()
+        tidied = (" ".join(member.replace('"', "").split()) for member in members)
+        group = tuple(dict.fromkeys(filter(None, tidied)))
+        if len(group) > 1:
+            groups.append(group)
+    return tuple(groups)
+
+
+def _lines(data: bytes) -> list[str]:
+    _, text = html_to_unicode("text/plain; charset=utf-8", data)
+    lines = unicodedata.normalize("NFKC", text).splitlines()
+    for number, line in enumerate(lines, 1):
+        if "\ufffd" in line or "\0" in line:
+            raise InputError(f"line {number} is not UTF-8 text: save the file as UTF-8")
+    return [_COMMENT.sub("", line).strip() for line in lines]
