@@ -89,7 +89,7 @@ def _shingles(text: bytes) -> NDArray[np.uint32]:
     """A hash of the shingle at every byte, which two overlapping 64-bit words cover."""
     words = np.ndarray(len(text) - 7, "<u8", text, strides=1)
     overhang = SHINGLE_BYTES - 8
-    hashes = words[:-overhang] * _ODD[0]
+    hashes: NDArray[np.uint64] = words[:-overhang] * _ODD[0]
     hashes ^= hashes >> _HALF
     hashes += words[overhang:]
     hashes *= _ODD[1]

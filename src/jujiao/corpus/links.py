@@ -1,5 +1,6 @@
 """Link analysis: PageRank and HITS on a sparse matrix of the links between stored pages."""
 
+import math
 from array import array
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -112,7 +113,7 @@ class LinkGraph:
 
 def importance(ranks: Scores) -> Scores:
     """From 0 to 1 by the logarithm of rank over average rank, whatever the collection's size."""
-    return np.minimum(np.log1p(ranks * len(ranks)) / np.log1p(TOP_RANK), 1.0, dtype=np.float64)
+    return (np.log1p(ranks * len(ranks)) / math.log1p(TOP_RANK)).clip(max=1)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

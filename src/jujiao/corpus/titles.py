@@ -1,0 +1,84 @@
+"""Whether two titles name one text, whatever their sites have added to them."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from jujiao.corpus.edits import Text
+from jujiao.text.folding import HAN, fold
+
+TITLE_LENGTH = 300
+TOLD_SHARE = 0.6
+"""A text is about a title when it has this share of the title's terms."""
+
+_SEPARATOR = re.compile(
+    rf"\s(?:[-–·•»>/_~]+|::)\s|:\s|[|—【】\[\]]|(?:^|\s)\(|(?<=[{HAN}])[-_:(]|[-_:)](?=[{HAN}])"
+)
+_REPRINT_MARK = re.compile(r"\W*(?:转[载帖贴发]?|re(?:print|post)(?:ed)?|mirror|copy|镜像)\W*")
+_NOISE = re.compile(r"[\s,.:;!?'\"‘’“”、。《》「」()\-–]+")
+_HAN = re.compile(f"[{HAN}]")
+
+
+def titles_agree(ours: str, theirs: str, text: Text, *, apart: bool) -> bool:
+    """Whether pages with these titles over about this one text are the same page.
+
+    `apart` says that they come from different templates. Within one, what differs between two
+    titles is their subject; between two, it may be no more than the sites' names.
+    """
+    a, b = _parts(ours), _parts(theirs)
+    if not a or not b or _bare(a) == _bare(b):
+        return True
+
+    keys = set(map(_key, a)) & set(map(_key, b))
+    shared = [part for part in a if _key(part) in keys]
+    own_a, own_b = ([part for part in title if _key(part) not in keys] for title in (a, b))
+    if not shared:
+        return apart and (_extends(a[0], b[0]) or (_is_about(text, a) and _is_about(text, b)))
+
+    leads = _key(a[0]) == _key(b[0])
+    if leads and not (own_a and own_b):
+        return True
+    outweighs = _size(shared) >= max(_size(own_a), _size(own_b))
+    if apart:
+        return _is_about(text, shared) or outweighs or (leads and not _numbered(own_a, own_b))
+    return (leads or not (own_a and own_b)) and outweighs and _is_about(text, shared)
+
+
+def _parts(title: str) -> list[str]:
+    parts = _SEPARATOR.split(fold(title[:TITLE_LENGTH]))
+    return [part for part in parts if _key(part) and not _REPRINT_MARK.fullmatch(part)]
+
+
+def _key(part: str) -> str:
+    """Without spacing and punctuation, but with the signs that tell C from C++."""
+    return _NOISE.sub("", part)
+
+
+def _bare(parts: Sequence[str]) -> str:
+    return _key("".join(parts))
+
+
+def _size(parts: Sequence[str]) -> int:
+    return len(_bare(parts).encode(errors="replace"))
+
+
+def _numbered(*titles: Sequence[str]) -> bool:
+    return all(_bare(parts).isdigit() for parts in titles)
+
+
+def _extends(ours: str, theirs: str) -> bool:
+    """Whether one title is the other with a few more words at an end."""
+    short, long = sorted((Text.of(ours).tokens, Text.of(theirs).tokens), key=len)
+    ends = long[: len(short)], long[len(long) - len(short) :]
+    return len(short) < len(long) <= 2 * len(short) and short in ends
+
+
+def _is_about(text: Text, parts: Sequence[str]) -> bool:
+    terms = set[str]().union(*(_terms(Text.of(part)) for part in parts))
+    return bool(terms) and len(terms & _terms(text)) >= TOLD_SHARE * len(terms)
+
+
+def _terms(text: Text) -> set[str]:
+    """Words, and Han characters in pairs."""
+    words = {token for token in text.tokens if not _HAN.match(token)}
+    return words | {a + b for a, b in pairwise(text.tokens) if a not in words and b not in words}
