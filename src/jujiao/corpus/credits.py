@@ -21,6 +21,9 @@ _CREDIT = re.compile(
     | ^\W* (?: last\ )? (?: posted | published | updated | modified | written | edited ) \b
     | \b (?: reprinted | reposted | republished | syndicated | copyright | all\ rights\ reserved
            | (?: originally | first )\ (?: published | posted | appeared ) ) \b | ©
+    # A date among a few names, with no label or sentence around it, or a date alone.
+    | ^ [^:。]{{0,40}} \  (?: \d{{4}} [-/.年] \d\d? [-/.月] \d\d? 日? | {_MONTH}\ \d\d?,\ \d{{4}} )
+      [\d:\ ]* $
     | ^ (?: [\W\d年月日时分秒] | \b{_MONTH}\b | \b[ap]m\b )* $
     """,
     re.VERBOSE,

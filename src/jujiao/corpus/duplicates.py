@@ -8,10 +8,11 @@ from datetime import date
 from jujiao.core.pages import Page
 from jujiao.core.urls import site_of
 from jujiao.corpus.credits import without_credits
-from jujiao.corpus.edits import Edit, Span, Text, edits
-from jujiao.corpus.facts import FACT_TOKENS, changes_name, changes_number
+from jujiao.corpus.edits import Comparison, Edit, Text
+from jujiao.corpus.facts import facts_differ
 from jujiao.corpus.fingerprints import Fingerprint, fingerprint
 from jujiao.corpus.titles import TITLE_LENGTH, titles_agree
+from jujiao.text.folding import fold
 
 MIN_RESEMBLANCE = 0.3
 COMPARED_LENGTH = 200_000
@@ -19,12 +20,14 @@ COMPARED_LENGTH = 200_000
 LONG_RESEMBLANCE = 0.8
 SHORT_TOKENS = 25
 """A shorter text has only exact copies."""
-MIN_SHARE_OF_EACH = 0.55
+TELLING_TOKENS = 45
+"""A shorter text says too little to vouch for a changed title."""
+MIN_SHARE_OF_EACH = 0.5
 MIN_SHARE_OF_ONE = 0.8
 """A reprint adds or cuts; where both pages have much of their own, they are two texts."""
-NUMBER_WEIGHT = 8
-NAME_WEIGHT = 3
-"""A changed number or name makes two texts distinct, unless it is one of this many swaps."""
+TEMPLATE_TOKENS = 12
+TEMPLATE_SHARE = 0.1
+"""Lines at an edge may be a site's own if they are within this count or this share of tokens."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,22 +59,27 @@ def is_copy(a: Page, b: Page) -> bool:
         if not (prints[0] and prints[1] and prints[0].resemblance(prints[1]) >= LONG_RESEMBLANCE):
             return False
 
-    if a.url > b.url:  # Alignment has a direction, and the answer must not.
+    if (a.url, a.text) > (b.url, b.text):  # Alignment has a direction, and the answer must not.
         a, b = b, a
-    ours, theirs = (Text.of(without_credits(page.text[:COMPARED_LENGTH])) for page in (a, b))
-    apart = _are_apart(a, b)
+    texts = a.text[:COMPARED_LENGTH], b.text[:COMPARED_LENGTH]
+    ours, theirs = (Text.of(without_credits(text)) for text in texts)
+    tokens = min(len(ours), len(theirs))
+    apart = _are_apart(a, b) and tokens >= TELLING_TOKENS
     if not titles_agree(a.title, b.title, ours, apart=apart):
         return False
-    if a.text == b.text:
-        return bool(a.text.strip())
-    if min(len(ours), len(theirs)) < SHORT_TOKENS:
-        return Text.of(a.text[:COMPARED_LENGTH]).tokens == Text.of(b.text[:COMPARED_LENGTH]).tokens
+    if a.text == b.text or tokens < SHORT_TOKENS:
+        return _plain(texts[0]) == _plain(texts[1]) != ""
 
-    lesser, greater = sorted((ours.share_in(theirs), theirs.share_in(ours)))
+    comparison = Comparison(ours, theirs)
+    lesser, greater = comparison.shares()
     if lesser < MIN_SHARE_OF_EACH or greater < MIN_SHARE_OF_ONE:
         return False
-    swaps = [edit for edit in edits(ours, theirs) if all(edit) and not _is_template(edit, apart)]
-    return not (_swaps_facts(swaps) or _swaps_subject(swaps, a.title, b.title))
+    edits = [edit for edit in comparison.edits() if not (apart and _is_template(edit))]
+    return not (facts_differ(edits) or _differ_as_titles_do(edits, a.title, b.title))
+
+
+def _plain(text: str) -> str:
+    return "".join(fold(text).split())
 
 
 def _are_apart(a: Page, b: Page) -> bool:
@@ -79,39 +87,25 @@ def _are_apart(a: Page, b: Page) -> bool:
     return not site_of(a.url) or site_of(a.url) != site_of(b.url)
 
 
-def _is_template(edit: Edit, apart: bool) -> bool:
-    """Whether the edit is in whole lines before or after all that the texts share."""
-    return apart and (all(map(_opens, edit)) or all(map(_closes, edit)))
+def _is_template(edit: Edit) -> bool:
+    """Whether either page has a few lines of its own here, before or after all that is shared."""
+    for span in edit:
+        start, stop, signs = span.places.start, span.places.stop, span.text.signs
+        opens = start == 0 and "\n" in signs[stop]
+        closes = stop == len(span.text) and "\n" in signs[start]
+        if (opens or closes) and len(span) <= max(TEMPLATE_TOKENS, TEMPLATE_SHARE * len(span.text)):
+            return True
+    return False
 
 
-def _opens(span: Span) -> bool:
-    return span.places.start == 0 and "\n" in span.text.signs[span.places.stop]
-
-
-def _closes(span: Span) -> bool:
-    return span.places.stop == len(span.text) and "\n" in span.text.signs[span.places.start]
-
-
-def _swaps_facts(swaps: Sequence[Edit]) -> bool:
-    """Whether facts are a fair part of what differs. Among many slips, one may look like a fact."""
-    weight = 0
-    for ours, theirs in swaps:
-        if max(len(ours), len(theirs)) <= FACT_TOKENS:
-            weight += (
-                NUMBER_WEIGHT
-                if changes_number(ours, theirs)
-                else NAME_WEIGHT * changes_name(ours, theirs)
-            )
-    return weight > len(swaps)
-
-
-def _swaps_subject(swaps: Sequence[Edit], our_title: str, their_title: str) -> bool:
-    """Whether the texts differ just as the titles do, as those of `sin` and `cos` would."""
+def _differ_as_titles_do(edits: Sequence[Edit], our_title: str, their_title: str) -> bool:
+    """Whether one text has its title's own word where the other has its own: `sin` and `cos`."""
     a, b = (set(Text.of(title[:TITLE_LENGTH]).tokens) for title in (our_title, their_title))
     our_own, their_own = a - b, b - a
     return any(
         our_own.issuperset(ours.tokens) and their_own.issuperset(theirs.tokens)
-        for ours, theirs in swaps
+        for ours, theirs in edits
+        if ours and theirs
     )
 
 

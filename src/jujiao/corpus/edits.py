@@ -10,10 +10,13 @@ from typing import Self
 
 from jujiao.text.folding import HAN, fold
 
-RUN = 3
+STEP_RUN = 3
 """So many equal tokens in a row bring two texts back into step."""
+SHARED_RUN = 4
+"""So many tokens in a row count as shared, wherever the other text has them."""
 
-_TOKEN = re.compile(rf"([{HAN}]|\d+(?:[.,]\d+)*|[^\W\d{HAN}]+)")
+_TOKEN = re.compile(rf"([{HAN}]|\d+|[^\W\d{HAN}]+)")
+_THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 
 _Run = tuple[str, ...]
 
@@ -30,24 +33,23 @@ class Text:
 
     @classmethod
     def of(cls, text: str) -> Self:
-        pieces = _TOKEN.split(unicodedata.normalize("NFKC", text))
+        pieces = _TOKEN.split(_THOUSANDS_COMMA.sub("", unicodedata.normalize("NFKC", text)))
         typed = pieces[1::2]
         return cls(list(map(fold, typed)), typed, pieces[::2])
 
     def __len__(self) -> int:
         return len(self.tokens)
 
-    def runs(self) -> list[_Run]:
-        return list(zip(*(self.tokens[shift:] for shift in range(RUN)), strict=False))
+    def runs(self, length: int) -> Iterator[_Run]:
+        return zip(*(self.tokens[shift:] for shift in range(length)), strict=False)
 
-    def share_in(self, other: "Text") -> float:
-        """The share of its tokens that lie in a run which the other text has too, anywhere."""
-        known, covered, reach = set(other.runs()), 0, 0
-        for start, run in enumerate(self.runs()):
+    def shared_with(self, other: Self) -> list[bool]:
+        """For each token, whether it lies in a run that the other text has too."""
+        known, shared = set(other.runs(SHARED_RUN)), [False] * len(self)
+        for start, run in enumerate(self.runs(SHARED_RUN)):
             if run in known:
-                covered += start + RUN - max(start, reach)
-                reach = start + RUN
-        return covered / max(len(self), 1)
+                shared[start : start + SHARED_RUN] = [True] * SHARED_RUN
+        return shared
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,8 @@ class Span:
 
     text: Text
     places: range
+    novel: frozenset[int]
+    """The places that are not shared. The rest were moved, or the alignment slipped."""
 
     @property
     def tokens(self) -> list[str]:
@@ -69,19 +73,40 @@ Edit = tuple[Span, Span]
 """What each of two texts has at a place where they differ. One side may be empty."""
 
 
-def edits(ours: Text, theirs: Text) -> Iterator[Edit]:
-    our_runs, their_runs = ours.runs(), defaultdict[_Run, list[int]](list)
-    for place, run in enumerate(theirs.runs()):
+class Comparison:
+    """Two texts side by side."""
+
+    def __init__(self, ours: Text, theirs: Text) -> None:
+        self._texts = ours, theirs
+        self._shared = ours.shared_with(theirs), theirs.shared_with(ours)
+
+    def shares(self) -> list[float]:
+        """How much of each text the other has, the smaller share first."""
+        return sorted(sum(shared) / max(len(shared), 1) for shared in self._shared)
+
+    def edits(self) -> Iterator[Edit]:
+        for ours, theirs in _differences(*self._texts):
+            yield self._span(0, ours), self._span(1, theirs)
+
+    def _span(self, side: int, places: range) -> Span:
+        novel = frozenset(place for place in places if not self._shared[side][place])
+        return Span(self._texts[side], places, novel)
+
+
+def _differences(ours: Text, theirs: Text) -> Iterator[tuple[range, range]]:
+    our_runs, their_runs = list(ours.runs(STEP_RUN)), defaultdict[_Run, list[int]](list)
+    for place, run in enumerate(theirs.runs(STEP_RUN)):
         their_runs[run].append(place)
 
     i = j = 0
-    while i < len(ours) or j < len(theirs):
-        if i < len(ours) and j < len(theirs) and ours.tokens[i] == theirs.tokens[j]:
+    ends = len(ours), len(theirs)
+    while (i, j) != ends:
+        if i < ends[0] and j < ends[1] and ours.tokens[i] == theirs.tokens[j]:
             i, j = i + 1, j + 1
-            continue
-        next_i, next_j = _back_in_step(our_runs, their_runs, i, j) or (len(ours), len(theirs))
-        yield Span(ours, range(i, next_i)), Span(theirs, range(j, next_j))
-        i, j = next_i, next_j
+        else:
+            next_i, next_j = _back_in_step(our_runs, their_runs, i, j) or ends
+            yield range(i, next_i), range(j, next_j)
+            i, j = next_i, next_j
 
 
 def _back_in_step(

@@ -1,62 +1,85 @@
-"""Whether an edit changes a fact, such as a number or a name, or only the wording."""
+"""Whether the edits between two texts change facts, such as numbers and names, or only wording."""
 
 import re
+from collections.abc import Callable, Sequence
 
-from jujiao.corpus.edits import Span
+from jujiao.corpus.edits import Edit, Span, Text
 from jujiao.text.folding import HAN
 
-FACT_TOKENS = 30
-"""A longer edit is another passage, in which numbers and names differ as a matter of course."""
-_CONTEXT = 4
+NUMBER_WEIGHT = 8
+NAME_WEIGHT = 2
+"""How many other edits a changed number or name outweighs."""
+LOPSIDED = 6
+"""Where one side of an edit is this many times the other, a passage was cut, not a fact changed."""
 
 _NUMBER = re.compile(
-    r"\d.*|[〇零一二两三四五六七八九十百千万亿壹贰叁肆伍陆柒捌玖拾佰仟]"
-    r"|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen"
+    r"\d+|[〇零一二两三四五六七八九十百千万亿壹贰叁肆伍陆柒捌玖拾佰仟]"
+    r"|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w{3,5}teen"
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion"
 )
 _HAN = re.compile(f"[{HAN}]")
-_SENTENCE_END = re.compile(r"[.!?]\W*\s")
-_NAME_TAGS = ("nr", "ns", "nt", "nz")
-"""jieba's tags for people, places, organisations and other proper nouns."""
+_SENTENCE_END = re.compile(r"[.!?][\"')”’]?\s")
+_NAME_TAGS = ("nr", "ns", "nt", "nz", "x")
+"""jieba's tags for people, places, organisations, other proper nouns and unknown words."""
+_TAGGER_CONTEXT = 4
+
+_Finder = Callable[[Span, list[int]], list[int]]
+"""Picks the facts of one kind among some of a span's places."""
 
 
-def changes_number(ours: Span, theirs: Span) -> bool:
-    """Whether a number stands where the other text has another."""
-    numbers = _numbers(ours), _numbers(theirs)
-    if not all(numbers) or numbers[0] == numbers[1]:
-        return False
-    # "3" for "three" is a house style.
-    return numbers[0][0].isdigit() == numbers[1][0].isdigit()
+def facts_differ(edits: Sequence[Edit]) -> bool:
+    """Whether facts are a fair part of what differs. Among many slips, one may look like a fact."""
+    weights = list(map(_weight, edits))
+    return sum(weights) > weights.count(0)
 
 
-def changes_name(ours: Span, theirs: Span) -> bool:
-    """Whether a name stands where the other text has another."""
-    if "".join(ours.tokens) == "".join(theirs.tokens):
-        return False
-    return _has_name(ours, set(theirs.tokens)) and _has_name(theirs, set(ours.tokens))
+def _weight(edit: Edit) -> float:
+    ours, theirs = sorted(edit, key=len)
+    if len(theirs) > LOPSIDED * len(ours):
+        return 0
+    if _swaps(edit, _numbers):
+        return _number_weight(edit)
+    respaced = "".join(ours.tokens) == "".join(theirs.tokens)
+    return NAME_WEIGHT if not respaced and _swaps(edit, _names) else 0
 
 
-def _numbers(span: Span) -> str:
-    return " ".join(filter(_NUMBER.fullmatch, span.tokens)).replace(",", "")
+def _swaps(edit: Edit, find: _Finder) -> bool:
+    """Whether each side has a fact that the other lacks, and not both merely moved there."""
+    novel = False
+    for span, other in edit, edit[::-1]:
+        others = set(other.tokens)
+        facts = find(span, [at for at in span.places if span.text.tokens[at] not in others])
+        if not facts:
+            return False
+        novel |= not span.novel.isdisjoint(facts)
+    return novel
 
 
-def _has_name(span: Span, shared: set[str]) -> bool:
-    own = [place for place in span.places if span.text.tokens[place] not in shared]
-    han = [place for place in own if _HAN.match(span.text.tokens[place])]
-    if any(_is_written_as_name(span, place) for place in own if place not in han):
-        return True
-    # One character for another is far more often a slip than another name.
-    return bool(han) and len(span) > 1 and _is_tagged_as_name(span, han)
+def _number_weight(edit: Edit) -> float:
+    short, long = sorted(("".join(filter(_NUMBER.fullmatch, s.tokens)) for s in edit), key=len)
+    if short[0].isdigit() != long[0].isdigit():
+        return 0  # "3" for "three" is a house style.
+    rest = iter(long)
+    lost_digits = all(digit in rest for digit in short)
+    return NAME_WEIGHT if lost_digits else NUMBER_WEIGHT
 
 
-def _is_written_as_name(span: Span, place: int) -> bool:
-    """A capital within a sentence, an identifier in code, or a Latin word amid Chinese."""
+def _numbers(span: Span, places: list[int]) -> list[int]:
+    return [place for place in places if _NUMBER.fullmatch(span.text.tokens[place])]
+
+
+def _names(span: Span, places: list[int]) -> list[int]:
     text = span.text
+    han = {place for place in places if _HAN.match(text.tokens[place])}
+    names = [place for place in places if place not in han and _is_written_as_name(text, place)]
+    return names + (_tagged_as_names(text, han) if han else [])
+
+
+def _is_written_as_name(text: Text, place: int) -> bool:
+    """A capital within a sentence, an identifier in code, or a Latin word amid Chinese."""
     word, before, after = text.typed[place], text.signs[place], text.signs[place + 1]
-    if word[0].isdigit():
-        return False
     neighbours = "".join(text.tokens[max(place - 1, 0) : place + 2])
-    return (
+    return not word.isdigit() and (
         (word[0].isupper() and not _SENTENCE_END.search(before))
         or word[1:] != word[1:].lower()
         or "_" in word
@@ -66,23 +89,19 @@ def _is_written_as_name(span: Span, place: int) -> bool:
     )
 
 
-def _is_tagged_as_name(span: Span, places: list[int]) -> bool:
+def _tagged_as_names(text: Text, places: set[int]) -> list[int]:
     import rjieba  # Its dictionary loads on import.
 
-    text = span.text
-    around = range(max(places[0] - _CONTEXT, 0), min(places[-1] + _CONTEXT + 1, len(text)))
-    passage, offsets = "", set()
-    for place in around:
-        passage += text.signs[place]
-        if place in places:
-            offsets.add(len(passage))
-        passage += text.tokens[place]
+    first, last = min(places) - _TAGGER_CONTEXT, max(places) + _TAGGER_CONTEXT
+    pieces: list[str] = []
+    owners: list[int] = []
+    for place in range(max(first, 0), min(last + 1, len(text))):
+        pieces.append(" " * bool(text.signs[place].strip(" ")) + text.tokens[place])
+        owners += [place] * len(pieces[-1])
 
-    start = 0
-    for word, tag in rjieba.tag(passage.encode(errors="replace").decode()):
-        unknown = tag == "x"
-        named = len(word) > 1 and (unknown or tag.startswith(_NAME_TAGS))
-        if named and not offsets.isdisjoint(range(start, start + len(word))):
-            return True
+    names, start = set[int](), 0
+    for word, tag in rjieba.tag("".join(pieces)):
+        if len(word) > 1 and tag.startswith(_NAME_TAGS):
+            names.update(owners[start : start + len(word)])
         start += len(word)
-    return False
+    return list(names & places)

@@ -14,11 +14,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from jujiao.core.pages import Page
+from jujiao.corpus.titles import headline
 from jujiao.text.folding import fold
 
 SHINGLE_BYTES = 12
 """Of UTF-8: four Han characters or two to three English words, so one size serves both."""
-BANDS = 10
+BANDS = 8
 ROWS = 3
 SAMPLES = 64
 SHORT_BYTES = 100
@@ -28,6 +29,8 @@ _POINTS = np.arange(SAMPLES, dtype=np.uint32) * np.uint32(2**32 // SAMPLES)
 _ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _HALF = np.uint64(32)
 
+_LONG_NUMBER = re.compile(r"[0-9][0-9,.]{3,20}[0-9]")
+"""Longer than a year: an amount, a telephone number or a file number."""
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _SIGNS = re.compile(r"\W+")
 _ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
@@ -36,34 +39,33 @@ _LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase
 
 @dataclass(frozen=True, slots=True)
 class Fingerprint:
-    digest: int
-    """Shared by pages with the same letters and digits in their text."""
+    key: int
+    """A hash of the headline with the first long number, or with all of a short text.
+
+    Thousands of pages from one template crowd the MinHash bands. This tells them apart.
+    """
     samples: bytes = b""
     """The MinHash signature, 16 bits a sample. A short text has none."""
 
     @property
     def bands(self) -> tuple[int, ...]:
-        """Signed 64-bit keys. Copies very likely share one, and unrelated pages hardly ever.
-
-        The first is the digest, which finds an exact copy even among thousands of pages from one
-        template that crowd the other bands.
-        """
+        """Signed 64-bit keys. Copies very likely share one, and unrelated pages seldom do."""
         if not self.samples:
-            return (self.digest,)
+            return (self.key,)
         # A band's samples lie far apart, because neighbours are often one shingle in a short text.
         rows = np.frombuffer(self.samples, "<u2", ROWS * (SAMPLES // ROWS)).reshape(ROWS, -1)
-        keys = (rows[:, 2 * band].tobytes() + bytes([band]) for band in range(BANDS))
-        return (self.digest, *map(_hash, keys))
+        bands = (rows[:, 2 * band].tobytes() + bytes([band]) for band in range(BANDS))
+        return (self.key, *map(_hash, bands))
 
     def resemblance(self, other: Self) -> float:
         """An estimate of the share of the two texts' shingles that both have."""
         if not (self.samples and other.samples):
-            return float(self.digest == other.digest)
+            return float(self.key == other.key)
         ours, theirs = np.frombuffer(self.samples, "<u2"), np.frombuffer(other.samples, "<u2")
         return int(np.count_nonzero(ours == theirs)) / SAMPLES
 
     def dump(self) -> bytes:
-        return self.digest.to_bytes(8, signed=True) + self.samples
+        return self.key.to_bytes(8, signed=True) + self.samples
 
     @classmethod
     def load(cls, stored: bytes) -> Self:
@@ -72,13 +74,17 @@ class Fingerprint:
 
 def fingerprint(page: Page) -> Fingerprint | None:
     """The fingerprint of a page's main text, or None if there is too little to compare."""
-    text = skeleton(page.text)
+    text = _skeleton(page.text)
     if len(text) < SHINGLE_BYTES:
         return None
-    return Fingerprint(_hash(text), _sample(_shingles(text)) if len(text) >= SHORT_BYTES else b"")
+    if len(text) < SHORT_BYTES:
+        return Fingerprint(_hash(text + headline(page.title).encode(errors="replace")))
+    number = _LONG_NUMBER.search(page.text)
+    marks = headline(page.title) + (number[0] if number else "")
+    return Fingerprint(_hash(marks.encode(errors="replace") or text), _sample(_shingles(text)))
 
 
-def skeleton(text: str) -> bytes:
+def _skeleton(text: str) -> bytes:
     """Folded letters and digits in UTF-8: what a change of template or script leaves alone."""
     if not text.isascii():
         text = _BEYOND_ASCII.sub(lambda run: _SIGNS.sub("", fold(run[0])), text)

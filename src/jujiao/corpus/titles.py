@@ -40,8 +40,15 @@ def titles_agree(ours: str, theirs: str, text: Text, *, apart: bool) -> bool:
         return True
     outweighs = _size(shared) >= max(_size(own_a), _size(own_b))
     if apart:
-        return _is_about(text, shared) or outweighs or (leads and not _numbered(own_a, own_b))
-    return (leads or not (own_a and own_b)) and outweighs and _is_about(text, shared)
+        return leads or outweighs or _is_about(text, shared)
+    if own_a and own_b and (not leads or _unnumbered(own_a) == _unnumbered(own_b)):
+        return False
+    return outweighs and _is_about(text, shared)
+
+
+def headline(title: str) -> str:
+    """The part of a title that a reprint most likely keeps, as a key."""
+    return _bare(_parts(title)[:1])
 
 
 def _parts(title: str) -> list[str]:
@@ -62,8 +69,8 @@ def _size(parts: Sequence[str]) -> int:
     return len(_bare(parts).encode(errors="replace"))
 
 
-def _numbered(*titles: Sequence[str]) -> bool:
-    return all(_bare(parts).isdigit() for parts in titles)
+def _unnumbered(parts: Sequence[str]) -> str:
+    return "".join(sign for sign in _bare(parts) if not sign.isdigit())
 
 
 def _extends(ours: str, theirs: str) -> bool:
