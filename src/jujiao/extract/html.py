@@ -1,38 +1,94 @@
-"""An HTML page."""
+"""An HTML page: puts together what the other modules find in it."""
 
-from selectolax.lexbor import LexborHTMLParser
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from itertools import chain
+from typing import TYPE_CHECKING
 
-from jujiao.core import limits
-from jujiao.core.pages import Link, Page
-from jujiao.core.urls import id_of, resolve
-from jujiao.extract.cleaning import clean_line
+from jujiao.core.causes import Cause
+from jujiao.core.pages import Page
+from jujiao.extract.bylines import find_author, find_published
+from jujiao.extract.cleaning import width_of
+from jujiao.extract.content import Content, find_content
 from jujiao.extract.directives import AGENTS, obey
-from jujiao.extract.layout import lay_out
+from jujiao.extract.head import Head, read_head, types_of
+from jujiao.extract.language import language_of
+from jujiao.extract.layout import Layout, lay_out
+from jujiao.extract.links import Resolver, anchor_links, bare_links, embedded_links, one_per_target
+from jujiao.extract.markdown import to_markdown
+from jujiao.extract.parsing import parse
+from jujiao.extract.records import find_fields
+from jujiao.extract.titles import Title, find_title
+from jujiao.extract.verdicts import verdict
+
+if TYPE_CHECKING:
+    from jujiao.core.settings import Wrapper
+
+_STUB_WIDTH = 300
+"""A page with less text than this may be no more than a note that it has moved."""
+_FORWARD_SECONDS = 10
+_LINES_BEFORE_TITLE = 2
+_LINES_AFTER_TITLE = 10
+_LINES_AT_END = 3
+_THREAD_TYPES = frozenset(("DiscussionForumPosting", "QAPage", "Question", "SocialMediaPosting"))
+_THREAD_URL = re.compile(
+    r"forum|\bbbs|bbs\b|thread|viewtopic|/topic/|discuss|communit|/questions?\b|/comments/|/t/|/issues/\d",
+    re.IGNORECASE,
+)
 
 
-def read_html(url: str, source: str, encoding: str) -> Page:
-    tree = LexborHTMLParser(source)
-    title = tree.css_first("title")
+def read_html(
+    url: str, source: str, encoding: str, latest: date, wrappers: Sequence["Wrapper"]
+) -> Page:
+    """`latest` is the last day on which the page can have been published."""
+    tree = parse(source)
+    assert tree.root is not None
+    head = read_head(tree)
     layout = lay_out(tree.body or tree.root)
-    declared = tree.css_first("base[href]")
-    base = (declared and resolve(declared.attributes["href"] or "", url, encoding)) or url
-    links: dict[int, Link] = {}
-    seen = {""}
-    for anchor in layout.anchors:
-        href = anchor.href.partition("#")[0]
-        if href not in seen and (target := resolve(href, base, encoding)):
-            context = layout.lines[anchor.line].text if anchor.line < len(layout.lines) else ""
-            link = Link(id_of(target), target, anchor.text, context[:100])
-            links.setdefault(link.id, link)
-        seen.add(href)
-    links.pop(id_of(url), None)
+    title = find_title(head, layout)
+    content = find_content(layout, title.line, _is_thread(url, head))
+    text = "\n".join([line.text for line in content.main])
+
+    base = (head.base and Resolver(url, encoding).url(head.base)) or url
+    resolver = Resolver(base, encoding)
+    is_stub = sum(width_of(line.text) for line in layout.lines[:_STUB_WIDTH]) < _STUB_WIDTH
+    refresh = head.refresh if head.refresh and (is_stub or not head.refresh.in_noscript) else None
+    onward = one_per_target(bare_links([refresh.href] if refresh else [], resolver), url)
+    anchors = anchor_links(layout, set(content.main), resolver)
+    nearby = _byline_candidates(layout, title, content)
     page = Page(
         url,
-        title=clean_line(title.text()) if title else "",
-        text="\n".join(line.text for line in layout.lines),
-        links=tuple(links.values())[: limits.LINKS_PER_PAGE],
+        title=title.text,
+        text=text,
+        markdown=to_markdown(content.main, layout.boxes),
+        aside="\n".join([line.text for line in content.aside]),
+        language=language_of(f"{title.text}\n{text}", head.language),
+        author=find_author(head, nearby),
+        published=find_published(head, nearby, latest),
+        canonical=head.canonical and resolver.url(head.canonical),
+        fields=find_fields(url, tree, head, wrappers),
+        links=one_per_target(chain(onward, anchors, embedded_links(tree, resolver)), url),
     )
-    metas = (meta.attributes for meta in tree.css("meta[name]"))
-    return obey(
-        page, [m.get("content") or "" for m in metas if (m["name"] or "").lower() in AGENTS]
-    )
+    forwards = is_stub and onward and refresh and refresh.seconds <= _FORWARD_SECONDS
+    if withheld := verdict(page) or (Cause.FORWARDS if forwards else None):
+        page = replace(page, withheld=withheld)
+    return obey(page, head.meta(*AGENTS))
+
+
+def _is_thread(url: str, head: Head) -> bool:
+    """Whether the replies on the page are its content, and not comments on it."""
+    types = {name for thing in head.things for name in types_of(thing)}
+    return bool(types & _THREAD_TYPES or _THREAD_URL.search(url))
+
+
+def _byline_candidates(layout: Layout, title: Title, content: Content) -> list[str]:
+    """The lines around the title or the text's start, and the last, where notices are signed."""
+    start = title.line
+    if start is None:
+        start = layout.lines.index(content.main[0]) if content.main else 0
+    after = layout.lines[start + (title.line is not None) : start + _LINES_AFTER_TITLE]
+    before = layout.lines[max(0, start - _LINES_BEFORE_TITLE) : start]
+    lines = (*after, *before, *content.main[-_LINES_AT_END:])
+    return [line.text for line in lines if not line.is_code]

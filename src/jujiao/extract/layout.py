@@ -1,83 +1,163 @@
-"""One pass over an HTML tree, which leaves its lines of text, their boxes and its anchors."""
+"""One pass over an HTML tree, which leaves its lines of text, their boxes and its anchors.
 
-from collections.abc import Iterator
+This loop sees every node of every page, so it is written for speed. All later steps work on its
+flat lists, where a box is a range of lines.
+"""
+
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
 from jujiao.extract.cleaning import clean_code, clean_line
+from jujiao.extract.roles import Role, role_of
 
-_BLOCKS = frozenset(
-    "address article aside blockquote body caption center dd details dialog dir div dl dt "
-    "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main "
-    "menu nav ol p pre section summary table td th tr ul".split()
+HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+_BLOCKS = HEADINGS | frozenset(
+    "address article aside blockquote caption center dd details dialog dir div dl dt fieldset "
+    "figcaption figure footer form header hgroup hr legend li main marquee menu nav ol p pre "
+    "section summary table td th tr ul".split()
 )
 _UNSEEN = frozenset(
     "script style template svg rt rp select textarea button iframe noembed noframes title "
-    "audio video canvas datalist -comment".split()
+    "audio video canvas datalist annotation -comment".split()
 )
+_NOT_JUST_COLOURED = "a, br, div, p, li, button, script, style"
 
 
 @dataclass(slots=True, eq=False)
 class Box:
+    """An element that holds the lines from `start` up to `end`."""
+
     tag: str
+    classes: str
+    role: Role
     parent: "Box | None"
     start: int
     end: int = 0
+    column: int = 0
+    """For a cell, its place in its row; for a row, the next cell's."""
 
 
 @dataclass(slots=True, eq=False)
 class Line:
     text: str
     box: Box
+    linked: int
+    """How many of its characters are in links to other pages."""
+    is_code: bool
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Anchor:
     href: str
-    text: str
+    node: LexborNode
     line: int
+    offset: int
+    """About how far into the line it stands; never less than the truth."""
+    parts: list[str]
 
 
 @dataclass(slots=True)
 class Layout:
+    boxes: list[Box]
+    """Those that hold text, children before their parents. The last is the whole page."""
     lines: list[Line] = field(default_factory=list)
     anchors: list[Anchor] = field(default_factory=list)
 
 
 def lay_out(root: LexborNode) -> Layout:
-    layout = Layout()
-    lines = layout.lines
-    box = Box("body", None, 0)
+    layout = Layout([])
+    boxes, lines, anchors = layout.boxes, layout.lines, layout.anchors
+    page = box = Box("body", "", Role.PLAIN, None, 0)
+    anchor: Anchor | None = None
     parts: list[str] = []
+    size = linked = code_depth = 0
 
-    def flush() -> None:
-        if text := (clean_code if box.tag == "pre" else clean_line)("".join(parts)):
-            lines.append(Line(text, box))
+    def end_line() -> None:
+        nonlocal size, linked
+        raw = "".join(parts)
+        if not raw.isspace() and (text := clean_code(raw) if code_depth else clean_line(raw)):
+            lines.append(Line(text, box, linked, code_depth > 0))
+        if anchor:
+            anchor.parts.append(" ")
         parts.clear()
+        size = linked = 0
 
-    stack: list[tuple[Iterator[LexborNode], Box]] = [(root.iter(True), box)]
-    while stack:
-        for node in stack[-1][0]:
-            tag = node.tag or ""
-            if tag == "-text":
-                parts.append(node.text_content or "")
-            elif tag == "br":
-                flush()
-            elif tag not in _UNSEEN:
-                stack.append((node.iter(True), box))
-                if tag in _BLOCKS:
-                    flush()
-                    box = Box(tag, box, len(lines))
-                elif tag in ("a", "area"):
-                    found = node.attributes
-                    if (href := found.get("href")) and "nofollow" not in (found.get("rel") or ""):
-                        layout.anchors.append(Anchor(href, clean_line(node.text()), len(lines)))
-                break
-        else:
-            outer = stack.pop()[1]
+    # Where to go on when an element ends, and the box and anchor that hold there.
+    stack: list[tuple[LexborNode | None, Box, Anchor | None]] = []
+    node = root.first_child
+    while node is not None or stack:
+        if node is None:
+            node, outer, outer_anchor = stack.pop()
             if outer is not box:
-                flush()
-                box.end, box = len(lines), outer
-    flush()
+                if parts:
+                    end_line()
+                box.end = len(lines)
+                if box.end > box.start:
+                    boxes.append(box)
+                code_depth -= box.tag == "pre"
+                box = outer
+            anchor = outer_anchor
+            continue
+        tag = node.tag
+        if tag == "-text":
+            text = node.text_content or ""
+            if parts or code_depth or not text.isspace():
+                parts.append(text)
+                size += len(text)
+                if anchor:
+                    anchor.parts.append(text)
+                    linked += len(text.strip())
+        elif tag in _BLOCKS or (tag == "noscript" and not parts):
+            if parts:
+                end_line()
+            attributes = node.attributes
+            stack.append((node.next, box, anchor))
+            classes = attributes.get("class") or ""
+            box = Box(tag, classes, role_of(tag, attributes), box, len(lines))
+            if tag == "td" or tag == "th":
+                _take_column(box, attributes.get("colspan"))
+            elif tag == "pre":
+                code_depth += 1
+                if code_depth == 1 and node.css_first(_NOT_JUST_COLOURED) is None:
+                    parts.append(node.text())
+                    node = None
+                    continue
+            node = node.first_child
+            continue
+        elif tag == "br":
+            if code_depth:
+                parts.append("\n")
+            elif parts:
+                end_line()
+        elif tag == "a" or tag == "area":
+            attributes = node.attributes
+            href = attributes.get("href") or "#"
+            if href[0] != "#" or not _is_permalink_sign(node):
+                stack.append((node.next, box, anchor))
+                if href[0] != "#":
+                    anchor = Anchor(href, node, len(lines), size, [])
+                    anchors.append(anchor)
+                node = node.first_child
+                continue
+        elif tag not in _UNSEEN:
+            if (following := node.next) is not None:
+                stack.append((following, box, anchor))
+            node = node.first_child
+            continue
+        node = node.next
+    end_line()
+    page.end = len(lines)
+    boxes.append(page)
     return layout
+
+
+def _take_column(cell: Box, span: str | None) -> None:
+    assert cell.parent is not None
+    cell.column = cell.parent.column
+    cell.parent.column += int(span) if span and span.isdecimal() and len(span) <= 2 else 1
+
+
+def _is_permalink_sign(node: LexborNode) -> bool:
+    child = node.first_child
+    return child is not None and child.text_content in ("¶", "#", "§", "🔗") and child.next is None

@@ -1,32 +1,59 @@
 """The way in: any capture to a `Page`."""
 
 from collections.abc import Sequence
+from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING
 
 from w3lib.encoding import html_to_unicode
 
-from jujiao.core.causes import Cause
-from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture, Page
 from jujiao.extract.directives import obey
 from jujiao.extract.html import read_html
 from jujiao.extract.kinds import Kind, kind_of
 from jujiao.extract.row import read_row
+from jujiao.extract.texts import read_markdown, read_text, read_xml
 
 if TYPE_CHECKING:
     from jujiao.core.settings import Wrapper
 
+_TIME_ZONES = timedelta(days=1)
+
 
 def read(capture: Capture, wrappers: Sequence["Wrapper"] = ()) -> Page:
     """All that can be read in a capture. Raises `PageError` with the cause if nothing can."""
-    kind = kind_of(capture)
-    if kind is Kind.ROW:
-        return read_row(capture)
-    if kind in (Kind.PDF, Kind.OFFICE):
-        raise PageError(Cause.UNSUPPORTED, kind)
-    encoding, source = html_to_unicode(capture.header("content-type"), capture.body)
-    if kind is Kind.HTML:
-        page = read_html(capture.url, source, encoding)
-    else:
-        page = Page(capture.url, source.strip().partition("\n")[0], source, filetype=kind.value)
-    return obey(page, capture.header_values("x-robots-tag"))
+    return obey(_read(capture, wrappers), capture.header_values("x-robots-tag"))
+
+
+def _read(capture: Capture, wrappers: Sequence["Wrapper"]) -> Page:
+    # Most crawls never meet a PDF or an Office file, so those libraries load on demand.
+    match kind_of(capture):
+        case Kind.ROW:
+            return read_row(capture)
+        case Kind.PDF:
+            from jujiao.extract.pdf import read_pdf
+
+            return read_pdf(capture.url, capture.body)
+        case Kind.OFFICE:
+            from jujiao.extract.office import read_office
+
+            return read_office(capture.url, capture.body)
+        case Kind.HTML:
+            encoding, source = _decode(capture)
+            return read_html(capture.url, source, encoding, _latest_date(capture), wrappers)
+        case Kind.XML:
+            return read_xml(capture.url, _decode(capture)[1])
+        case Kind.MARKDOWN:
+            return read_markdown(capture.url, _decode(capture)[1])
+        case Kind.TEXT:
+            return read_text(capture.url, _decode(capture)[1])
+
+
+def _decode(capture: Capture) -> tuple[str, str]:
+    return html_to_unicode(capture.header("content-type"), capture.body)
+
+
+def _latest_date(capture: Capture) -> date:
+    """A page was not published after it was fetched."""
+    if not capture.time:
+        return date.max
+    return (datetime.fromtimestamp(capture.time, UTC) + _TIME_ZONES).date()

@@ -1,0 +1,122 @@
+"""What an HTML page declares about itself, in meta tags and JSON-LD."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from html import unescape
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from jujiao.extract.cleaning import clean_line
+
+_REFRESH = re.compile(r"""\s*([\d.]+)\s*[;,\s]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+# These describe the site around the page.
+_SITE_TYPES = frozenset(
+    "WebSite Organization NewsMediaOrganization BreadcrumbList SiteNavigationElement ImageObject "
+    "WPHeader WPFooter WPSideBar".split()
+)
+_MAX_THINGS = 100
+_WEAK_TYPES = frozenset(("WebPage", "Person", "VideoObject", "ItemList"))
+
+
+@dataclass(frozen=True, slots=True)
+class Refresh:
+    href: str
+    seconds: float
+    in_noscript: bool
+
+
+@dataclass(slots=True)
+class Head:
+    title: str = ""
+    base: str = ""
+    canonical: str = ""
+    language: str = ""
+    refresh: Refresh | None = None
+    times: list[str] = field(default_factory=list)
+    """The machine-readable values of its `<time>` elements."""
+    metas: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """Each meta tag's contents, by its name in lower case."""
+    things: list[dict[str, Any]] = field(default_factory=list)
+    """The JSON-LD objects."""
+
+    def meta(self, *names: str) -> Iterator[str]:
+        for name in names:
+            yield from self.metas.get(name, ())
+
+    @property
+    def subject(self) -> dict[str, Any]:
+        """The JSON-LD object that the page is about."""
+        own = [thing for thing in self.things if not _SITE_TYPES & types_of(thing)]
+        return min(own, key=lambda thing: bool(_WEAK_TYPES & types_of(thing)), default={})
+
+    def values(self, key: str, thing: dict[str, Any] | None = None) -> list[str]:
+        """A key's values, by default the subject's. An object or a reference gives its name."""
+        found = (thing or self.subject).get(key)
+        texts = []
+        for value in found if isinstance(found, list) else [found]:
+            if isinstance(value, dict):
+                value = self._name_of(value)
+            if isinstance(value, str | int | float) and (text := clean_line(unescape(str(value)))):
+                texts.append(text)
+        return texts
+
+    def _name_of(self, thing: dict[str, Any]) -> object:
+        if "name" not in thing and "@id" in thing:
+            thing = next((t for t in self.things if t.get("@id") == thing["@id"]), thing)
+        return thing.get("name") or thing.get("@value") or thing.get("text")
+
+
+def types_of(thing: dict[str, Any]) -> set[str]:
+    types = thing.get("@type")
+    return {name for name in (types if isinstance(types, list) else [types]) if isinstance(name, str)}
+
+
+def read_head(tree: LexborHTMLParser) -> Head:
+    """Sloppy pages have these tags anywhere, so the whole tree is searched."""
+    head = Head(language=(tree.root and tree.root.attributes.get("lang")) or "")
+    for node in tree.css("meta, title, base, link, script, time"):
+        attributes = {name: value or "" for name, value in node.attributes.items()}
+        match node.tag:
+            case "meta":
+                _read_meta(head, node, attributes)
+            case "title" if not head.title and node.parent and node.parent.tag != "svg":
+                head.title = clean_line(node.text())
+            case "base" if not head.base:
+                head.base = attributes.get("href", "")
+            case "link" if attributes.get("rel", "").lower() == "canonical":
+                head.canonical = head.canonical or attributes.get("href", "")
+            case "script" if "ld+json" in attributes.get("type", "").lower():
+                head.things += _things(node.text())
+            case "time":
+                head.times.append(attributes.get("datetime", ""))
+    del head.things[_MAX_THINGS:]
+    return head
+
+
+def _read_meta(head: Head, node: LexborNode, attributes: dict[str, str]) -> None:
+    content = attributes.get("content", "")
+    if attributes.get("http-equiv", "").strip().lower() == "refresh":
+        if not head.refresh and (match := _REFRESH.match(content)):
+            seconds = float(match[1].partition(".")[0] or 0)
+            in_noscript = node.parent is not None and node.parent.tag == "noscript"
+            head.refresh = Refresh(match[2].strip(), seconds, in_noscript)
+    elif content := clean_line(content):
+        names = {attributes.get(key, "").strip().lower() for key in ("name", "property", "itemprop")}
+        for name in sorted(names - {""}):
+            head.metas[name].append(content)
+
+
+def _things(source: str) -> list[dict[str, Any]]:
+    try:
+        data = json.loads(source.strip().removesuffix(";"), strict=False)
+    except (ValueError, RecursionError):
+        return []
+    things = []
+    for thing in data if isinstance(data, list) else [data]:
+        graph = thing.get("@graph") if isinstance(thing, dict) else None
+        things += graph if isinstance(graph, list) else [thing]
+    return [thing for thing in things if isinstance(thing, dict)]

@@ -1,0 +1,50 @@
+"""HTML source to a tree, with the two repairs that an HTML5 parser needs."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser
+
+from jujiao.core import limits
+
+_VOID = "area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr"
+_NEVER_NESTED = (
+    "a|p|li|dd|dt|option|tr|td|th|html|head|body|title|script|style|noscript|textarea|iframe"
+)
+_SELF_CLOSED = re.compile(rf"<(?!(?:{_VOID})\b)([a-z][a-z0-9]*+)(\s[^<>]*[\"'\s]|\s?)/>")
+_NESTING_TAG = re.compile(
+    rf"<(/?)(?!(?:{_VOID}|{_NEVER_NESTED})[\s/>])([a-z][^\s/<>]*+)[^<>]*+>", re.IGNORECASE
+)
+_RUNNING_TEXT = frozenset(("b", "code", "em", "font", "i", "span", "strong", "u"))
+_DECLARATIONS = 1024
+_STRIDE = 4096
+
+
+def parse(source: str) -> LexborHTMLParser:
+    if "/xhtml" in source[:_DECLARATIONS] or source.startswith("<?xml"):
+        # HTML5 ignores the slash, so `<script src="x"/>` would swallow the text after it.
+        source = _SELF_CLOSED.sub(r"<\1\2></\1>", source)
+    if _may_be_too_deep(source) and _is_too_deep(source):
+        # The parser's time grows with the square of the depth. Browsers flatten such pages too.
+        source = _NESTING_TAG.sub(lambda tag: "" if tag[2] in _RUNNING_TEXT else "<br>", source)
+    return LexborHTMLParser(source)
+
+
+def _may_be_too_deep(source: str) -> bool:
+    """A bound that takes every tag for one that nests, and costs next to nothing."""
+    depth = 0
+    for start in range(0, len(source), _STRIDE):
+        end = start + _STRIDE
+        depth = max(0, depth + source.count("<", start, end) - 2 * source.count("</", start, end + 1))
+        if depth > limits.HTML_NESTING:
+            return True
+    return False
+
+
+def _is_too_deep(source: str) -> bool:
+    depth = 0
+    for tag in _NESTING_TAG.finditer(source):
+        if not tag[0].endswith("/>"):
+            depth = max(0, depth - 1) if tag[1] else depth + 1
+        if depth > limits.HTML_NESTING:
+            return True
+    return False

@@ -1,0 +1,118 @@
+"""A page's record: fields from the user's wrappers, citation tags, JSON-LD and Open Graph."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+
+from jujiao.core.errors import InputError
+from jujiao.core.pages import Field
+from jujiao.extract.cleaning import clean_line
+from jujiao.extract.head import Head
+from jujiao.extract.layout import lay_out
+
+if TYPE_CHECKING:  # pydantic takes longer to import than all of this package
+    from jujiao.core.settings import Wrapper
+
+_VALUES_PER_FIELD = 500
+_VALUE_LENGTH = 5000
+_FIELDS_PER_SOURCE = 100
+_ATTRIBUTE = re.compile(r"(.*?)(?:::attr\(([^()]+)\)|::text)?", re.DOTALL)
+_META_PREFIXES = (("citation_",), ("og:", "article:", "product:", "book:"))
+# The page's own text, and what only a browser or a social network has a use for.
+_UNWANTED = re.compile(
+    r"(?:image|video|audio|thumbnail|logo|locale|main_entity|potential_action|is_|same_as)\w*"
+    r"|url|id|context|text|article_body|breadcrumb|width|height"
+)
+_NESTED = ("offers", "aggregateRating", "address")
+
+
+def check_wrappers(wrappers: Sequence["Wrapper"]) -> None:
+    """Raises `InputError` for the first field that could never be read or searched."""
+    tree = LexborHTMLParser("")
+    for wrapper in wrappers:
+        for name, rule in wrapper.fields.items():
+            where = f"the wrapper for {wrapper.url!r}"
+            if not field_name(name):
+                raise InputError(f"{where} has a field {name!r} with no letter in its name")
+            try:
+                tree.css(_split(rule)[0])
+            except SelectolaxError:
+                raise InputError(f"{where}, field {name!r}: {rule!r} is not a CSS selector") from None
+
+
+def field_name(name: str) -> str:
+    """A name that can be typed before the colon in a query: `datePublished` gives `date_published`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFKC", name))
+    return re.sub(r"[\W_]+", "_", spaced.lower()).strip("_")
+
+
+def find_fields(
+    url: str, tree: LexborHTMLParser, head: Head, wrappers: Sequence["Wrapper"]
+) -> tuple[Field, ...]:
+    """Each name takes its values from the most deliberate source that has it."""
+    citation, open_graph = (_meta_values(head, prefixes) for prefixes in _META_PREFIXES)
+    record: dict[str, list[str]] = {}
+    for name, values in _wrapped_values(url, tree, wrappers):
+        record.setdefault(field_name(name), []).extend(values)
+    for raw_name, values in (*citation, *_linked_values(head), *open_graph):
+        name = field_name(raw_name)
+        if name and not record.get(name) and not _UNWANTED.fullmatch(name):
+            record[name] = values
+    return as_fields(record.items())
+
+
+def as_fields(record: Iterable[tuple[str, Sequence[str]]]) -> tuple[Field, ...]:
+    return tuple(
+        Field(name, value[:_VALUE_LENGTH])
+        for name, values in record
+        for value in dict.fromkeys(values[:_VALUES_PER_FIELD])
+        if value
+    )
+
+
+def _wrapped_values(
+    url: str, tree: LexborHTMLParser, wrappers: Sequence["Wrapper"]
+) -> Iterator[tuple[str, list[str]]]:
+    for wrapper in wrappers:
+        if re.search(wrapper.url, url):
+            for name, rule in wrapper.fields.items():
+                selector, attribute = _split(rule)
+                nodes = tree.css(selector)[:_VALUES_PER_FIELD]
+                yield name, [value for node in nodes if (value := _value_of(node, attribute))]
+
+
+def _split(rule: str) -> tuple[str, str | None]:
+    """A rule is a selector, which may end in `::attr(NAME)` or `::text` as in Scrapy."""
+    match = _ATTRIBUTE.fullmatch(rule.strip())
+    assert match is not None
+    return match[1], match[2] and match[2].strip().lower()
+
+
+def _value_of(node: LexborNode, attribute: str | None) -> str:
+    if attribute or node.tag == "meta":
+        return clean_line(node.attributes.get(attribute or "content") or "")
+    return " ".join(line.text for line in lay_out(node).lines)
+
+
+def _meta_values(head: Head, prefixes: tuple[str, ...]) -> list[tuple[str, list[str]]]:
+    return [
+        (name.removeprefix(prefix), values)
+        for name, values in head.metas.items()
+        for prefix in prefixes
+        if name.startswith(prefix)
+    ][:_FIELDS_PER_SOURCE]
+
+
+def _linked_values(head: Head) -> Iterator[tuple[str, list[str]]]:
+    subject = head.subject
+    for key in list(subject)[:_FIELDS_PER_SOURCE]:
+        yield key, head.values(key)
+    for key in _NESTED:
+        parts = subject.get(key)
+        part = parts[0] if isinstance(parts, list) and parts else parts
+        if isinstance(part, dict):
+            for name in list(part)[:_FIELDS_PER_SOURCE]:
+                yield name, head.values(name, part)

@@ -1,0 +1,96 @@
+"""What an element is for, as far as its tag and the words in its names tell."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+
+class Role(Enum):
+    PLAIN = auto()
+    MAIN = auto()
+    """Declared to be the page's content."""
+    CONTENTS = auto()
+    """A table of contents, whose links are text too."""
+    COMMENTS = auto()
+    SIDE = auto()
+    """Beside the text, or a box within it."""
+    EXTRA = auto()
+    """About the text, or about other pages: bylines, captions, teasers."""
+    HIDDEN = auto()
+    CHROME = auto()
+    """The site's own furniture: menus, footers, buttons and adverts."""
+
+
+_BY_TAG = {
+    "main": Role.MAIN,
+    "aside": Role.SIDE,
+    "header": Role.EXTRA,
+    "noscript": Role.HIDDEN,
+    "figcaption": Role.EXTRA,
+    "nav": Role.CHROME,
+    "menu": Role.CHROME,
+    "footer": Role.CHROME,
+    "dialog": Role.CHROME,
+}
+_BY_ARIA = {
+    "main": Role.MAIN,
+    "complementary": Role.SIDE,
+    **dict.fromkeys(
+        "navigation menu menubar banner contentinfo search dialog alertdialog toolbar button "
+        "tooltip".split(),
+        Role.CHROME,
+    ),
+}
+# Each pattern matches one word of a class or id. The first that matches decides.
+_BY_WORD = {
+    Role.CHROME: r"\w*nav|nav(?:bar|igation|header|links?|box)|\w*menus?|\w*footer\w*|foot"
+    r"|\w*crumbs?|copyright|cookies?|consent|gdpr|toolbar|topbar|masthead|pagination|pager"
+    r"|share\w*|sharing|social|ads?|advert\w*|sponsor\w*|newsletter|subscri\w+|signup|login"
+    r"|modal|popup|dropdown|buttons?|btn|actions|headerlink|editsection|skip|tooltip",
+    Role.EXTRA: r"related\w*|recommend\w*|popular|trending|promo\w*|teaser|\w*caption|credits?"
+    r"|byline|author|bio|meta|date|timestamp|tags|signature|excerpt|print|disclaimer|cta|respond",
+    Role.COMMENTS: r"comments?|commentlist|disqus|replies|reply",
+    Role.SIDE: r"\w*sidebar\w*|aside|rail|widget",
+    Role.CONTENTS: r"toc|toctree|\w*indextable|contentstable",
+}
+_PATTERNS = {role: re.compile(pattern) for role, pattern in _BY_WORD.items()}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_GENERATED = r"__(?=[a-zA-Z]*\d)\w{5}\b"
+# Such classes tell what an element has or is filed under, not what it is.
+_DESCRIPTIVE = re.compile(r"(?<!\S)(?:tag|category)-\S*|(?<![a-z])(?:has|no|with|is|of)[-_]\S*|(?<!\S)[^\s\[:]*+[\[:]\S*|" + _GENERATED)
+_HIDING_CLASSES = frozenset(
+    ("hidden", "hide", "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text")
+)
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+# The ids of sections and entries are made from their headings: "cookie-objects", "comments".
+_NAMED_BY_ID = frozenset(("div", "ul", "ol", "table", "td", "form", "aside"))
+
+
+def role_of(tag: str, attributes: dict[str, str | None]) -> Role:
+    classes = attributes.get("class") or ""
+    if len(attributes) == bool(classes):
+        return _role_by_names(tag, classes, "")
+    if "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style") or ""):
+        return Role.HIDDEN
+    if attributes.get("itemprop") == "articleBody":
+        return Role.MAIN
+    if role := _BY_ARIA.get(attributes.get("role") or ""):
+        return role
+    named = tag in _NAMED_BY_ID and not classes.startswith("sect")
+    return _role_by_names(tag, classes, (named and attributes.get("id")) or "")
+
+
+@lru_cache(maxsize=4096)
+def _role_by_names(tag: str, classes: str, identifier: str) -> Role:
+    if tag in _BY_TAG:
+        return _BY_TAG[tag]
+    if not _HIDING_CLASSES.isdisjoint(classes.split()) and ":" not in classes:
+        return Role.HIDDEN
+    names = _DESCRIPTIVE.sub("", f"{classes} {identifier}")
+    words = [word.lower() for word in _WORD.findall(names)]
+    if "embed" in words:
+        return Role.PLAIN
+    for role, pattern in _PATTERNS.items():
+        if any(map(pattern.fullmatch, words)):
+            return role
+    return Role.PLAIN

@@ -1,0 +1,72 @@
+"""Pages that answer with status 200 and are not the page that was asked for.
+
+Both kinds are short and say what they are at the top. A page about them is longer, or has more to
+its title.
+"""
+
+import re
+
+from jujiao.core.causes import Cause
+from jujiao.core.pages import Page
+from jujiao.extract.cleaning import width_of
+from jujiao.text.folding import fold
+
+_NOTICE_WIDTH = 600
+_BARE_NOTICE_WIDTH = 200
+_OPENING_LINES = 3
+_CLAUSE_END = re.compile(r"[,.!:;|()\[\]。、…·—–_]+|\s-+\s|(?<![a-z])-+|-+(?![a-z])")
+_APOLOGY = r"(?:(?:oops|whoops|sorry|we're sorry|(?:很|非常)?抱歉|对不起|哎呀|糟糕) ?)?"
+_CODE = r"(?:(?:http )?(?:error )?404 ?(?:error|错误)? ?)"
+_NOT_FOUND = re.compile(
+    rf"{_APOLOGY}{_CODE}?(?:"
+    r"(?:(?:the|this|that) )?(?:requested )?(?:page|file|url|article|content|document|resource)"
+    r"(?: (?:that )?you(?: are| were|'re| have)? (?:looking for|requested)| \S+(?= was))?"
+    r" (?:(?:was |is )?not found|(?:could|can)(?: ?not|n?'t) be found|does(?: not|n't) exist"
+    r"|no longer exists|is no longer available)(?: on this server| or has been \w+)?"
+    r"|we (?:could|can)(?: ?not|n?'t) find (?:the|that|this) page(?: you.{0,20})?"
+    r"|(?:[您你]所?要?(?:访问|查找|请求|浏览|找|查看)的|该|此|当前)?(?:页面|网页|文章|内容|文件)"
+    r"(?:可能)?(?:不存在|未找到|没有?找到|找不到|已?经?被?删除|不见|[丢走]失)了?(?:或.{2,8})?"
+    r"|(?:找不到|未找到|无法找到|没有找到)(?:该|此|[您你].{1,4}的)?(?:页面|网页)"
+    r")"
+)
+_ONLY_CODE = re.compile(rf"{_CODE}(?:not found|页面)?|not found")
+_CHALLENGE = re.compile(
+    r"checking (?:your browser|if the site connection is secure)(?: before .{0,60})?"
+    r"|(?:please )?(?:verify(?:ing)?|confirm|prove) (?:that )?you(?: are|'re) (?:a )?"
+    r"(?:human|not a (?:ro)?bot)(?: (?:by|to) .{0,60})?"
+    r"|making sure you're not a bot|(?:please )?enable javascript and cookies to continue"
+    r"|(?:please )?complete the security check(?: to .{0,60})?|pardon our interruption"
+    r"|正在(?:检查|检测|验证)[您你]的浏览器.{0,10}|正在(?:进行安全(?:检查|检测|验证)|验证[您你]是否是真人)"
+    r"|请(?:先)?完成(?:下方|以下)?(?:安全|人机)?验证.{0,8}|请输入验证码[以后]?继续.{0,4}"
+)
+_CHALLENGE_TITLE = re.compile(
+    r"just a moment|attention required|one more step|are you (?:a )?(?:robot|human)\??"
+    r"|(?:human|bot) verification|security check|请稍[候后等]|.{0,4}(?:安全|人机|访问)验证"
+)
+
+
+def verdict(page: Page) -> Cause | None:
+    width = width_of(page.text)
+    if width > _NOTICE_WIDTH:
+        return None
+    title = _clauses(page.title)
+    is_bare = width <= _BARE_NOTICE_WIDTH
+    opening = _clauses(".".join(page.text.split("\n")[:_OPENING_LINES]))
+    # A title such as "Page not found: how to fix it" has a clause too many.
+    said = opening[:_OPENING_LINES] if is_bare else opening[:1]
+    if all(_NOT_FOUND.fullmatch(c) or _ONLY_CODE.fullmatch(c) for c in title) and title:
+        if is_bare or any(map(_NOT_FOUND.fullmatch, title + opening)):
+            return Cause.SOFT_404
+    if any(map(_NOT_FOUND.fullmatch, said + title * is_bare)):
+        return Cause.SOFT_404
+    if any(map(_CHALLENGE.fullmatch, said + title * is_bare)):
+        return Cause.CHALLENGE
+    if any(map(_CHALLENGE_TITLE.fullmatch, title[:1])):
+        if not page.text or any(map(_CHALLENGE.fullmatch, opening)) or (is_bare and not page.links):
+            return Cause.CHALLENGE
+    return None
+
+
+def _clauses(text: str) -> list[str]:
+    clauses = _CLAUSE_END.split(fold(text).replace("’", "'"))
+    return [clause.strip() for clause in clauses if clause.strip()]

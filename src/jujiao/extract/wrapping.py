@@ -1,0 +1,63 @@
+"""Paragraphs from lines that were broken at a margin, as in PDF and plain text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from jujiao.extract.cleaning import clean_line, strip_pinyin
+from jujiao.text.folding import HAN
+
+_NARROWEST_COLUMN = 24
+_WIDE_LINE = 56
+_NEARLY_FULL = 0.75
+_FULL = 0.92
+_SENTENCE_ENDS = tuple(".!?:。！？：")
+_STARTS_ITEM = re.compile(r"[•·▪◦*–-]\s|[\[［]\d+[\]］]|\d+(?:\.\d+)*[.、)]\s|[一二三四五六七八九十]+、")
+_HAN_AT_END = re.compile(f"[{HAN}，、]$")
+_HAN_AT_START = re.compile(f"[{HAN}，、。]")
+
+
+def paragraphs(pages: Iterable[Sequence[str]]) -> Iterator[str]:
+    """A line that reaches its page's margin runs on into the next, even on the next page."""
+    run: list[str] = []
+    for lines in pages:
+        margin = _margin(lines)
+        for line in lines:
+            if run and _STARTS_ITEM.match(line):
+                yield clean_line("\n".join(run))
+                run = []
+            run.append(line)
+            if not _runs_on(line, margin):
+                yield clean_line("\n".join(run))
+                run = []
+    if run:
+        yield clean_line("\n".join(run))
+
+
+def mend_han_lines(text: str) -> str:
+    """Plain text keeps its lines, except where the margin fell inside a Chinese sentence."""
+    if text.isascii():
+        return text
+    lines = text.split("\n")
+    margin = _margin(lines)
+    pieces = lines[:1]
+    for previous, line in zip(lines, lines[1:], strict=False):
+        is_cut = _HAN_AT_END.match(previous[-1:]) and _HAN_AT_START.match(line.lstrip(" "))
+        pieces.append(line.lstrip(" ") if is_cut and _runs_on(previous, margin) else "\n" + line)
+    return strip_pinyin("".join(pieces))
+
+
+def _margin(lines: Sequence[str]) -> int:
+    """The width of a full line. A few wider ones, such as a title across two columns, don't count."""
+    widths = sorted(map(_columns, lines))
+    return max(_NARROWEST_COLUMN, widths[len(widths) * 4 // 5] if widths else 0)
+
+
+def _runs_on(line: str, margin: int) -> bool:
+    if line.endswith(_SENTENCE_ENDS):
+        return _columns(line) >= _FULL * margin and not line.endswith("。")
+    return _columns(line) >= min(_NEARLY_FULL * margin, _WIDE_LINE)
+
+
+def _columns(line: str) -> int:
+    """A Han character is three bytes long and two columns wide."""
+    return (len(line) + len(line.encode(errors="replace"))) // 2
