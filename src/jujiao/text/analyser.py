@@ -1,23 +1,51 @@
 """The analyser: text to the terms that rank, judge and fingerprint it."""
 
 import re
+import threading
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from hashlib import blake2b
+from itertools import pairwise
+from typing import Generic, TypeVar
 
 import Stemmer
 
 from jujiao.core.names import SegmenterName
-from jujiao.text.folding import HAN, fold
+from jujiao.text.folding import HAN, fold, origins
+from jujiao.text.segmenters import Segmenter, load_segmenter
+from jujiao.text.stopwords import STOP_WORDS
+from jujiao.text.tokens import LETTER, is_han, runs
 
-_RUNS = re.compile(rf"([{HAN}]+)|([^\W_{HAN}]+[+#]*)")
-_STOP_WORDS = frozenset(
-    "a an and are as at be but by for from had has have he her his i if in into is it its of on "
-    "or she that the their then there these they this to was we were which will with you "
-    "的 了 是 在 和 与 及 或 也 就 都 而 等 这 那 之 被 把 为 以 于 着 一个 我们 可以".split()
+_REVISION = 1
+"""Raise it with any change in this package that cuts or folds a text otherwise."""
+_REMEMBERED_WORDS = 200_000
+# What `segment` keeps whole: Han runs, numbers, words, and a sign with its repeats.
+_PIECE = re.compile(
+    rf"[{HAN}]+|[a-z](?:\+\+|#)(?![a-z])|{LETTER}+(?:(?:(?<=\d)[.,](?=\d)|[_']){LETTER}+)*"
+    r"(?:(?<=\d)%)?|(\S)\1*"
 )
+
+_T = TypeVar("_T")
+
+
+class _Memo(dict[str, _T], Generic[_T]):
+    """A bounded cache whose hits run no Python code."""
+
+    def __init__(self, compute: Callable[[str], _T]) -> None:
+        self._compute = compute
+
+    def __missing__(self, word: str) -> _T:
+        if len(self) >= _REMEMBERED_WORDS:
+            self.clear()
+        value = self[word] = self._compute(word)
+        return value
 
 
 class Analyser:
-    """A collection's way of cutting text, with the user's dictionary and stop words."""
+    """A collection's way of cutting text, with the user's dictionary and stop words.
+
+    It is safe to share between threads, and loads no dictionary until it meets Chinese.
+    """
 
     def __init__(
         self,
@@ -25,25 +53,86 @@ class Analyser:
         dictionary: tuple[str, ...] = (),
         stop_words: tuple[str, ...] = (),
     ) -> None:
-        self._stop_words = _STOP_WORDS | set(map(fold, stop_words))
-        self._stemmer = Stemmer.Stemmer("english")
+        self._method = segmenter
+        # Only Han is ever cut, so only Han entries matter: Latin words are never split.
+        entries = {run for word in dictionary for run in runs(fold(word))}
+        self._user_words = tuple(sorted(run for run in entries if is_han(run) and len(run) > 1))
+        self._mixed_words = tuple(word for word in map(fold, dictionary) if runs(word) != [word])
+        self.stop_words = STOP_WORDS | frozenset(map(fold, stop_words))
+        self._stemmer = Stemmer.Stemmer("english", 0)
+        self._stemming = threading.Lock()
+        self._stems = _Memo(self._stem)
+        self._parts = _Memo(self._find_parts)
 
     @cached_property
-    def _jieba(self):
-        import rjieba
+    def version(self) -> str:
+        """Differs between analysers that could give different terms."""
+        made_of = (_REVISION, self._method, self._user_words, sorted(self.stop_words))
+        return blake2b(ascii(made_of).encode(), digest_size=8).hexdigest()
 
-        return rjieba.Jieba()
+    @cached_property
+    def _segmenter(self) -> Segmenter:
+        return load_segmenter(self._method, self._user_words)
 
     def words(self, text: str) -> list[str]:
         """Folded words in order, without stop words, and not stemmed: fit to show."""
-        words: list[str] = []
-        for han, other in _RUNS.findall(fold(text)):
-            words += self._jieba.cut(han) if han else [other]
-        return [word for word in words if word not in self._stop_words]
+        return self.without_stop_words(self.cut(runs(fold(text))))
 
-    def stems(self, words: list[str]) -> list[str]:
+    def stems(self, words: Iterable[str]) -> list[str]:
         """One term for each of `words`."""
-        return self._stemmer.stemWords(words)
+        return list(map(self._stems.__getitem__, words))
 
     def terms(self, text: str) -> list[str]:
         return self.stems(self.words(text))
+
+    def cut(self, folded_runs: list[str]) -> list[str]:
+        """Every word of the runs, in order."""
+        if "".join(folded_runs).isascii():
+            return folded_runs
+        words: list[str] = []
+        for run in folded_runs:
+            if is_han(run):
+                words += self._segmenter.cut(run)
+            else:
+                words.append(run)
+        return words
+
+    def without_stop_words(self, words: Iterable[str]) -> list[str]:
+        stop_words = self.stop_words
+        return [word for word in words if word not in stop_words]
+
+    def parts(self, word: str) -> tuple[str, ...]:
+        """The shorter words inside a long Chinese word: 长江 and 大桥 in 长江大桥."""
+        return self._parts[word] if len(word) > 2 and is_han(word) else ()
+
+    def segment(self, line: str) -> list[str]:
+        """The words and signs of a line as they were typed, stop words among them."""
+        folded, places = fold(line), origins(line)
+        starts = set()
+        for piece in _PIECE.finditer(folded):
+            start = piece.start()
+            for word in self._segmenter.cut(piece[0]) if is_han(piece[0]) else [piece[0]]:
+                starts.add(start)
+                start += len(word)
+        starts -= self._inside_mixed_words(folded, starts)
+        bounds = sorted({0, len(line), *(places[start] for start in starts)})
+        return [word for start, end in pairwise(bounds) for word in line[start:end].split()]
+
+    def _inside_mixed_words(self, folded: str, starts: set[int]) -> set[int]:
+        """Cuts that fall inside a word of the user's such as 卡拉OK, which no Han run holds."""
+        inside: set[int] = set()
+        for word in self._mixed_words:
+            for found in re.finditer(re.escape(word), folded):
+                start, end = found.span()
+                if start in starts and (end in starts or not folded[end : end + 1].strip()):
+                    inside.update(range(start + 1, end))
+        return inside
+
+    def _stem(self, word: str) -> str:
+        with self._stemming:
+            return str(self._stemmer.stemWord(word))
+
+    def _find_parts(self, word: str) -> tuple[str, ...]:
+        sizes = range(2, min(len(word), 4))
+        pieces = (word[at : at + size] for size in sizes for at in range(len(word) - size + 1))
+        return tuple(self.without_stop_words(filter(self._segmenter.knows, pieces)))

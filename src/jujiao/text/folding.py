@@ -1,5 +1,6 @@
-"""Folding: width, case and script, so that one text compares equal however it was typed."""
+"""Folding: width, case, accents and script, so that a text compares equal however it was typed."""
 
+import re
 import unicodedata
 from functools import cache
 
@@ -7,20 +8,39 @@ from opencc import OpenCC
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 
+_HAN = re.compile(f"[{HAN}]")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+_ACCENT_OR_VARIATION = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+# Forms in use in Taiwan and Hong Kong that OpenCC simplifies only inside words, or not at all.
+_VARIANTS = str.maketrans(
+    "衞敍枱粧糭衹簷痺睪揹伕暱甦澂鎗燄濬瞭薰锺钜馀谘讬迳",
+    "卫叙台妆粽只檐痹睾背夫昵苏澄枪焰浚了熏钟巨余咨托径",
+)
+
 
 @cache
-def _simplifier() -> OpenCC:
-    return OpenCC("t2s")
+def converter(name: str) -> OpenCC:
+    """One of OpenCC's conversions, loaded when first needed."""
+    return OpenCC(name)
+
+
+def _fold_character(character: str) -> str:
+    if unicodedata.category(character) == "Cf":  # Invisible, as a soft hyphen is.
+        return ""
+    decomposed = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
+    folded = unicodedata.normalize("NFC", _ACCENT_OR_VARIATION.sub("", decomposed))
+    if _HAN.search(folded):
+        simplify = converter("t2s").convert
+        # Twice, since a few simplified forms are also the traditional form of another character.
+        folded = simplify(simplify(folded)).translate(_VARIANTS)
+    return folded
 
 
 class _Table(dict[int, str]):
     """Each character is folded alone, so a substring folds as it does inside its page."""
 
     def __missing__(self, code: int) -> str:
-        folded = unicodedata.normalize("NFKC", chr(code)).lower()
-        if folded >= "\u3400" and not "\ud800" <= folded <= "\udfff":
-            folded = _simplifier().convert(folded)
-        self[code] = folded
+        folded = self[code] = _fold_character(chr(code))
         return folded
 
 
@@ -28,4 +48,15 @@ _TABLE = _Table()
 
 
 def fold(text: str) -> str:
-    return text.lower() if text.isascii() else text.translate(_TABLE)
+    if not text.isascii():
+        # Looking characters up is slow, and English with a few dashes needs little of it.
+        text = _BEYOND_ASCII.sub(lambda run: run[0].translate(_TABLE), text)
+    return text.lower()
+
+
+def origins(text: str) -> list[int]:
+    """For each character of `fold(text)`, its source's place in `text`; then `len(text)`."""
+    if text.isascii() or all(len(_TABLE[ord(character)]) == 1 for character in set(text)):
+        return list(range(len(text) + 1))
+    places = [place for place, character in enumerate(text) for _ in _TABLE[ord(character)]]
+    return [*places, len(text)]

@@ -1,0 +1,162 @@
+"""The query language, parsed into a small tree.
+
+    query   = { any }                     items side by side
+    any     = all { "OR" all }
+    all     = item { "AND" item }
+    item    = ("NOT" | "-") item | "(" query ")" | [name ":"] (phrase | word)
+    phrase  = '"' text '"' ["~" number]
+
+Whatever doesn't fit, such as a lone quote or an operator with nothing to join, is plain text.
+"""
+
+import re
+from dataclasses import dataclass
+
+from jujiao.core import limits
+from jujiao.core.errors import InputError
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """Plain text without spaces."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    text: str
+    slop: int = 0
+    """How many other words or Han characters may stand among its own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    """`name:value`. Whether the name means anything depends on the collection."""
+
+    name: str
+    value: Words | Phrase
+
+
+@dataclass(frozen=True, slots=True)
+class Not:
+    item: "Node"
+
+
+@dataclass(frozen=True, slots=True)
+class And:
+    items: tuple["Node", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Or:
+    items: tuple["Node", ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """Items side by side. All are wanted, but a partial hit may lack some that are `Words`."""
+
+    items: tuple["Node", ...]
+
+
+Node = Words | Phrase | Filter | Not | And | Or | Group
+_Token = Words | Phrase | Filter | str
+
+_ASCII_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
+    **dict.fromkeys(map(ord, "“”„＂「」『』"), ord('"')),
+    ord("〜"): ord("~"),
+}
+_TOKEN = re.compile(
+    r"""
+      (?P<minus> (?<![^\s(]) - (?=[\w"(]|\.\w) )
+    | (?P<bracket> [()] )
+    | (?: (?P<name> [^\W\d][\w.-]{0,63} ) : )?
+      (?: " (?P<phrase> [^"]* ) " (?: ~ (?P<slop> [0-9]{1,4} ) (?![0-9]) )?
+        | (?P<word> [^\s"()]+ ) )
+    """,
+    re.VERBOSE,
+)
+_JOINERS = ("AND", "OR")
+
+
+def parse(query: str) -> Group:
+    """Raises InputError only past the limits of length and nesting."""
+    if len(query) > limits.QUERY_LENGTH:
+        raise InputError(f"the query is longer than {limits.QUERY_LENGTH} characters")
+    tokens = [_token(match) for match in _TOKEN.finditer(query.translate(_ASCII_FORMS))]
+    return _Parser(_without_stray_operators(_without_stray_brackets(tokens))).group(0)
+
+
+def _token(match: re.Match[str]) -> _Token:
+    if match["minus"] or match["bracket"] or match[0] in (*_JOINERS, "NOT"):
+        return match[0]
+    word = match["word"]
+    value = Words(word) if word else Phrase(match["phrase"], int(match["slop"] or 0))
+    return Filter(match["name"], value) if match["name"] else value
+
+
+def _without_stray_brackets(tokens: list[_Token]) -> list[_Token]:
+    opened: list[int] = []
+    stray = set()
+    for place, token in enumerate(tokens):
+        if token == "(":
+            opened.append(place)
+        elif token == ")" and opened:
+            opened.pop()
+        elif token == ")":
+            stray.add(place)
+    stray.update(opened)
+    return [Words("") if place in stray else token for place, token in enumerate(tokens)]
+
+
+def _without_stray_operators(tokens: list[_Token]) -> list[_Token]:
+    """Turn each operator that lacks an operand into a word."""
+    tidy: list[_Token] = []
+    for token, following in zip(tokens, [*tokens[1:], ")"], strict=False):
+        if isinstance(token, str) and token not in "()":
+            has_left = bool(tidy) and (tidy[-1] == ")" or not isinstance(tidy[-1], str))
+            if following == ")" or (token in _JOINERS and not has_left):
+                token = Words(token)
+        tidy.append(token)
+    return tidy
+
+
+class _Parser:
+    """Recursive descent, over tokens in which every bracket and operator is in its place."""
+
+    def __init__(self, tokens: list[_Token]) -> None:
+        self._ahead = [")", *reversed(tokens)]
+
+    def _take(self, token: str) -> bool:
+        if taken := self._ahead[-1] == token:
+            self._ahead.pop()
+        return taken
+
+    def group(self, depth: int) -> Group:
+        items: list[Node] = []
+        while not self._take(")"):
+            item = self._any(depth)
+            # Brackets that group nothing for an operator are punctuation, as in a question.
+            items += item.items if isinstance(item, Group) else [item]
+        return Group(tuple(items))
+
+    def _any(self, depth: int) -> Node:
+        items = [self._all(depth)]
+        while self._take("OR"):
+            items.append(self._all(depth))
+        return Or(tuple(items)) if len(items) > 1 else items[0]
+
+    def _all(self, depth: int) -> Node:
+        items = [self._item(depth)]
+        while self._take("AND"):
+            items.append(self._item(depth))
+        return And(tuple(items)) if len(items) > 1 else items[0]
+
+    def _item(self, depth: int) -> Node:
+        token = self._ahead.pop()
+        if not isinstance(token, str):
+            return token
+        if depth >= limits.QUERY_NESTING:
+            raise InputError(f"the query is nested more than {limits.QUERY_NESTING} deep")
+        return self.group(depth + 1) if token == "(" else Not(self._item(depth + 1))

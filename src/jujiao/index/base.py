@@ -1,0 +1,86 @@
+"""The seam between searching and the engine that holds the index."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from jujiao.core.pages import IndexDoc
+from jujiao.index.clauses import Clause, Signal, Slot
+from jujiao.index.records import Record
+
+EXACT_GROUPS = 5000
+"""Past this many matching duplicates, the number of groups that they form is estimated."""
+
+
+class Scored(NamedTuple):
+    id: int
+    group: int
+    """The id of its original, or its own."""
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    total: int
+    """Of groups: a page and its copies count once."""
+    best: list[Scored]
+    """Of pages: copies are among them."""
+
+
+class Snapshot(Protocol):
+    """The index as of one commit."""
+
+    @property
+    def version(self) -> Hashable:
+        """Differs after any change to the index."""
+
+    def search(
+        self, match: Clause, signals: Sequence[Signal] = (), limit: int = 0, by_date: bool = False
+    ) -> Matches:
+        """The matching pages, by falling score or date, and always in one order when they tie.
+
+        A score is the sum of the signals, times the page's prior. Without signals it is the prior,
+        and by date it is 0.
+        """
+
+    def tally(self, match: Clause, facets: Sequence[str]) -> Mapping[str, Mapping[str, int]]:
+        """For each facet, the number of matching groups with each value."""
+
+    def records(self, ids: Sequence[int]) -> Mapping[int, Record]:
+        """What is stored for those of the pages that exist."""
+
+    def frequencies(self, slot: Slot, tokens: Sequence[str]) -> list[int]:
+        """About how many pages have each token: hidden and lately deleted ones may count."""
+
+    def completions(self, slot: Slot, prefixes: Sequence[str], limit: int) -> Mapping[str, int]:
+        """Up to `limit` commonest tokens for each prefix, counted as by `frequencies`."""
+
+    def size(self) -> int:
+        """The number of pages."""
+
+
+class Writer(Protocol):
+    """Changes show all at once: at `commit`, and when its context ends without an error."""
+
+    def put(self, docs: Iterable[IndexDoc]) -> None:
+        """Add pages, replacing those of the same ids."""
+
+    def delete(self, ids: Iterable[int]) -> None: ...
+
+    def commit(self) -> None: ...
+
+
+class SearchIndex(Protocol):
+    """Any number of threads and processes may read. The caller lets one at a time write."""
+
+    def reading(self) -> AbstractContextManager[Snapshot]:
+        """The latest commit, by whichever process. A missing index reads as an empty one."""
+
+    def is_current(self) -> bool:
+        """False if it is missing or damaged, or was made by another schema or analyser."""
+
+    def updating(self) -> AbstractContextManager[Writer]: ...
+
+    def rebuilding(self) -> AbstractContextManager[Writer]:
+        """A writer to an empty index, which replaces this one if the context ends well."""

@@ -1,0 +1,107 @@
+"""Entries and clauses in Tantivy's terms."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import assert_never
+
+import tantivy
+from tantivy import FieldType, Occur, Query
+
+from jujiao.index import clauses
+from jujiao.index.clauses import POSITIONAL, WHOLE, Clause, Signal, Slot
+from jujiao.index.entries import FACETS, PRIOR_RANGE, Entry
+
+# Tantivy multiplies a score by log2(2 + value), which is never below 1. So priors are stored
+# divided by the least one, and signals are boosted by it.
+_LEAST_PRIOR = PRIOR_RANGE[0]
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    for slot in Slot:
+        builder.add_text_field(
+            slot,
+            tokenizer_name="raw" if slot in WHOLE else "whitespace",
+            index_option="position" if slot in POSITIONAL else "freq",
+        )
+    for facet in FACETS:
+        builder.add_text_field(facet, fast=True, tokenizer_name="raw", index_option="basic")
+    builder.add_integer_field("id", indexed=True, fast=True)
+    builder.add_integer_field("group", fast=True)
+    builder.add_integer_field("published", fast=True)
+    builder.add_float_field("prior", fast=True)
+    builder.add_bytes_field("record", stored=True)
+    return builder.build()
+
+
+SCHEMA = _schema()
+
+
+def open_index(folder: Path) -> tantivy.Index:
+    return _manual(tantivy.Index.open(str(folder)))
+
+
+def new_index(folder: Path | None) -> tantivy.Index:
+    """An empty index, in memory if there is no folder."""
+    return _manual(tantivy.Index(SCHEMA, str(folder) if folder else None))
+
+
+def _manual(index: tantivy.Index) -> tantivy.Index:
+    # Tantivy's own watcher would notice a commit up to half a second late.
+    index.config_reader("manual")
+    return index
+
+
+def document_of(entry: Entry) -> tantivy.Document:
+    document = tantivy.Document()
+    for name, values in (*entry.values.items(), *entry.facets.items()):
+        for value in filter(None, values):
+            document.add_text(name, value)
+    document.add_integer("id", entry.id)
+    document.add_integer("group", entry.group)
+    document.add_integer("published", entry.published)
+    document.add_float("prior", math.exp2(entry.prior / _LEAST_PRIOR) - 2)
+    document.add_bytes("record", entry.record)
+    return document
+
+
+def query_of(clause: Clause) -> Query:
+    """A query for the pages that match, whose scores mean nothing."""
+    match clause:
+        case clauses.Term(slot, token):
+            return Query.term_query(SCHEMA, slot, token, index_option="basic")
+        case clauses.Row(slot, tokens, slop):
+            return Query.phrase_query(SCHEMA, slot, list(tokens), slop)
+        case clauses.Published(first, last):
+            return Query.range_query(SCHEMA, "published", FieldType.Integer, first, last)
+        case clauses.Ids(ids):
+            return Query.term_set_query(SCHEMA, "id", ids)
+        case clauses.Some(choices):
+            return Query.boolean_query([(Occur.Should, query_of(choice)) for choice in choices])
+        case clauses.Every(wanted, unwanted):
+            musts = [query_of(part) for part in wanted] or [Query.all_query()]
+            return Query.boolean_query(
+                [(Occur.Must, must) for must in musts]
+                + [(Occur.MustNot, query_of(part)) for part in unwanted]
+            )
+    assert_never(clause)
+
+
+def scored_query_of(match: Clause, signals: Sequence[Signal]) -> Query:
+    """To be weighted by the `prior` field."""
+    if not signals:
+        return Query.const_score_query(query_of(match), _LEAST_PRIOR)
+    shoulds = [(Occur.Should, _signal_query(signal)) for signal in signals]
+    return Query.boolean_query(
+        [(Occur.Must, Query.const_score_query(query_of(match), 0)), *shoulds]
+    )
+
+
+def _signal_query(signal: Signal) -> Query:
+    clause = signal.clause
+    if isinstance(clause, clauses.Term):
+        query = Query.term_query(SCHEMA, clause.slot, clause.token, index_option="freq")
+    else:
+        query = query_of(clause)
+    return Query.boost_query(query, signal.boost * _LEAST_PRIOR)

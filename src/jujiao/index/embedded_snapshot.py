@@ -1,0 +1,112 @@
+"""Searching one commit of the embedded index."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, cast
+
+import tantivy
+
+from jujiao.index.base import EXACT_GROUPS, Matches, Scored
+from jujiao.index.clauses import GROUPED, Clause, Ids, Signal, Slot, every
+from jujiao.index.embedded_schema import query_of, scored_query_of
+from jujiao.index.records import Record
+
+_FACET_VALUES = 10_000
+
+
+class TantivySnapshot:
+    def __init__(self, searcher: tantivy.Searcher, version: Hashable) -> None:
+        self._searcher = searcher
+        self.version = version
+        self._has_groups = searcher.doc_freq(GROUPED.slot, GROUPED.token) > 0
+
+    def search(
+        self, match: Clause, signals: Sequence[Signal] = (), limit: int = 0, by_date: bool = False
+    ) -> Matches:
+        if not limit:
+            return Matches(self._count(match) - self._surplus(match), [])
+        if by_date:
+            found = self._searcher.search(query_of(match), limit, order_by_field="published")
+        else:
+            query = scored_query_of(match, signals)
+            found = self._searcher.search(query, limit, weight_by_field="prior")
+        addresses = [address for _, address in found.hits]
+        scores = [0.0 if by_date else score for score, _ in found.hits]
+        ids, groups = (self._column(name, addresses) for name in ("id", "group"))
+        best = list(map(Scored, ids, groups, scores))
+        if _count_of(found) <= limit:
+            return Matches(len(set(groups)), best)
+        return Matches(_count_of(found) - self._surplus(match), best)
+
+    def tally(self, match: Clause, facets: Sequence[str]) -> Mapping[str, Mapping[str, int]]:
+        counts = {
+            facet: Counter({bucket["key"]: bucket["doc_count"] for bucket in buckets})
+            for facet, buckets in self._buckets(match, facets, {}).items()
+        }
+        grouped = every([match, GROUPED])
+        if self._has_groups and (pages := self._count(grouped)):
+            for facet, buckets in self._buckets(grouped, facets, _groups_of(pages)).items():
+                for bucket in buckets:
+                    counts[facet][bucket["key"]] -= _surplus_in(bucket, bucket["doc_count"])
+        return counts
+
+    def records(self, ids: Sequence[int]) -> Mapping[int, Record]:
+        if not ids:
+            return {}
+        found = self._searcher.search(query_of(Ids(tuple(ids))), len(ids), count=False)
+        addresses = [address for _, address in found.hits]
+        stored = (self._searcher.doc(address)["record"][0] for address in addresses)
+        records = map(Record.from_bytes, stored)
+        return dict(zip(self._column("id", addresses), records, strict=True))
+
+    def frequencies(self, slot: Slot, tokens: Sequence[str]) -> list[int]:
+        return [self._searcher.doc_freq(slot, token) for token in tokens]
+
+    def completions(self, slot: Slot, prefixes: Sequence[str], limit: int) -> Mapping[str, int]:
+        found = (self._searcher.terms_with_prefix(slot, prefix, limit=limit) for prefix in prefixes)
+        return {token: count for tokens in found for token, count in tokens}
+
+    def size(self) -> int:
+        return self._searcher.num_docs
+
+    def _column(self, name: str, addresses: list[tantivy.DocAddress]) -> list[int]:
+        return cast(list[int], self._searcher.fast_field_values(name, addresses))
+
+    def _count(self, match: Clause) -> int:
+        # Tantivy has no search that only counts. Ordering by a field at least skips scoring.
+        return _count_of(self._searcher.search(query_of(match), 1, order_by_field="published"))
+
+    def _surplus(self, match: Clause) -> int:
+        """How many more pages than groups match."""
+        grouped = every([match, GROUPED])
+        if not self._has_groups or (pages := self._count(grouped)) < 2:
+            return 0
+        return _surplus_in(self._searcher.aggregate(query_of(grouped), _groups_of(pages)), pages)
+
+    def _buckets(
+        self, match: Clause, facets: Sequence[str], inner: dict[str, Any]
+    ) -> dict[str, list[dict[str, Any]]]:
+        request = {
+            facet: {"terms": {"field": facet, "size": _FACET_VALUES}, "aggs": inner}
+            for facet in facets
+        }
+        answer = self._searcher.aggregate(query_of(match), request)
+        return {facet: answer[facet]["buckets"] for facet in facets}
+
+
+def _count_of(found: tantivy.SearchResult) -> int:
+    return cast(int, found.count)  # type: ignore[attr-defined]  # Missing from Tantivy's stubs.
+
+
+def _groups_of(pages: int) -> dict[str, Any]:
+    """An aggregation that tells how many groups so many pages form."""
+    if pages > EXACT_GROUPS:
+        return {"groups": {"cardinality": {"field": "group"}}}
+    return {"groups": {"terms": {"field": "group", "size": EXACT_GROUPS}}}
+
+
+def _surplus_in(answer: dict[str, Any], pages: int) -> int:
+    groups = answer["groups"]
+    return max(
+        0, pages - (len(groups["buckets"]) if "buckets" in groups else round(groups["value"]))
+    )

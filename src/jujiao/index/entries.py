@@ -1,0 +1,190 @@
+"""A page as every engine is given it: tokens for each slot, values to count, and a prior."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from jujiao.core.pages import Field, IndexDoc
+from jujiao.core.urls import site_of
+from jujiao.index.clauses import GROUPED, HIDDEN, Slot
+from jujiao.index.records import Record
+from jujiao.text.analyser import Analyser
+from jujiao.text.folding import fold
+from jujiao.text.tokens import bigrams, is_han, runs, units
+
+FORMAT = 1
+"""Raise it with any change to the slots, or to what an entry or a record holds."""
+FACETS = ("site", "language", "filetype", "date", "category")
+PRIOR_RANGE = (0.25, 25.0)
+
+_IMPORTANCE_GAIN = 0.15
+_RELEVANCE_GAIN = 0.3
+# Damped, or a heavy seed's every page would come before the right page of another site.
+_SEED_WEIGHT_POWER = 0.4
+_HINT_LENGTH = 60
+_TITLE_BREAK = re.compile(r"\s[-–·]\s|[—|_»]|:\s")
+_NUMBERING = re.compile(r"^\d+(?:\.\d+)*\.\s")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    id: int
+    group: int
+    values: dict[Slot, list[str]]
+    """No `Row` without slop matches across two values."""
+    facets: dict[str, list[str]]
+    published: int
+    """The date's ordinal, or 0."""
+    prior: float
+    """What multiplies the page's score for any query, within PRIOR_RANGE."""
+    record: bytes
+
+
+def entry_of(doc: IndexDoc, analyser: Analyser) -> Entry:
+    page, record = doc.page, Record.of(doc)
+    fields = page.fields
+    if page.author and Field("author", page.author) not in fields:
+        fields += (Field("author", page.author),)
+    title, text, aside, anchors = (
+        runs(folded)
+        for folded in (
+            fold(page.title),
+            record.folded if record.text == page.text else fold(page.text),
+            fold("\n".join([page.aside, *(field.value for field in fields)])),
+            fold(doc.anchors),
+        )
+    )
+    findable = [_units_and_grams(part, analyser) for part in (title, text, aside, anchors) if part]
+    title_words = _words(title, analyser)
+    scopes = (Field("intitle", page.title), Field("inurl", unquote(page.url)), *fields)
+    values = {
+        Slot.UNITS: [part_units for part_units, _ in findable],
+        Slot.GRAMS: [part_grams for _, part_grams in findable],
+        Slot.SCOPED: [" ".join(scoped(field.name, field.value, analyser)) for field in scopes],
+        Slot.TAGS: [*_tags(doc), *{tag("has", scope_of(field.name)) for field in fields}],
+        Slot.WORDS: [title_words, _words(text, analyser)],
+        Slot.TITLE: [title_words],
+        Slot.ASIDE: [_words(aside, analyser)],
+        Slot.ANCHORS: [_words(anchors, analyser)],
+        Slot.NAMES: _names(page.title, page.url),
+        Slot.HINTS: [] if doc.hidden else _hints(doc),
+    }
+    return Entry(
+        id=doc.id,
+        group=doc.id if doc.original is None else doc.original,
+        values=values,
+        facets=_facets(doc),
+        published=page.published.toordinal() if page.published else 0,
+        prior=_prior(doc),
+        record=record.to_bytes(),
+    )
+
+
+def tag(name: str, value: str) -> str:
+    return f"{name}:{_encodable(fold(value))}"
+
+
+def scope_of(name: str) -> str:
+    """A record field's name as a query spells it: `Release date` is `release_date`."""
+    return "_".join(runs(fold(name)))
+
+
+def scoped(name: str, text: str, analyser: Analyser) -> list[str]:
+    scope = scope_of(name)
+    return [f"{scope}:{stem}" for stem in analyser.stems(units(fold(text)))]
+
+
+def name_of(text: str) -> str:
+    """A text as one token of Slot.NAMES."""
+    return " ".join(units(fold(text)))
+
+
+def _units_and_grams(text: list[str], analyser: Analyser) -> tuple[str, str]:
+    joined = " ".join(text)
+    if joined.isascii():
+        return joined, " ".join(analyser.stems(text))
+    spaced, others, pairs = [], [], []
+    for run in text:
+        if is_han(run):
+            spaced.append(" ".join(run))
+            pairs.append(" ".join(bigrams(run)))
+        else:
+            spaced.append(run)
+            others.append(run)
+    return " ".join(spaced), " ".join(pairs + analyser.stems(others))
+
+
+def _words(text: list[str], analyser: Analyser) -> str:
+    words = analyser.without_stop_words(analyser.cut(text))
+    long_words = (word for word in words if not word.isascii() and len(word) > 2)
+    parts = [part for word in long_words for part in analyser.parts(word)]
+    return " ".join(analyser.stems(words) + parts)
+
+
+def _tags(doc: IndexDoc) -> Iterator[str]:
+    page = doc.page
+    yield from (tag("site", site) for site in _sites(page.url))
+    yield from (tag("category", path) for path in _with_ancestors(doc.categories))
+    yield tag("lang", page.language)
+    yield tag("filetype", page.filetype)
+    if doc.hidden:
+        yield HIDDEN.token
+    if doc.copies or doc.original is not None:
+        yield GROUPED.token
+
+
+def _sites(url: str) -> set[str]:
+    """Every value of `site:` that finds the URL: its host and the domains above it."""
+    site = site_of(url)
+    host = re.sub(r":\d+$", "", site)
+    labels = host.split(".")
+    is_address = labels[-1].isdigit() or host.startswith("[")
+    above = [] if is_address else [".".join(labels[at:]) for at in range(1, len(labels))]
+    return {site, host, f"www.{site}", f"www.{host}", *above} if site else set()
+
+
+def _with_ancestors(categories: tuple[str, ...]) -> list[str]:
+    paths = (category.split("/") for category in categories)
+    return sorted({"/".join(path[: end + 1]) for path in paths for end in range(len(path))})
+
+
+def _facets(doc: IndexDoc) -> dict[str, list[str]]:
+    page = doc.page
+    values = (
+        [site_of(page.url)],
+        [page.language],
+        [page.filetype],
+        [f"{page.published.year:04}" if page.published else ""],
+        _with_ancestors(doc.categories),
+    )
+    return {
+        name: [_encodable(value) for value in found if value]
+        for name, found in zip(FACETS, values, strict=True)
+    }
+
+
+def _names(title: str, url: str) -> list[str]:
+    path = unquote(url.partition("?")[0]).removesuffix("/")
+    file_name = re.sub(r"\.\w{2,5}$", "", path.rpartition("/")[2])
+    names = (_TITLE_BREAK.split(_NUMBERING.sub("", title), maxsplit=1)[0], file_name)
+    return [name_of(name) for name in names if len(name) <= _HINT_LENGTH]
+
+
+def _hints(doc: IndexDoc) -> list[str]:
+    title = _TITLE_BREAK.split(_NUMBERING.sub("", doc.page.title), maxsplit=1)[0]
+    hints = {" ".join(fold(hint).split()) for hint in (title, *doc.keywords)}
+    return [_encodable(hint) for hint in hints if 1 < len(hint) <= _HINT_LENGTH]
+
+
+def _prior(doc: IndexDoc) -> float:
+    prior: float = doc.weight**_SEED_WEIGHT_POWER
+    prior *= 1 + _IMPORTANCE_GAIN * doc.importance
+    if doc.relevance is not None:
+        prior *= 1 + _RELEVANCE_GAIN * (doc.relevance - 0.5)
+    return min(max(prior, PRIOR_RANGE[0]), PRIOR_RANGE[1])
+
+
+def _encodable(text: str) -> str:
+    """Without the lone surrogates that JSON input can hold."""
+    return text.encode(errors="replace").decode()

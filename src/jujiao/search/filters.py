@@ -1,0 +1,74 @@
+"""`name:value` in a query: which pages it keeps."""
+
+import re
+from contextlib import suppress
+from datetime import date
+from urllib.parse import unquote
+
+from jujiao.core.errors import InputError
+from jujiao.core.query import Filter
+from jujiao.core.urls import parse_typed, site_of
+from jujiao.index.base import Snapshot
+from jujiao.index.clauses import NOTHING, Clause, Published, Slot, Term, every, row, some
+from jujiao.index.entries import scope_of, scoped, tag
+from jujiao.text.analyser import Analyser
+
+_ALWAYS_SCOPES = ("intitle", "inurl", "author")
+_DATE = re.compile(r"(\d{4})(?:[-/.年](\d{1,2})(?:[-/.月](\d{1,2}))?)?[年月日]?")
+_COMPACT_DATE = re.compile(r"(\d{4})(\d\d)(\d\d)")
+_SAME_FILETYPE = {"htm": "html", "text": "txt"}
+
+
+def clause_of(node: Filter, analyser: Analyser, snapshot: Snapshot) -> Clause | None:
+    """None if it is no filter but text, as `note:this` or `before:lunch` is."""
+    name, value = scope_of(node.name), node.value.text.strip()
+    match name:
+        case "site":
+            return _site(value, analyser)
+        case "filetype":
+            filetype = value.lower().removeprefix(".")
+            return some(
+                _tagged(name, v) for v in (filetype, _SAME_FILETYPE.get(filetype, filetype))
+            )
+        case "lang":
+            return _tagged(name, re.split("[-_]", value)[0])
+        case "category":
+            return _tagged(name, value.strip("/"))
+        case "before" | "after":
+            if (day := _first_day(value)) is None:
+                return None
+            return (
+                Published(1, day - 1) if name == "before" else Published(day, date.max.toordinal())
+            )
+    if name in _ALWAYS_SCOPES or snapshot.frequencies(Slot.TAGS, [tag("has", name)]) != [0]:
+        tokens = scoped(name, value, analyser)
+        return row(Slot.SCOPED, tokens) if tokens else None
+    return None
+
+
+def _tagged(name: str, value: str) -> Term:
+    return Term(Slot.TAGS, tag(name, value))
+
+
+def _site(value: str, analyser: Analyser) -> Clause:
+    """A host, a domain or a suffix, perhaps pasted with its scheme and a path."""
+    try:
+        url = parse_typed(value.lstrip("*."))
+    except InputError:
+        return NOTHING
+    _, _, host, path = url.split("/", 3)
+    site = _tagged("site", host.rstrip("."))
+    if not path:
+        return site
+    return every(
+        [site, row(Slot.SCOPED, scoped("inurl", f"{site_of(url)}/{unquote(path)}", analyser))]
+    )
+
+
+def _first_day(value: str) -> int | None:
+    """The ordinal of the day on which a year, a month or a day begins."""
+    if found := _COMPACT_DATE.fullmatch(value) or _DATE.fullmatch(value):
+        year, month, day = (int(part or 1) for part in found.groups())
+        with suppress(ValueError):
+            return date(year, month, day).toordinal()
+    return None

@@ -1,0 +1,134 @@
+"""From a query's tree to what the index is asked: which pages match, and what ranks them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import assert_never
+
+from jujiao.core.query import And, Filter, Group, Node, Not, Or, Phrase, Words
+from jujiao.index.base import Snapshot
+from jujiao.index.clauses import NOTHING, Clause, Signal, every, some
+from jujiao.search import filters
+from jujiao.search.signals import signals_of
+from jujiao.search.wording import Concept, Wording, holding_phrase
+from jujiao.text.analyser import Analyser
+from jujiao.text.folding import fold
+from jujiao.text.tokens import runs
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    full: Clause
+    """The pages that have everything."""
+    loose: Clause
+    """Those, and the pages that lack only some plain words."""
+    signals: tuple[Signal, ...] = ()
+    words: tuple[str, ...] = ()
+    """The words to highlight, folded."""
+    phrases: tuple[str, ...] = ()
+    """The phrases to highlight, folded."""
+    plain: tuple[str, ...] = ()
+    """The plain words, folded."""
+
+
+class Planner:
+    """Makes one query's plan."""
+
+    def __init__(self, wording: Wording, analyser: Analyser, snapshot: Snapshot) -> None:
+        self._wording = wording
+        self._analyser = analyser
+        self._snapshot = snapshot
+        self._texts: list[str] = []
+        self._alternatives: list[str] = []
+        self._words: list[str] = []
+        self._phrases: list[str] = []
+
+    def plan(self, query: Group) -> Plan:
+        plain: list[Concept] = []
+        strict: list[Clause] = []
+        wants_text = False
+        for is_plain, items in groupby(self._items(query), lambda item: isinstance(item, Words)):
+            if is_plain:
+                text = " ".join(item.text for item in items if isinstance(item, Words))
+                plain += self._concepts(text, wanted=True)
+            else:
+                texts_before = len(self._texts)
+                strict += filter(None, (self._clause(item, wanted=True) for item in items))
+                wants_text |= len(self._texts) > texts_before
+        plain = self._telling(plain) or ([] if wants_text else plain)
+        if not plain and not strict:
+            return Plan(NOTHING, NOTHING)
+        full = every([*strict, *(self._holding(concept, wanted=True) for concept in plain)])
+        # Beside a phrase a partial hit needs no plain word. Beside a mere filter it needs one.
+        pieces = [piece for concept in plain for piece in self._pieces(concept)]
+        loose = every(strict if wants_text or not plain else [*strict, some(pieces)])
+        return Plan(
+            full=full,
+            loose=loose,
+            signals=signals_of(self._texts, self._alternatives, self._analyser),
+            words=tuple(dict.fromkeys(self._words + self._alternatives)),
+            phrases=tuple(dict.fromkeys(self._phrases)),
+            plain=tuple(word for concept in plain for word in concept.words),
+        )
+
+    def _items(self, group: Group) -> Iterator[Node]:
+        """The group's items, with those that only look like filters turned back into text."""
+        for item in group.items:
+            if isinstance(item, Filter) and self._filter(item) is None:
+                yield from (Words(item.name), item.value)
+            else:
+                yield item
+
+    def _clause(self, node: Node, wanted: bool) -> Clause | None:
+        """None for a node with nothing to seek, such as signs alone. Under NOT none is wanted."""
+        match node:
+            case Words(text):
+                concepts = self._concepts(text, wanted)
+                held = [self._holding(one, wanted) for one in self._telling(concepts) or concepts]
+                return every(held) if held else None
+            case Phrase(text, slop):
+                if not runs(folded := fold(text)):
+                    return None
+                if wanted:
+                    self._texts.append(folded)
+                    self._phrases += runs(folded) if slop else [folded]
+                return holding_phrase(folded, slop)
+            case Filter(name, value):
+                if (clause := self._filter(node)) is None:
+                    return self._clause(Group((Words(name), value)), wanted)
+                return clause
+            case Not(item):
+                clause = self._clause(item, not wanted)
+                return clause and every([], without=[clause])
+            case And(items) | Group(items) | Or(items):
+                clauses = [c for item in items if (c := self._clause(item, wanted))]
+                return (some if isinstance(node, Or) else every)(clauses) if clauses else None
+        assert_never(node)
+
+    def _filter(self, node: Filter) -> Clause | None:
+        return filters.clause_of(node, self._analyser, self._snapshot)
+
+    def _concepts(self, text: str, wanted: bool) -> list[Concept]:
+        words = self._wording.words(text)
+        if not wanted:  # Synonyms widen a query, so they must not widen what it leaves out.
+            return [Concept((word,)) for word in words]
+        if words:
+            self._texts.append(fold(text))
+        return list(self._wording.concepts(words))
+
+    def _telling(self, concepts: list[Concept]) -> list[Concept]:
+        stop_words = self._analyser.stop_words
+        return [concept for concept in concepts if not stop_words.issuperset(concept.words)]
+
+    def _holding(self, concept: Concept, wanted: bool) -> Clause:
+        if wanted:
+            self._words += concept.words
+            self._alternatives += concept.alternatives
+        return self._wording.holding(concept)
+
+    def _pieces(self, concept: Concept) -> Iterator[Clause]:
+        """What makes a partial hit: any word, or any word inside a longer one."""
+        for word in concept.words:
+            inner = self._analyser.parts(word) or self._analyser.without_stop_words(runs(word))
+            yield from map(self._wording.holding_word, inner or [word])
+        yield from map(self._wording.holding_word, concept.alternatives)

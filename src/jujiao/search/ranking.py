@@ -1,0 +1,116 @@
+"""The order of hits: full matches, then partial ones, each group of duplicates once."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from jujiao.index.base import Scored, Snapshot
+from jujiao.index.clauses import HIDDEN, Clause, Ids, Signal, every
+from jujiao.search.planner import Plan
+from jujiao.search.signals import COARSE
+
+ENOUGH = 10
+"""Partial matches follow only when there are fewer full ones than this."""
+_RESCORED = 100
+"""So many of the best pages get the costly signals too. It is fixed, so that paging is stable."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ranked:
+    id: int
+    group: int
+    score: float
+    partial: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    match: Clause
+    """The pages that count."""
+    total: int
+    hidden: int
+    best: list[Ranked]
+
+
+class Ranker:
+    """Ranks the pages of one snapshot for one plan."""
+
+    def __init__(self, snapshot: Snapshot, plan: Plan, by_date: bool, hidden: bool) -> None:
+        self._snapshot = snapshot
+        self._plan = plan
+        self._by_date = by_date
+        self._hides = not hidden and snapshot.frequencies(HIDDEN.slot, [HIDDEN.token]) != [0]
+        self._coarse = [signal for signal in plan.signals if signal.name in COARSE]
+
+    def rank(self, depth: int) -> Ranking:
+        """The first `depth` hits, and the counts."""
+        plan = self._plan
+        match = plan.full
+        total, best = self._tier(match, max(depth, ENOUGH), partial=False)
+        if total < ENOUGH and plan.loose != plan.full:
+            match = plan.loose
+            total, partial = self._tier(match, depth + len(best), partial=True)
+            full_groups = {hit.group for hit in best}
+            best += [hit for hit in partial if hit.group not in full_groups]
+        hidden = self._snapshot.search(match).total - total if self._hides else 0
+        total = max(total, len(best))  # An estimate may fall short.
+        return Ranking(self._visible(match), total, max(hidden, 0), best[:depth])
+
+    def explain(self, hits: Sequence[Ranked]) -> dict[int, dict[str, float]]:
+        """For each hit, the parts that add up to its score."""
+        ids = [hit.id for hit in hits]
+        priors = self._scores(ids, ())
+        parts: dict[int, dict[str, float]] = {page: {} for page in ids}
+        signals = self._plan.signals
+        for name in dict.fromkeys(signal.name for signal in signals):
+            for page, score in self._scores(ids, [s for s in signals if s.name == name]).items():
+                if score:
+                    parts[page][name] = score / priors[page]
+        for page, own in parts.items():
+            own["prior"] = sum(own.values()) * (priors[page] - 1) if signals else priors[page]
+        return parts
+
+    def _visible(self, match: Clause) -> Clause:
+        return every([match], without=[HIDDEN]) if self._hides else match
+
+    def _tier(self, match: Clause, depth: int, partial: bool) -> tuple[int, list[Ranked]]:
+        match = self._visible(match)
+        limit = max(depth, _RESCORED)
+        while True:
+            found = self._snapshot.search(match, self._coarse, limit, self._by_date)
+            if len(found.best) < limit or len({page.group for page in found.best}) >= depth:
+                break
+            limit *= 4  # Copies took the room.
+        groups = _first_of_each_group(self._rescored(found.best))[:depth]
+        copies = tuple(page.group for page in groups if page.id != page.group)
+        originals = self._among(match, copies) if copies else set()
+        return found.total, [
+            Ranked(
+                page.group if page.group in originals else page.id, page.group, page.score, partial
+            )
+            for page in groups
+        ]
+
+    def _rescored(self, pages: list[Scored]) -> list[Scored]:
+        if self._by_date or len(self._coarse) == len(self._plan.signals):
+            return pages
+        # Signals only add, so these stay ahead of the rest.
+        scores = self._scores([page.id for page in pages[:_RESCORED]], self._plan.signals)
+        head = [page._replace(score=scores[page.id]) for page in pages[:_RESCORED]]
+        return sorted(head, key=lambda page: -page.score) + pages[_RESCORED:]
+
+    def _scores(self, ids: Sequence[int], signals: Sequence[Signal]) -> dict[int, float]:
+        if not ids:
+            return {}
+        found = self._snapshot.search(Ids(tuple(ids)), signals, len(ids))
+        return {page.id: page.score for page in found.best}
+
+    def _among(self, match: Clause, ids: tuple[int, ...]) -> set[int]:
+        found = self._snapshot.search(every([Ids(ids), match]), limit=len(ids))
+        return {page.id for page in found.best}
+
+
+def _first_of_each_group(pages: Iterable[Scored]) -> list[Scored]:
+    firsts: dict[int, Scored] = {}
+    for page in pages:
+        firsts.setdefault(page.group, page)
+    return list(firsts.values())

@@ -1,0 +1,180 @@
+"""The search service: a query in, results out."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from jujiao.core import limits
+from jujiao.core.errors import InputError
+from jujiao.core.query import parse
+from jujiao.core.results import Hit, Results, Sort
+from jujiao.core.urls import id_of
+from jujiao.index.base import SearchIndex, Snapshot
+from jujiao.index.clauses import HIDDEN, Ids, Signal, Slot, Term, every, some
+from jujiao.index.records import Record
+from jujiao.search import suggestions
+from jujiao.search.cache import ResultCache
+from jujiao.search.facets import facets_of
+from jujiao.search.planner import Plan, Planner
+from jujiao.search.ranking import Ranked, Ranker
+from jujiao.search.snippets import Highlighter
+from jujiao.search.spelling import Speller
+from jujiao.search.topics import CLUSTERED_HITS, Topics
+from jujiao.search.wording import Wording
+from jujiao.text.analyser import Analyser
+
+_SIMILAR_TERMS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class _Request:
+    query: str
+    limit: int
+    offset: int = 0
+    sort: Sort = "relevance"
+    hidden: bool = False
+    facets: bool = False
+    clusters: bool = False
+    explain: bool = False
+
+    def __post_init__(self) -> None:
+        _check("limit", self.limit, limits.HITS)
+        _check("offset", self.offset, limits.OFFSET)
+        if self.sort not in get_args(Sort):
+            raise InputError(f"hits are sorted by relevance or date, not by {self.sort!r}")
+
+
+class Searcher:
+    """Safe to share between threads. `cache_size` is in hits, and 0 turns the cache off."""
+
+    def __init__(
+        self,
+        index: SearchIndex,
+        analyser: Analyser,
+        synonyms: Iterable[Iterable[str]] = (),
+        cache_size: int = 10_000,
+    ) -> None:
+        self._index = index
+        self._analyser = analyser
+        self._wording = Wording(analyser, synonyms)
+        self._cache = ResultCache(cache_size)
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        offset: int = 0,
+        sort: Sort = "relevance",
+        hidden: bool = False,
+        facets: bool = False,
+        clusters: bool = False,
+        explain: bool = False,
+    ) -> Results:
+        """Raises InputError past a limit, and for nothing else that can be typed."""
+        request = _Request(query, limit, offset, sort, hidden, facets, clusters, explain)
+        with self._index.reading() as snapshot:
+            return self._cache.get(
+                snapshot.version, request, lambda: self._search(snapshot, request)
+            )
+
+    def suggest(self, prefix: str, limit: int = 8) -> list[str]:
+        """Ways to finish a query, also from pinyin."""
+        _check("limit", limit, limits.HITS)
+        with self._index.reading() as snapshot:
+            return suggestions.suggest(snapshot, prefix, limit)
+
+    def similar(self, url: str, limit: int = 10, hidden: bool = False) -> Results:
+        """Pages like the one at `url`, without it and its copies. None if it isn't searchable."""
+        request = _Request("", limit, hidden=hidden)
+        page = id_of(url)
+        with self._index.reading() as snapshot:
+            record = snapshot.records([page]).get(page)
+            if record is None or (record.hit.hidden and not hidden):
+                return Results()
+            (own,) = snapshot.search(Ids((page,)), limit=1).best
+            original = snapshot.records([own.group]).get(own.group, record)
+            group = Ids((page, own.group, *map(id_of, original.hit.copies)))
+            weights = Topics(snapshot, self._analyser).weighted_terms(record, _SIMILAR_TERMS)
+            signals = [Signal(Term(Slot.WORDS, t), w, "words") for t, w in weights.items()]
+            match = every([some(signal.clause for signal in signals)], without=[group])
+            return self._results(snapshot, Plan(match, match, tuple(signals)), request)
+
+    def category_counts(self) -> Mapping[str, int]:
+        """The visible pages in each category and its descendants."""
+        with self._index.reading() as snapshot:
+            return dict(snapshot.tally(every([], without=[HIDDEN]), ["category"])["category"])
+
+    def _search(self, snapshot: Snapshot, request: _Request) -> Results:
+        plan = self._plan(snapshot, request.query)
+        results = self._results(snapshot, plan, request)
+        if request.offset == 0 and request.limit and all(hit.partial for hit in results.hits):
+            results = replace(results, did_you_mean=self._correction(snapshot, request.query, plan))
+        return results
+
+    def _plan(self, snapshot: Snapshot, query: str) -> Plan:
+        return Planner(self._wording, self._analyser, snapshot).plan(parse(query))
+
+    def _correction(self, snapshot: Snapshot, query: str, plan: Plan) -> str | None:
+        """A better spelling, if some page matches it in full."""
+        corrected = Speller(snapshot, self._analyser).corrected(query, plan.plain)
+        if corrected is None or len(corrected) > limits.QUERY_LENGTH:
+            return None
+        match = every([self._plan(snapshot, corrected).full], without=[HIDDEN])
+        return corrected if snapshot.search(match).total else None
+
+    def _results(self, snapshot: Snapshot, plan: Plan, request: _Request) -> Results:
+        ranker = Ranker(snapshot, plan, request.sort == "date", request.hidden)
+        end = request.offset + request.limit
+        clustered = CLUSTERED_HITS if request.clusters else 0
+        ranking = ranker.rank(max(end, clustered))
+        shown, top = ranking.best[request.offset : end], ranking.best[:clustered]
+        hits = self._hits(snapshot, plan, shown, request.hidden)
+        if request.explain:
+            parts = ranker.explain(shown)
+            hits = [replace(h, explanation=parts[r.id]) for h, r in zip(hits, shown, strict=True)]
+        topics = Topics(snapshot, self._analyser, plan.words + plan.phrases)
+        records = snapshot.records([ranked.id for ranked in top])
+        return Results(
+            total=ranking.total,
+            hits=tuple(hits),
+            hidden=ranking.hidden,
+            facets=facets_of(snapshot, ranking.match) if request.facets else {},
+            clusters=topics.clusters([records[ranked.id] for ranked in top]),
+            related=topics.related(hits),
+        )
+
+    def _hits(
+        self, snapshot: Snapshot, plan: Plan, shown: Sequence[Ranked], hidden: bool
+    ) -> list[Hit]:
+        if not shown:
+            return []
+        records = snapshot.records(list({page for hit in shown for page in (hit.id, hit.group)}))
+        highlighter = Highlighter(plan.words, plan.phrases, self._analyser)
+        hits = []
+        for ranked in shown:
+            record = records[ranked.id]
+            snippet = highlighter.snippet(record)
+            hit = replace(
+                record.hit,
+                snippet=snippet,
+                highlights=highlighter.highlights(snippet),
+                title_highlights=highlighter.highlights(record.hit.title),
+                score=ranked.score,
+                partial=ranked.partial,
+                copies=_copies(record, records.get(ranked.group), hidden),
+            )
+            hits.append(hit)
+        return hits
+
+
+def _copies(record: Record, original: Record | None, hidden: bool) -> tuple[str, ...]:
+    """The rest of the group, also when a copy stands for it."""
+    if original is None or (original.hit.hidden and not hidden):
+        return ()
+    return tuple(url for url in (original.hit.url, *original.hit.copies) if url != record.hit.url)
+
+
+def _check(name: str, value: int, most: int) -> None:
+    if not 0 <= value <= most:
+        raise InputError(f"{name} must be from 0 to {most}, not {value}")

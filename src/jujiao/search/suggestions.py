@@ -1,0 +1,87 @@
+"""Completions of a query that is being typed, taken from the pages that a visitor can find."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
+
+from jujiao.index.base import Snapshot
+from jujiao.index.clauses import HIDDEN, Clause, Slot, Term, every
+from jujiao.search.wording import holding_phrase
+from jujiao.text import pinyin
+from jujiao.text.folding import fold
+from jujiao.text.tokens import is_han, runs
+
+_LONGEST_PREFIX = 60
+_LONGEST_WORD = 4
+"""In Han characters: how far back the word being typed may have begun."""
+_PER_CHARACTER = 100
+_TRIES = 4
+"""Candidates that are checked for each one wanted."""
+_PINYIN = re.compile(r"[a-z][a-z' ]*[a-z]")
+
+_Candidate = tuple[str, Clause]
+"""A completion, and the pages that bear it out."""
+
+
+def suggest(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
+    typed = " ".join(fold(prefix).encode(errors="replace").decode().split())
+    if not runs(typed) or len(typed) > _LONGEST_PREFIX:
+        return []
+    if prefix[-1].isspace():
+        typed += " "
+    tries = limit * _TRIES
+    sources = (_hints, _last_word, _from_pinyin)
+    found: dict[str, None] = {}
+    for text, pages in chain.from_iterable(
+        islice(f(snapshot, typed, tries), tries) for f in sources
+    ):
+        if len(found) == limit:
+            break
+        # The index's vocabulary also holds the words of hidden and lately deleted pages.
+        if text not in found and snapshot.search(every([pages], without=[HIDDEN])).total:
+            found[text] = None
+    return list(found)
+
+
+def _commonest(counts: Mapping[str, int]) -> list[str]:
+    return sorted(counts, key=lambda token: (-counts[token], len(token), token))
+
+
+def _hints(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
+    """Titles and key terms that begin as typed."""
+    for hint in _commonest(snapshot.completions(Slot.HINTS, [typed], limit)):
+        yield hint, Term(Slot.HINTS, hint)
+
+
+def _last_word(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
+    """The typed text with its last word finished."""
+    *earlier, last = runs(typed)
+    if not typed.endswith(last):
+        return
+    context = [holding_phrase(run) for run in earlier]
+    if is_han(last):
+        slot, tails = (
+            Slot.WORDS,
+            [last[-size:] for size in range(min(len(last), _LONGEST_WORD), 0, -1)],
+        )
+    else:
+        slot, tails = Slot.UNITS, [last]
+    for tail in tails:
+        for word in _commonest(snapshot.completions(slot, [tail], limit)):
+            if ending := word.removeprefix(tail):
+                yield typed + ending, every([*context, holding_phrase(last + ending)])
+            elif tail == last:
+                yield typed, every([*context, holding_phrase(last)])
+
+
+def _from_pinyin(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
+    """Chinese words, titles and key terms that are read as typed."""
+    if not _PINYIN.fullmatch(typed.rstrip()):
+        return
+    letters = re.sub("[' ]", "", typed)
+    characters = pinyin.first_characters(letters)
+    for slot in (Slot.HINTS, Slot.WORDS):
+        counts = snapshot.completions(slot, characters, _PER_CHARACTER)
+        alike = (text for text in _commonest(counts) if pinyin.begins_with(text, letters))
+        for text in islice((text for text in alike if len(text) > 1), limit // 2):
+            yield text, Term(slot, text)

@@ -1,0 +1,103 @@
+"""What a set of hits is about: related terms, clusters, and the terms that find similar pages."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from jujiao.core.results import Cluster, Hit
+from jujiao.index.base import Snapshot
+from jujiao.index.clauses import Slot
+from jujiao.index.records import Record
+from jujiao.text.analyser import Analyser
+from jujiao.text.folding import fold
+from jujiao.text.tokens import is_han, runs
+
+CLUSTERED_HITS = 50
+_CLUSTERS = 8
+_RELATED = 8
+_LEAD = 300
+"""The characters of a page's text that stand in for its key terms, when it has none."""
+_READ = 10_000
+"""The characters of a page's text that are read to find pages like it."""
+_CANDIDATES = 80
+
+
+class Topics:
+    """Reads the hits of one query, given by its folded words."""
+
+    def __init__(self, snapshot: Snapshot, analyser: Analyser, asked: Iterable[str] = ()) -> None:
+        self._snapshot = snapshot
+        self._analyser = analyser
+        self._asked = " ".join(asked)
+        self._asked_terms = set(analyser.terms(self._asked))
+
+    def related(self, hits: Sequence[Hit]) -> tuple[str, ...]:
+        """The key terms that most hits share, and those of the best hits."""
+        votes: Counter[str] = Counter()
+        shown: dict[str, str] = {}
+        for rank, hit in enumerate(hits[:CLUSTERED_HITS]):
+            for term, word in self._labels(hit.keywords).items():
+                votes[term] += CLUSTERED_HITS * 2 - rank
+                shown.setdefault(term, word)
+        return tuple(shown[term] for term, _ in votes.most_common(_RELATED))
+
+    def clusters(self, records: Sequence[Record]) -> tuple[Cluster, ...]:
+        """Hits that share a telling word, each in one cluster at most.
+
+        The label comes first and the members follow from it, so that it is true of all of them.
+        """
+        members: dict[str, set[int]] = {}
+        shown: dict[str, str] = {}
+        for number, record in enumerate(records):
+            hit = record.hit
+            about = hit.keywords or self._analyser.words(record.text[:_LEAD])
+            for term, word in self._labels([*self._analyser.words(hit.title), *about]).items():
+                members.setdefault(term, set()).add(number)
+                shown.setdefault(term, word)
+        # A word that nearly every hit has, such as the site's name, divides nothing.
+        terms = [term for term, have in members.items() if 1 < len(have) <= 0.8 * len(records)]
+        rarity = self._rarity(terms)
+        left = set(range(len(records)))
+        clusters: list[Cluster] = []
+        while terms and len(clusters) < _CLUSTERS:
+            term = max(terms, key=lambda t: (len(members[t] & left) - 1) * rarity[t])
+            if len(taken := members[term] & left) < 2:
+                break
+            urls = tuple(records[number].hit.url for number in sorted(taken))
+            clusters.append(Cluster(shown[term], urls, shown[term]))
+            left -= taken
+        return tuple(clusters)
+
+    def weighted_terms(self, record: Record, limit: int) -> dict[str, float]:
+        """The page's most telling terms among those that other pages have, with their weight."""
+        text = f"{record.hit.title}\n" * 2 + record.text[:_READ]
+        counts = Counter(filter(_is_telling, self._analyser.terms(text)))
+        terms = [term for term, _ in counts.most_common(_CANDIDATES)]
+        frequencies = self._snapshot.frequencies(Slot.WORDS, terms)
+        rarity = self._rarity([t for t, pages in zip(terms, frequencies, strict=True) if pages > 1])
+        weights = {term: 1 + math.log(counts[term]) for term in rarity}
+        best = sorted(weights, key=lambda term: -weights[term] * rarity[term])[:limit]
+        return {term: weights[term] for term in best}
+
+    def _labels(self, words: Iterable[str]) -> dict[str, str]:
+        """Those of the words that add to the query, by their terms."""
+        labels: dict[str, str] = {}
+        for word in words:
+            folded = fold(word)
+            term = " ".join(self._analyser.stems(runs(folded)))
+            is_asked = term in self._asked_terms or (is_han(term) and term in self._asked)
+            if _is_telling(term) and not is_asked:
+                labels.setdefault(term, word)
+        return labels
+
+    def _rarity(self, terms: list[str]) -> dict[str, float]:
+        size = self._snapshot.size()
+        frequencies = self._snapshot.frequencies(Slot.WORDS, terms)
+        return {
+            term: math.log(1 + size / max(pages, 1))
+            for term, pages in zip(terms, frequencies, strict=True)
+        }
+
+
+def _is_telling(term: str) -> bool:
+    return len(term) > 1 and not term.isdigit()

@@ -1,0 +1,84 @@
+"""A query's text as clauses: the words that it holds, and the pages that hold each."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from jujiao.index.clauses import Clause, Slot, Term, every, row, some
+from jujiao.text.analyser import Analyser
+from jujiao.text.folding import fold
+from jujiao.text.regional import regional_words, spellings
+from jujiao.text.tokens import LETTER, RUN, bigrams, is_han, runs, units
+
+# Names such as os.path and PD1728_A_1 are one word of a query, though several of the index.
+_WORD = re.compile(rf"{LETTER}+(?:[._]{LETTER}+)+|{RUN.pattern}")
+_LONGEST_SYNONYM = 6
+"""In words of the query."""
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    """One thing that a query asks for, folded."""
+
+    words: tuple[str, ...]
+    """One word, unless several together have a synonym."""
+    alternatives: tuple[str, ...] = ()
+    """Synonyms and regional variants, any of which does as well."""
+
+
+class Wording:
+    def __init__(self, analyser: Analyser, synonyms: Iterable[Iterable[str]]) -> None:
+        self._analyser = analyser
+        self._synonyms: dict[tuple[str, ...], dict[str, None]] = {}
+        for group in synonyms:
+            members = [member for member in map(fold, group) if runs(member)]
+            for member in members:
+                others = self._synonyms.setdefault(self._key(member), {})
+                others |= dict.fromkeys(other for other in members if other != member)
+
+    def words(self, text: str) -> list[str]:
+        """Folded, with the stop words."""
+        return self._analyser.cut(_WORD.findall(fold(text)))
+
+    def concepts(self, words: list[str]) -> Iterator[Concept]:
+        """The words with what else they are called. The longest synonym wins."""
+        at = 0
+        while at < len(words):
+            ends = range(min(len(words), at + _LONGEST_SYNONYM), at, -1) if self._synonyms else ()
+            end = next((e for e in ends if self._synonyms_of(words[at:e])), at + 1)
+            alternatives = self._synonyms_of(words[at:end])
+            if end == at + 1 and is_han(words[at]) and len(words[at]) > 1:
+                alternatives += regional_words(words[at])
+            yield Concept(tuple(words[at:end]), alternatives)
+            at = end
+
+    def holding(self, concept: Concept) -> Clause:
+        own = every(map(self.holding_word, concept.words))
+        return some([own, *map(self.holding_word, concept.alternatives)])
+
+    def holding_word(self, word: str) -> Clause:
+        """Chinese matches wherever its characters stand, and another word in any inflection."""
+        if runs(word) == [word] and not is_han(word):
+            return Term(Slot.GRAMS, *self._analyser.stems([word]))
+        return holding_phrase(word)
+
+    def _synonyms_of(self, words: list[str]) -> tuple[str, ...]:
+        return tuple(self._synonyms.get(self._key(" ".join(words)), ()))
+
+    def _key(self, folded: str) -> tuple[str, ...]:
+        return tuple(self._analyser.stems(units(folded)))
+
+
+def holding_phrase(folded: str, slop: int = 0) -> Clause:
+    """The pages with these words and characters in order, whatever signs stand between words."""
+    return some(_exactly(spelling, slop) for spelling in spellings(folded))
+
+
+def _exactly(folded: str, slop: int) -> Clause:
+    # Pairs are much rarer than characters, so they spare the engine most of the positions.
+    # They also keep 市长 from matching across the full stop in 南京市。长江.
+    pairs = [Term(Slot.GRAMS, pair) for run in runs(folded) if is_han(run) for pair in bigrams(run)]
+    tokens = units(folded)
+    if pairs and len(tokens) == 2:
+        return pairs[0]
+    return every([*pairs, row(Slot.UNITS, tokens, slop)])

@@ -1,0 +1,67 @@
+"""Characters' readings, without tones: for suggestions from pinyin and for mistyped homophones."""
+
+import json
+from collections import defaultdict
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from jujiao.text.folding import fold
+
+
+@cache
+def _readings() -> dict[str, tuple[str, ...]]:
+    """The readings of GB 2312's 6,763 characters, which cover all but rare names."""
+    # Importing pypinyin would also load its phrases, which takes several times as long.
+    package = find_spec("pypinyin")
+    assert package is not None and package.origin is not None
+    table = json.loads((Path(package.origin).parent / "pinyin_dict.json").read_bytes())
+    toneless = {ord(letter): fold(letter) for letter in set("".join(table.values()))}
+    toneless |= dict.fromkeys(map(ord, "üǖǘǚǜ"), "v")  # As keyboards have it.
+    return {
+        character: tuple(dict.fromkeys(toned.translate(toneless).split(",")))
+        for code, toned in table.items()
+        if (character := chr(int(code))).encode("gb2312", "ignore")
+    }
+
+
+@cache
+def _characters() -> dict[str, list[str]]:
+    by_reading = defaultdict(list)
+    for character, readings in _readings().items():
+        for reading in readings:
+            by_reading[reading].append(character)
+    return dict(by_reading)
+
+
+def homophones(character: str) -> list[str]:
+    readings = _readings().get(character, ())
+    alike = (other for reading in readings for other in _characters()[reading])
+    return [other for other in dict.fromkeys(alike) if other != character]
+
+
+def first_characters(typed: str) -> list[str]:
+    """The characters with which a text spelt `typed` may begin."""
+    by_reading = _characters()
+    readings = [r for r in by_reading if len(r) > 1 and typed.startswith(r)]
+    if not readings:  # An unfinished syllable, or initials.
+        readings = [r for r in by_reading if r.startswith(typed)] or [
+            r for r in by_reading if r[0] == typed[:1]
+        ]
+    return list(dict.fromkeys(c for reading in readings for c in by_reading[reading]))
+
+
+def begins_with(text: str, typed: str) -> bool:
+    """Whether `typed` starts to spell `text`, in whole syllables (wangl) or initials (wl)."""
+    readings = [_readings().get(character, (character,)) for character in text[: len(typed)]]
+    rests = {typed}
+    for choices in readings:
+        if any(choice.startswith(rest) for rest in rests for choice in choices):
+            return True
+        rests = {rest.removeprefix(c) for rest in rests for c in choices if rest.startswith(c)}
+        if not rests:
+            break
+    return len(readings) == len(typed) and all(
+        any(choice[0] == letter for choice in choices)
+        for letter, choices in zip(typed, readings, strict=True)
+    )
