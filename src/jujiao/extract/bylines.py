@@ -48,5 +48,7 @@ def find_published(head: Head, nearby: Sequence[str], latest: date) -> date | No
 
 
 def _is_date_line(line: str) -> bool:
-    is_sentence = line.endswith(("。", "！", "；")) or (line.endswith(".") and not line.endswith("m."))
+    is_sentence = line.endswith(("。", "！", "；")) or (
+        line.endswith(".") and not line.endswith("m.")
+    )
     return not is_sentence and not _NOT_PUBLISHED.search(line)

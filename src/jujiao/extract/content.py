@@ -5,32 +5,36 @@ highest together is the content, less the furniture inside it.
 """
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
-from jujiao.extract.cleaning import width_of
+from jujiao.extract.dates import date_in
 from jujiao.extract.layout import HEADINGS, Box, Layout, Line
-from jujiao.extract.roles import Role
+from jujiao.extract.roles import TEXT_ROLES, Role
+from jujiao.extract.threads import find_posts
+from jujiao.extract.weights import Sums, Weights, weigh
 
-SHORT = 40
-WRAPPER = 0.6
-LINKCOST = 0.5
-NOISECOST = 0.2
-SHORTCOST = 0.1
-TIGHT = 0.85
-LINKY = 0.7
-LISTING = 0.5
-FAR = 0.3
-DECAY = 2000
-TEASER = 3
-BODY = 0.6
-MAINB = 0.3
-REPEAT = 3
-PW = 0.3
+_LINK_COST = 0.5
+_FURNITURE_COST = 0.3
+_LABEL_WORTH = 0.1
+_ABOVE_TITLE_WORTH = 0.3
+_HALF_WORTH_LINKS = 1000
+"""Prose is worth half once links of this width lie between it and the title."""
+_TEASER_WORTH = 0.2
+_TEASER_LINES = 6
+_TEASER_LINK_WIDTH = 25
+_TEASERS = 3
+_INNER_BOX_SHARE = 0.85
+_DECLARED_SHARE = 0.3
+_LISTING_SHARE = 0.5
+_CHAPTER_FURNITURE = 0.02
+_DATELINE_LENGTH = 80
+_DATELINE_DISTANCE = 2
+_REMARK_WIDTH = 60
+_LISTING_PROSE = 100
 
-_TEXT_ROLES = (Role.PLAIN, Role.MAIN, Role.CONTENTS)
 _PARTS_OF_TEXT = HEADINGS | {"p", "li", "pre", "dd", "dl", "ul", "ol", "tr", "blockquote"}
+_CHAPTER_CLASSES = frozenset(("section", "chapter", "book", "part", "appendix", "preface"))
+_SENTENCE_ENDS = tuple(".!?。！？…")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,129 +44,191 @@ class Content:
 
 
 def find_content(layout: Layout, headline: int | None, is_thread: bool) -> Content:
-    lines, boxes = layout.lines, layout.boxes
-    widths = [width_of(line.text) for line in lines]
-    links = [min(1.0, line.linked / len(line.text)) for line in lines]
-    prose = [w * (1 - l) if l < LINKY and (w * (1-l) > SHORT or x.is_code) else 0 for w, l, x in zip(widths, links, lines)]
-    roles = _roles(layout, prose, headline, is_thread)
-    good = _TEXT_ROLES
-    scores = []
-    for line, w, l, p in zip(lines, widths, links, prose):
-        role = roles[line.box]
-        if role is Role.CONTENTS:
-            scores.append(w)
-        elif role in good:
-            scores.append(p or (-LINKCOST * w * l if l >= LINKY else SHORTCOST * w))
-        else:
-            scores.append(-NOISECOST * w * (role is not Role.HIDDEN))
-    if headline is not None:
-        gone = 0
-        for i in range(len(lines)):
-            if scores[i] > 0:
-                if i < headline:
-                    scores[i] *= FAR
-                else:
-                    scores[i] *= DECAY / (DECAY + gone)
-            if i > headline and not prose[i] and roles[lines[i].box] is not Role.CONTENTS and not is_thread and lines[i].linked:
-                gone += widths[i]
-    total = [0, *accumulate(scores)]
-
-    def score(box):
-        return total[box.end] - total[box.start]
-
-    cands = [b for b in boxes if b.tag not in _PARTS_OF_TEXT]
-    top = max(cands, key=score)
-    best = score(top)
-    mains = [b for b in cands if b.role is Role.MAIN and roles[b] is Role.MAIN and (score(b) >= MAINB * best or (headline is not None and b.start <= headline < b.end))]
-    if mains:
-        m = max(mains, key=score)
-        if not (m.start <= top.start and top.end <= m.end) or best <= 0:
-            top = max((b for b in cands if m.start <= b.start and b.end <= m.end), key=score) if score(m) > 0 else m
-            best = score(top)
-    elif best <= 0:
-        top = boxes[-1]
-    if best > 0:
-        for b in cands:
-            if b.start >= top.start and b.end <= top.end and score(b) >= TIGHT * best:
-                top = b
-                break
-    # sections
-    def is_section(b):
-        return b.tag == "section" and not b.classes or b.classes in ("section", "chapter", "book", "appendix", "preface")
-    manual = False
-    b = top
-    while b:
-        if headline is not None and b.start <= headline < b.end:
-            if b.start == headline and (is_section(b) or (b.role is Role.MAIN and not b.tag == "main")):
-                top, manual = b, True
-                break
-        b = b.parent
-    if is_thread:
-        top, body = _thread(layout, top, roles, prose, headline)
+    weights = weigh(layout, headline, is_thread)
+    outer, inner = _best_boxes(layout, weights, headline)
+    if chapter := _chapter_around(inner, weights, headline):
+        chosen = [n for n in range(chapter.start, chapter.end) if weights.roles[n] < Role.HIDDEN]
+    elif is_thread and (posts := find_posts(layout, weights, headline)):
+        chosen = _thread_lines(posts, layout, weights, headline)
     else:
-        body = None
-    rng = range(top.start, top.end)
-    tw = sum(widths[i] for i in rng if roles[lines[i].box] in good)
-    lw = sum(widths[i] for i in rng if roles[lines[i].box] in good and links[i] >= LINKY)
-    listing = manual or lw >= LISTING * tw
-    keep = []
-    for i in rng:
-        line = lines[i]
-        role = roles[line.box]
-        if i == headline or (body is not None and not body[i]):
-            continue
-        if role is Role.CONTENTS or (manual and role.value < Role.HIDDEN.value) or (role in good and (listing or body or links[i] < LINKY or line.box.tag in ("td", "dt") or line.text.startswith("http"))):
-            keep.append(line)
-    kept = set(keep)
-    aside = [x for i, x in enumerate(lines) if x not in kept and i != headline and prose[i] and roles[x.box] is not Role.CHROME]
-    return Content(keep, aside)
+        chosen = _article_lines(inner, layout, weights, headline)
+    taken = {headline, *chosen}
+    aside = [
+        line
+        for number, line in enumerate(layout.lines)
+        if number not in taken and _is_other_prose(number, line, weights, outer)
+    ]
+    return Content([layout.lines[number] for number in chosen if number != headline], aside)
 
 
-def _thread(layout, top, roles, prose, headline):
+def _scores(layout: Layout, weights: Weights, headline: int | None) -> list[float]:
+    scores: list[float] = []
+    links_passed = 0
+    teasers = _teaser_lines(layout, weights, headline)
+    for number, role in enumerate(weights.roles):
+        width = weights.widths[number]
+        if role is Role.CONTENTS:
+            score = float(width)
+        elif role not in TEXT_ROLES:
+            score = 0 if role is Role.HIDDEN else -_FURNITURE_COST * width
+        elif weights.is_link[number]:
+            score = -_LINK_COST * width
+        else:
+            score = weights.prose[number] or _LABEL_WORTH * width
+            if number in teasers:
+                score *= _TEASER_WORTH
+        if headline is not None:
+            if score > 0:
+                distance = 1 + links_passed / _HALF_WORTH_LINKS
+                score *= _ABOVE_TITLE_WORTH if number < headline else 1 / distance
+            elif number > headline and weights.is_link[number]:
+                links_passed += width
+        scores.append(score)
+    return scores
+
+
+def _teaser_lines(layout: Layout, weights: Weights, headline: int | None) -> set[int]:
+    """Teasers come in rows: each a link to another page, and a few lines about it."""
+    rows: dict[tuple[str, str], list[Box]] = {}
+    for box in layout.boxes:
+        if (
+            1 < box.end - box.start <= _TEASER_LINES
+            and weights.is_link[box.start]
+            and weights.widths[box.start] > _TEASER_LINK_WIDTH
+            and not box.holds(headline)
+        ):
+            rows.setdefault((box.tag, box.classes), []).append(box)
+    teasers = (box for row in rows.values() if len(row) >= _TEASERS for box in row)
+    return {number for box in teasers for number in range(box.start, box.end)}
+
+
+def _best_boxes(layout: Layout, weights: Weights, headline: int | None) -> tuple[Box, Box]:
+    """The box with the best score, and the innermost that has nearly all of it."""
+    score_of = Sums(_scores(layout, weights, headline))
+    boxes = [box for box in layout.boxes if box.tag not in _PARTS_OF_TEXT]
+    best = max(boxes, key=score_of)
+    declared = [
+        box
+        for box in boxes
+        if box.role is weights.box_roles[box] is Role.MAIN
+        and (box.holds(headline) or score_of(box) >= _DECLARED_SHARE * score_of(best))
+    ]
+    whole = max(declared, key=score_of, default=boxes[-1])
+    if not whole.contains(best):
+        best = max(filter(whole.contains, boxes), key=score_of)
+    if score_of(best) <= 0 or _is_listing(whole, best, weights):
+        return whole, whole
+    enough = _INNER_BOX_SHARE * score_of(best)
+    inner = next(box for box in boxes if score_of(box) >= enough and best.contains(box))
+    outside = layout.lines[best.start : inner.start] + layout.lines[inner.end : best.end]
+    if any(
+        line.box is best or (line.box.parent is best and line.box.tag == "p") for line in outside
+    ):
+        return best, best
+    return best, inner
+
+
+def _is_listing(whole: Box, best: Box, weights: Weights) -> bool:
+    """A page of links with no text to speak of: then the links are what it has to say."""
+    prose = sum(weights.prose[best.start : best.end])
+    return prose < _LISTING_PROSE and prose < _LISTING_SHARE * _link_width(whole, weights)
+
+
+def _link_width(box: Box, weights: Weights) -> int:
+    return sum(
+        weights.widths[number]
+        for number in range(box.start, box.end)
+        if weights.is_link[number] and weights.roles[number] in TEXT_ROLES
+    )
+
+
+def _chapter_around(box: Box, weights: Weights, headline: int | None) -> Box | None:
+    """A manual's page is one section under the title, all of it text: side notes and links too."""
+    furniture_in = Sums(
+        width if role in (Role.EXTRA, Role.COMMENTS, Role.CHROME) else 0
+        for width, role in zip(weights.widths, weights.roles, strict=True)
+    )
+    width_in = Sums(weights.widths)
+    chapter = None
+    around: Box | None = box
+    while around and headline is not None:
+        is_section = around.tag == "section" or around.classes in _CHAPTER_CLASSES
+        if (
+            around.start == headline
+            and (is_section or (chapter and around.role is Role.MAIN))
+            and furniture_in(around) <= _CHAPTER_FURNITURE * width_in(around)
+        ):
+            chapter = around
+        around = around.parent
+    return chapter
+
+
+def _thread_lines(
+    posts: list[Box], layout: Layout, weights: Weights, headline: int | None
+) -> list[int]:
+    """The question often has markup of its own, between the title and the first reply."""
+    opening = range(posts[0].start if headline is None else headline, posts[0].start)
+    numbers = {n for n in opening if weights.prose[n] and not _is_dateline(layout.lines[n])}
+    numbers.update(number for post in posts for number in range(post.start, post.end))
+    # So do remarks on a post, unlike signatures, which repeat.
+    counts = Counter(line.text for line in layout.lines)
+    numbers.update(
+        number
+        for number, line in enumerate(layout.lines)
+        if number > posts[0].start
+        and line.box.role is Role.COMMENTS
+        and weights.prose[number] > _REMARK_WIDTH
+        and counts[line.text] == 1
+    )
+    return [number for number in sorted(numbers) if weights.roles[number] in TEXT_ROLES]
+
+
+def _article_lines(box: Box, layout: Layout, weights: Weights, headline: int | None) -> list[int]:
+    numbers = [n for n in range(box.start, box.end) if weights.roles[n] in TEXT_ROLES]
+    if _link_width(box, weights) >= _LISTING_SHARE * sum(
+        weights.widths[number] for number in numbers
+    ):
+        return numbers
     lines = layout.lines
-    total = [0, *accumulate(p if roles[x.box] in _TEXT_ROLES and i > (headline or 0) else 0 for i, (p, x) in enumerate(zip(prose, lines)))]
-    ws = [0, *accumulate(0 if p else 1 for p, x in zip(prose, lines))]
-    groups = {}
-    for b in layout.boxes:
-        if b.classes and b.tag != "p" and roles[b] in _TEXT_ROLES:
-            g = groups.setdefault((b.tag, b.classes.split()[0] if b.classes.split() else ""), [])
-            if not g or g[-1].end <= b.start:
-                g.append(b)
-    def mass(g): return sum(total[b.end] - total[b.start] for b in g)
-    def short(g): return sum(ws[b.end] - ws[b.start] for b in g)
-    gs = [g for g in groups.values() if len(g) >= 2]
-    if not gs: return top, None
-    most = max(map(mass, gs))
-    if most < PW * total[-1] or not most: return top, None
-    g = max((g for g in gs if mass(g) >= BODY * most), key=lambda g: mass(g) - SHORT * short(g) * 0.5)
-    body = [False] * len(lines)
-    for b in g:
-        body[b.start:b.end] = [True] * (b.end - b.start)
-    if headline is not None:
-        for i in range(headline, g[0].start):
-            body[i] = bool(prose[i])
-    return layout.boxes[-1], body
+    return [
+        n
+        for n in numbers
+        if (not weights.is_link[n] or _is_link_in_text(lines[n], weights.roles[n]))
+        and not (_is_near(n, headline) and _is_dateline(lines[n]))
+    ]
 
 
-def _roles(layout, prose, headline, is_thread):
-    own = {None: False}
-    for box in reversed(layout.boxes):
-        own[box] = box.role is Role.HIDDEN or own[box.parent]
-    total = [0, *accumulate(0 if own[x.box] else p for p, x in zip(prose, layout.lines))]
-    full = [0, *accumulate(prose)]
-    roles = {None: Role.PLAIN}
-    for box in reversed(layout.boxes):
-        role = box.role
-        outer = roles[box.parent]
-        if role is not Role.PLAIN and role is not Role.MAIN and role is not Role.CONTENTS:
-            share = (total[box.end] - total[box.start]) / (total[-1] or 1)
-            has = headline is not None and box.start <= headline < box.end
-            if role is Role.HIDDEN:
-                if full[box.end] - full[box.start] > 0.9 * full[-1] > 0 or has: role = Role.PLAIN
-            elif role is Role.COMMENTS:
-                if is_thread or has:
-                    role = Role.PLAIN
-            elif has and (share > 0.2 or box.end - box.start > 20) or (share > WRAPPER and (headline is None or role is not Role.CHROME) and box.tag not in ("footer","nav")):
-                role = Role.PLAIN
-        roles[box] = outer if outer.value > role.value else role
-    return roles
+def _is_link_in_text(line: Line, role: Role) -> bool:
+    return (
+        role is Role.CONTENTS
+        or line.is_code
+        or line.box.tag in ("td", "dt")
+        or line.text.startswith("http")
+    )
+
+
+def _is_near(number: int, headline: int | None) -> bool:
+    return headline is not None and abs(number - headline) <= _DATELINE_DISTANCE
+
+
+def _is_dateline(line: Line) -> bool:
+    return (
+        len(line.text) < _DATELINE_LENGTH
+        and line.box.tag not in ("td", "li", "pre")
+        and not line.text.endswith(_SENTENCE_ENDS)
+        and date_in(line.text) is not None
+    )
+
+
+def _is_other_prose(number: int, line: Line, weights: Weights, content: Box) -> bool:
+    role = weights.roles[number]
+    if role is Role.CHROME:
+        return False
+    if weights.is_link[number]:
+        return content.holds(number) and role in TEXT_ROLES and line.box.tag in HEADINGS | {"p"}
+    return (
+        weights.prose[number] > 0
+        or role is Role.COMMENTS
+        or (content.holds(number) and role is not Role.HIDDEN)
+        or line.text.endswith(_SENTENCE_ENDS)
+    )

@@ -72,7 +72,9 @@ class Head:
 
 def types_of(thing: dict[str, Any]) -> set[str]:
     types = thing.get("@type")
-    return {name for name in (types if isinstance(types, list) else [types]) if isinstance(name, str)}
+    return {
+        name for name in (types if isinstance(types, list) else [types]) if isinstance(name, str)
+    }
 
 
 def read_head(tree: LexborHTMLParser) -> Head:
@@ -105,7 +107,9 @@ def _read_meta(head: Head, node: LexborNode, attributes: dict[str, str]) -> None
             in_noscript = node.parent is not None and node.parent.tag == "noscript"
             head.refresh = Refresh(match[2].strip(), seconds, in_noscript)
     elif content := clean_line(content):
-        names = {attributes.get(key, "").strip().lower() for key in ("name", "property", "itemprop")}
+        names = {
+            attributes.get(key, "").strip().lower() for key in ("name", "property", "itemprop")
+        }
         for name in sorted(names - {""}):
             head.metas[name].append(content)
 

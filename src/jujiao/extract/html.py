@@ -1,6 +1,5 @@
 """An HTML page: puts together what the other modules find in it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
@@ -13,13 +12,14 @@ from jujiao.extract.bylines import find_author, find_published
 from jujiao.extract.cleaning import width_of
 from jujiao.extract.content import Content, find_content
 from jujiao.extract.directives import AGENTS, obey
-from jujiao.extract.head import Head, read_head, types_of
+from jujiao.extract.head import Head, read_head
 from jujiao.extract.language import language_of
 from jujiao.extract.layout import Layout, lay_out
 from jujiao.extract.links import Resolver, anchor_links, bare_links, embedded_links, one_per_target
 from jujiao.extract.markdown import to_markdown
 from jujiao.extract.parsing import parse
 from jujiao.extract.records import find_fields
+from jujiao.extract.threads import is_thread
 from jujiao.extract.titles import Title, find_title
 from jujiao.extract.verdicts import verdict
 
@@ -32,11 +32,6 @@ _FORWARD_SECONDS = 10
 _LINES_BEFORE_TITLE = 2
 _LINES_AFTER_TITLE = 10
 _LINES_AT_END = 3
-_THREAD_TYPES = frozenset(("DiscussionForumPosting", "QAPage", "Question", "SocialMediaPosting"))
-_THREAD_URL = re.compile(
-    r"forum|\bbbs|bbs\b|thread|viewtopic|/topic/|discuss|communit|/questions?\b|/comments/|/t/|/issues/\d",
-    re.IGNORECASE,
-)
 
 
 def read_html(
@@ -48,7 +43,7 @@ def read_html(
     head = read_head(tree)
     layout = lay_out(tree.body or tree.root)
     title = find_title(head, layout)
-    content = find_content(layout, title.line, _is_thread(url, head))
+    content = find_content(layout, title.line, is_thread(url, head, layout))
     text = "\n".join([line.text for line in content.main])
 
     base = (head.base and Resolver(url, encoding).url(head.base)) or url
@@ -75,12 +70,6 @@ def read_html(
     if withheld := verdict(page) or (Cause.FORWARDS if forwards else None):
         page = replace(page, withheld=withheld)
     return obey(page, head.meta(*AGENTS))
-
-
-def _is_thread(url: str, head: Head) -> bool:
-    """Whether the replies on the page are its content, and not comments on it."""
-    types = {name for thing in head.things for name in types_of(thing)}
-    return bool(types & _THREAD_TYPES or _THREAD_URL.search(url))
 
 
 def _byline_candidates(layout: Layout, title: Title, content: Content) -> list[str]:

@@ -4,6 +4,7 @@ This loop sees every node of every page, so it is written for speed. All later s
 flat lists, where a box is a range of lines.
 """
 
+import re
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
@@ -15,12 +16,13 @@ HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _BLOCKS = HEADINGS | frozenset(
     "address article aside blockquote caption center dd details dialog dir div dl dt fieldset "
     "figcaption figure footer form header hgroup hr legend li main marquee menu nav ol p pre "
-    "section summary table td th tr ul".split()
+    "section summary table td textarea th tr ul".split()
 )
 _UNSEEN = frozenset(
-    "script style template svg rt rp select textarea button iframe noembed noframes title "
+    "script style template svg rt rp select button iframe noembed noframes title "
     "audio video canvas datalist annotation -comment".split()
 )
+_TAG = re.compile("<[^<>]*+>")
 _NOT_JUST_COLOURED = "a, br, div, p, li, button, script, style"
 
 
@@ -36,6 +38,12 @@ class Box:
     end: int = 0
     column: int = 0
     """For a cell, its place in its row; for a row, the next cell's."""
+
+    def holds(self, line: int | None) -> bool:
+        return line is not None and self.start <= line < self.end
+
+    def contains(self, other: "Box") -> bool:
+        return self.start <= other.start and other.end <= self.end
 
 
 @dataclass(slots=True, eq=False)
@@ -117,6 +125,11 @@ def lay_out(root: LexborNode) -> Layout:
             box = Box(tag, classes, role_of(tag, attributes), box, len(lines))
             if tag == "td" or tag == "th":
                 _take_column(box, attributes.get("colspan"))
+            elif tag == "textarea":
+                # Sites keep markup here for a script to show later.
+                parts.append(_TAG.sub(" ", node.text()))
+                node = None
+                continue
             elif tag == "pre":
                 code_depth += 1
                 if code_depth == 1 and node.css_first(_NOT_JUST_COLOURED) is None:

@@ -46,9 +46,7 @@ def _places(boxes: Sequence[Box]) -> dict[Box | None, _Place]:
     places: dict[Box | None, _Place] = {None: _TOP}
     # A table with a long cell lays out a page, and holds no data.
     layouts = {
-        _table_of(box)
-        for box in boxes
-        if box.tag == "td" and box.end - box.start > _MAX_CELL_LINES
+        _table_of(box) for box in boxes if box.tag == "td" and box.end - box.start > _MAX_CELL_LINES
     }
     for box in reversed(boxes):
         place = places[box.parent]

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 from io import BytesIO
+from typing import Literal
 from zipfile import BadZipFile, ZipFile
 
 from office_oxide import Document, OfficeOxideError
-from office_oxide._native import FormatName
 
 from jujiao.core import limits
 from jujiao.core.causes import Cause
@@ -14,6 +14,8 @@ from jujiao.core.pages import Page
 from jujiao.extract.documents import document, layout_of, links_of
 from jujiao.extract.kinds import ZIP_MAGIC
 from jujiao.extract.markdown import to_markdown
+
+FormatName = Literal["docx", "xlsx", "pptx", "doc", "xls", "ppt"]
 
 _FOLDERS: dict[str, FormatName] = {"word": "docx", "xl": "xlsx", "ppt": "pptx"}
 _STREAMS: dict[str, FormatName] = {

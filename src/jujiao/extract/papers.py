@@ -14,7 +14,9 @@ _NUMBER = r"(?:(?:\d{1,2}|[IVX]{1,4})\.? ?)?"
 _ABSTRACT = re.compile(
     r"[\[【［]?(?:A ?(?:bstract|BSTRACT)(?![a-z]| [a-z])|(?:内容)?摘 ?要)[\]】］]? ?[:：.—–-]? ?"
 )
-_KEYWORDS = re.compile(r"(?i)[\[【［]?(?:key ?words|index terms|关 ?键 ?[词字]|關鍵[詞字])[\]】］]? ?[:：.—–-]? ?")
+_KEYWORDS = re.compile(
+    r"(?i)[\[【［]?(?:key ?words|index terms|关 ?键 ?[词字]|關鍵[詞字])[\]】］]? ?[:：.—–-]? ?"
+)
 _AFTER_ABSTRACT = re.compile(
     rf"(?i){_NUMBER}(?:introduction|background|引 ?言|前 ?言|绪 ?论)$|(?:1\.?|I\.) [^\W\d][^.,，。]{{1,50}}$"
     r"|CCS Concepts|中图分类号"
@@ -22,7 +24,9 @@ _AFTER_ABSTRACT = re.compile(
 _REFERENCES = re.compile(
     rf"(?i){_NUMBER}[\[【［]?(?:r ?eferences|bibliography|works cited|[参參] ?考 ?文 ?[献獻])[\]】］]? ?[:：]?"
 )
-_AFTER_REFERENCES = re.compile(r"(?i)(?:[A-Z]\.? )?(?:appendi(?:x|ces)\b|acknowledge?ments?$|附 ?录|致 ?谢|作者简介)")
+_AFTER_REFERENCES = re.compile(
+    r"(?i)(?:[A-Z]\.? )?(?:appendi(?:x|ces)\b|acknowledge?ments?$|附 ?录|致 ?谢|作者简介)"
+)
 _NUMBERED = re.compile(r"[\[［][\w+]{1,10}[\]］] ?|\d{1,3}\. ")
 _SURNAME_FIRST = re.compile(r"[A-Z][\w'’-]+,? (?:[A-Z]\.|[A-Z][\w'’-]+[,. ])")
 _AFFILIATION = re.compile(
@@ -64,7 +68,9 @@ def read_paper(pages: Sequence[Sequence[str]], title: str) -> Paper | None:
         return None
     rest = lines[start : start + _ABSTRACT_LINES]
     rest[0] = _ABSTRACT.sub("", rest[0], count=1)
-    abstract = takewhile(lambda line: not (_KEYWORDS.match(line) or _AFTER_ABSTRACT.match(line)), rest)
+    abstract = takewhile(
+        lambda line: not (_KEYWORDS.match(line) or _AFTER_ABSTRACT.match(line)), rest
+    )
     keywords = next((line[m.end() :] for line in rest if (m := _KEYWORDS.match(line))), "")
     return Paper(
         title=title,
@@ -77,7 +83,9 @@ def read_paper(pages: Sequence[Sequence[str]], title: str) -> Paper | None:
 
 def _after_title(front: list[str], title: str) -> list[str]:
     key = letters_of(title)
-    ends = (n for n, line in enumerate(front) if letters_of(line) and key.endswith(letters_of(line)))
+    ends = (
+        n for n, line in enumerate(front) if letters_of(line) and key.endswith(letters_of(line))
+    )
     return front[next(ends, 0) + 1 :]
 
 
@@ -95,7 +103,9 @@ def _references(lines: list[str]) -> list[str]:
     headings = [number for number, line in enumerate(lines) if _REFERENCES.fullmatch(line)]
     if not headings:
         return []
-    section = list(takewhile(lambda line: not _AFTER_REFERENCES.match(line), lines[headings[-1] + 1 :]))
+    section = list(
+        takewhile(lambda line: not _AFTER_REFERENCES.match(line), lines[headings[-1] + 1 :])
+    )
     is_numbered = bool(section and _NUMBERED.match(section[0]))
     entries: list[list[str]] = []
     for line in section:
@@ -110,4 +120,6 @@ def _references(lines: list[str]) -> list[str]:
 
 def _starts_entry(entry: list[str], line: str) -> bool:
     """In a list by author and year, a name follows the full stop that ends an entry."""
-    return entry[-1].endswith((".", "。")) and bool(_SURNAME_FIRST.match(line) or _HAN_NAME.match(line))
+    return entry[-1].endswith((".", "。")) and bool(
+        _SURNAME_FIRST.match(line) or _HAN_NAME.match(line)
+    )

@@ -34,7 +34,9 @@ def _may_be_too_deep(source: str) -> bool:
     depth = 0
     for start in range(0, len(source), _STRIDE):
         end = start + _STRIDE
-        depth = max(0, depth + source.count("<", start, end) - 2 * source.count("</", start, end + 1))
+        depth = max(
+            0, depth + source.count("<", start, end) - 2 * source.count("</", start, end + 1)
+        )
         if depth > limits.HTML_NESTING:
             return True
     return False

@@ -133,5 +133,7 @@ def _link_targets(pdf: pypdfium2.PdfDocument, sheet: pypdfium2.PdfPage) -> Itera
     buffer = ctypes.create_string_buffer(limits.URL_LENGTH)
     while raw.FPDFLink_Enumerate(sheet, position, link):
         action = raw.FPDFLink_GetAction(link)
-        if action and 1 < raw.FPDFAction_GetURIPath(pdf, action, buffer, len(buffer)) <= len(buffer):
+        if action and 1 < raw.FPDFAction_GetURIPath(pdf, action, buffer, len(buffer)) <= len(
+            buffer
+        ):
             yield buffer.value.decode(errors="replace")

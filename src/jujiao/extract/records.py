@@ -40,7 +40,9 @@ def check_wrappers(wrappers: Sequence["Wrapper"]) -> None:
             try:
                 tree.css(_split(rule)[0])
             except SelectolaxError:
-                raise InputError(f"{where}, field {name!r}: {rule!r} is not a CSS selector") from None
+                raise InputError(
+                    f"{where}, field {name!r}: {rule!r} is not a CSS selector"
+                ) from None
 
 
 def field_name(name: str) -> str:

@@ -1,11 +1,13 @@
 """What an element is for, as far as its tag and the words in its names tell."""
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
 
 
-class Role(Enum):
+class Role(IntEnum):
+    """Inside one another, the later role holds."""
+
     PLAIN = auto()
     MAIN = auto()
     """Declared to be the page's content."""
@@ -21,11 +23,14 @@ class Role(Enum):
     """The site's own furniture: menus, footers, buttons and adverts."""
 
 
+TEXT_ROLES = frozenset((Role.PLAIN, Role.MAIN, Role.CONTENTS))
+
 _BY_TAG = {
     "main": Role.MAIN,
     "aside": Role.SIDE,
     "header": Role.EXTRA,
     "noscript": Role.HIDDEN,
+    "textarea": Role.HIDDEN,
     "figcaption": Role.EXTRA,
     "nav": Role.CHROME,
     "menu": Role.CHROME,
@@ -55,9 +60,11 @@ _BY_WORD = {
 }
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _BY_WORD.items()}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_GENERATED = r"__(?=[a-zA-Z]*\d)\w{5}\b"
-# Such classes tell what an element has or is filed under, not what it is.
-_DESCRIPTIVE = re.compile(r"(?<!\S)(?:tag|category)-\S*|(?<![a-z])(?:has|no|with|is|of)[-_]\S*|(?<!\S)[^\s\[:]*+[\[:]\S*|" + _GENERATED)
+_NO_NAME = re.compile(
+    r"(?<!\S)(?:tag|category)-\S*|(?<![a-z])(?:has|no|with|is|of)[-_]\S*"  # what it has, not is
+    r"|(?<!\S)[^\s\[:]*+[\[:]\S*|__(?=[a-zA-Z]{0,4}\d)\w{5}\b"  # made by a style tool
+)
+_TEXT_CLASS = re.compile(r"(?i)(?<!\S)(?:article|entry|post|story)[-_]{0,2}(?:body|content)(?!\S)")
 _HIDING_CLASSES = frozenset(
     ("hidden", "hide", "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text")
 )
@@ -82,15 +89,22 @@ def role_of(tag: str, attributes: dict[str, str | None]) -> Role:
 
 @lru_cache(maxsize=4096)
 def _role_by_names(tag: str, classes: str, identifier: str) -> Role:
+    if tag == "nav" and "contents" in classes.split():
+        return Role.CONTENTS
     if tag in _BY_TAG:
         return _BY_TAG[tag]
     if not _HIDING_CLASSES.isdisjoint(classes.split()) and ":" not in classes:
         return Role.HIDDEN
-    names = _DESCRIPTIVE.sub("", f"{classes} {identifier}")
-    words = [word.lower() for word in _WORD.findall(names)]
-    if "embed" in words:
+    words = _words(f"{classes} {identifier}")
+    if "embed" in words or _TEXT_CLASS.search(classes):
         return Role.PLAIN
+    # Late in a long list, `by-author` or `tags-news` only qualifies the box.
+    leading = _words(" ".join([*classes.split()[:2], identifier]))
     for role, pattern in _PATTERNS.items():
-        if any(map(pattern.fullmatch, words)):
+        if any(map(pattern.fullmatch, leading if role is Role.EXTRA else words)):
             return role
     return Role.PLAIN
+
+
+def _words(names: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(_NO_NAME.sub("", names))]

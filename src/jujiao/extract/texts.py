@@ -37,7 +37,9 @@ def read_markdown(url: str, source: str) -> Page:
     source = "\n".join(source.splitlines())
     properties: dict[str, str] = {}
     if front := _FRONT_MATTER.match(source):
-        properties = {key.lower(): value.strip(" \"'") for key, value in _PROPERTY.findall(front[1])}
+        properties = {
+            key.lower(): value.strip(" \"'") for key, value in _PROPERTY.findall(front[1])
+        }
         source = source[front.end() :]
     layout = layout_of(MarkdownIt().enable("table").render(source))
     lines = layout.lines

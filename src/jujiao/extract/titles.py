@@ -42,7 +42,9 @@ def find_title(head: Head, layout: Layout) -> Title:
         if key in spans and key not in sites and (heading or 2 * len(key) > longest):
             leads = any(letters_of(title).startswith(key) for title in declared)
             if leads or 3 * len(key) > longest:
-                shown.append(((leads or 2 * len(key) > longest, bool(heading), heading == "h1"), number))
+                shown.append(
+                    ((leads or 2 * len(key) > longest, bool(heading), heading == "h1"), number)
+                )
     if shown:
         number = max(shown, key=lambda each: each[0])[1]
         return Title(layout.lines[number].text, number)

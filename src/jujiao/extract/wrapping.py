@@ -11,7 +11,9 @@ _WIDE_LINE = 56
 _NEARLY_FULL = 0.75
 _FULL = 0.92
 _SENTENCE_ENDS = tuple(".!?:。！？：")
-_STARTS_ITEM = re.compile(r"[•·▪◦*–-]\s|[\[［]\d+[\]］]|\d+(?:\.\d+)*[.、)]\s|[一二三四五六七八九十]+、")
+_STARTS_ITEM = re.compile(
+    r"[•·▪◦*–-]\s|[\[［]\d+[\]］]|\d+(?:\.\d+)*[.、)]\s|[一二三四五六七八九十]+、"
+)
 _HAN_AT_END = re.compile(f"[{HAN}，、]$")
 _HAN_AT_START = re.compile(f"[{HAN}，、。]")
 

@@ -1,0 +1,115 @@
+"""How much each line of a page looks like its text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate
+
+from jujiao.extract.cleaning import width_of
+from jujiao.extract.layout import Box, Layout
+from jujiao.extract.roles import TEXT_ROLES, Role
+
+PROSE_WIDTH = 40
+"""A narrower line may as well be a label or a menu item."""
+_LINK_SHARE = 0.7
+_WRAPPER_SHARE = 0.2
+_WRAPPER_LINES = 20
+_MISNAMED_RATIO = 2.0
+_MISNAMED_DISTANCE = 30
+_MISNAMED_CHROME_WIDTH = 1000
+_FOOTER_LINES = 12
+_FOOTER_WIDTH = 300
+_LEGAL = re.compile(
+    r"(?i)©|copyright \(?[c\d]|all rights reserved|版[权權]所有|ICP[备证備]|公网安备"
+)
+
+
+class Sums:
+    """The sum of a value over any box's lines, at no cost."""
+
+    def __init__(self, values: Iterable[float]) -> None:
+        self._before = [0, *accumulate(values)]
+        self.total = self._before[-1]
+
+    def __call__(self, box: Box) -> float:
+        return self._before[box.end] - self._before[box.start]
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    """Each list has one entry for each line."""
+
+    widths: list[int]
+    is_link: list[bool]
+    prose: list[float]
+    """The width outside links, or 0 for a line that is too short or mostly links."""
+    roles: list[Role]
+    box_roles: dict[Box | None, Role]
+
+
+def weigh(layout: Layout, headline: int | None, is_thread: bool) -> Weights:
+    lines = layout.lines
+    widths = [width_of(line.text) for line in lines]
+    shares = [line.linked / len(line.text) for line in lines]
+    is_link = [share >= _LINK_SHARE for share in shares]
+    prose = [
+        own
+        if share < _LINK_SHARE and ((own := width * (1 - share)) > PROSE_WIDTH or line.is_code)
+        else 0
+        for line, width, share in zip(lines, widths, shares, strict=True)
+    ]
+    text_roles = TEXT_ROLES | {Role.COMMENTS} if is_thread else TEXT_ROLES
+    named = {box for box in layout.boxes if box.role not in text_roles}
+    named -= _misnamed(named, layout, prose, headline)
+    box_roles: dict[Box | None, Role] = {None: Role.PLAIN}
+    for box in reversed(layout.boxes):
+        role = box_roles[box.parent]
+        if box.role > role and (box in named or box.role in TEXT_ROLES):
+            role = box.role
+        box_roles[box] = role
+    roles = [box_roles[line.box] for line in lines]
+    for number in range(max(1, len(lines) - _FOOTER_LINES), len(lines)):
+        is_unclaimed = roles[number] is Role.PLAIN and not lines[number].is_code
+        if is_unclaimed and widths[number] < _FOOTER_WIDTH and _LEGAL.search(lines[number].text):
+            roles[number] = Role.CHROME
+    return Weights(widths, is_link, prose, roles, box_roles)
+
+
+def _misnamed(
+    named: set[Box], layout: Layout, prose: list[float], headline: int | None
+) -> set[Box]:
+    """Boxes named like furniture that hold the page itself, as `class="sidebar-layout"` may."""
+    prose_in = Sums(prose)
+    wrappers = {
+        box
+        for box in named
+        if box.holds(headline)
+        and (
+            prose_in(box) > _WRAPPER_SHARE * prose_in.total or box.end - box.start > _WRAPPER_LINES
+        )
+    }
+    # Credit each line's prose to the innermost of the remaining names.
+    owners: dict[Box | None, Box | None] = {None: None}
+    for box in reversed(layout.boxes):
+        is_plain = box not in named or box in wrappers
+        owners[box] = owners[box.parent] if is_plain else box
+    owned: Counter[Box | None] = Counter()
+    for line, width in zip(layout.lines, prose, strict=True):
+        if width:
+            owned[owners[line.box]] += int(width)
+    for owner, width in owned.most_common():
+        if owner is None or width < _MISNAMED_RATIO * owned[None]:
+            break
+        if _may_be_the_text(owner, width, headline):
+            while owner:
+                wrappers.add(owner)
+                owner = owners[owner.parent]
+            break
+    return wrappers
+
+
+def _may_be_the_text(box: Box, width: int, headline: int | None) -> bool:
+    if box.role is Role.COMMENTS or (box.role is Role.CHROME and width < _MISNAMED_CHROME_WIDTH):
+        return False
+    return headline is None or (box.end > headline and box.start - headline < _MISNAMED_DISTANCE)
