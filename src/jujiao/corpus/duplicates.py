@@ -20,7 +20,7 @@ COMPARED_LENGTH = 200_000
 LONG_RESEMBLANCE = 0.8
 SHORT_TOKENS = 25
 """A shorter text has only exact copies."""
-TELLING_TOKENS = 45
+TELLING_TOKENS = 35
 """A shorter text says too little to vouch for a changed title."""
 MIN_SHARE_OF_EACH = 0.5
 MIN_SHARE_OF_ONE = 0.8

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from jujiao.corpus.edits import Edit, Span, Text
+from jujiao.corpus.rarity import is_common
 from jujiao.text.folding import HAN
 
 NUMBER_WEIGHT = 8
@@ -18,9 +19,10 @@ _NUMBER = re.compile(
     r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion"
 )
 _HAN = re.compile(f"[{HAN}]")
-_SENTENCE_END = re.compile(r"[.!?][\"')”’]?\s")
+_SENTENCE_END = re.compile(r"[.!?\n]")
 _NAME_TAGS = ("nr", "ns", "nt", "nz", "x")
 """jieba's tags for people, places, organisations, other proper nouns and unknown words."""
+_SURNAME_TAG = "nr"
 _TAGGER_CONTEXT = 4
 
 _Finder = Callable[[Span, list[int]], list[int]]
@@ -76,11 +78,11 @@ def _names(span: Span, places: list[int]) -> list[int]:
 
 
 def _is_written_as_name(text: Text, place: int) -> bool:
-    """A capital within a sentence, an identifier in code, or a Latin word amid Chinese."""
+    """A capital that no sentence explains, an identifier in code, or a Latin word amid Chinese."""
     word, before, after = text.typed[place], text.signs[place], text.signs[place + 1]
     neighbours = "".join(text.tokens[max(place - 1, 0) : place + 2])
     return not word.isdigit() and (
-        (word[0].isupper() and not _SENTENCE_END.search(before))
+        (word[0].isupper() and not (_SENTENCE_END.search(before) and is_common(text.tokens[place])))
         or word[1:] != word[1:].lower()
         or "_" in word
         or before in (".", "::")
@@ -101,7 +103,7 @@ def _tagged_as_names(text: Text, places: set[int]) -> list[int]:
 
     names, start = set[int](), 0
     for word, tag in rjieba.tag("".join(pieces)):
-        if len(word) > 1 and tag.startswith(_NAME_TAGS):
+        if tag.startswith(_NAME_TAGS) and (len(word) > 1 or tag == _SURNAME_TAG):
             names.update(owners[start : start + len(word)])
         start += len(word)
     return list(names & places)

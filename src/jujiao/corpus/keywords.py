@@ -1,11 +1,87 @@
-"""A page's key terms, from the page alone."""
+"""A page's key terms, from the page alone, so that they never change as the collection grows."""
 
 from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
 
 from jujiao.core.pages import Page
+from jujiao.corpus.rarity import is_common, rarity
+from jujiao.corpus.titles import TITLE_LENGTH
 from jujiao.text.analyser import Analyser
+from jujiao.text.folding import fold
+
+READ_LENGTH = 3000
+"""A page has named its subject by then."""
+TERM_LENGTH = 30
+TITLE_USES = 2
+"""What a word of the text gains by being in the title. One only there is often the site's name."""
+SATURATION = 0.7
+SPARE = 3
+"""Candidates for each term wanted, since some repeat a stem or a phrase."""
+PHRASE_SHARE = 0.5
+"""Two words are a phrase if they stand together at least twice, and in this share of their uses."""
+_GAPS = " ", "-", ".", "_", ""
 
 
 def keywords(page: Page, analyser: Analyser, limit: int = 10) -> tuple[str, ...]:
-    counts = Counter(analyser.words(page.title) * 3 + analyser.words(page.text[:3000]))
-    return tuple(word for word, _ in counts.most_common() if len(word) > 1)[:limit]
+    """Folded words and two-word phrases, the most telling first."""
+    text = page.text[:READ_LENGTH]
+    words = analyser.words(text)
+    if len(page.text) > READ_LENGTH:
+        del words[-1:]  # It may be cut in two.
+    uses = Counter(words)
+    scores = _scores(uses, analyser.words(page.title[:TITLE_LENGTH]))
+    best = sorted(scores, key=scores.__getitem__, reverse=True)[: SPARE * limit]
+    phrases = _phrases(words, uses, text)
+
+    chosen: list[str] = []
+    told: set[str] = set()
+    for word, stem in zip(best, analyser.stems(best), strict=True):
+        if stem in told or len(word) > TERM_LENGTH:
+            continue
+        phrase = phrases.get(word)
+        if phrase and told.isdisjoint(stems := analyser.stems(phrase.words)):
+            chosen.append(phrase.written)
+            told.update(stems)
+        else:
+            chosen.append(word)
+            told.add(stem)
+    return tuple(chosen[:limit])
+
+
+def _scores(uses: Counter[str], title: list[str]) -> dict[str, float]:
+    """In the page's order, which settles ties."""
+    weights = dict(uses)
+    for word in dict.fromkeys(title):
+        weights[word] = uses[word] + TITLE_USES if word in uses else 1
+    return {
+        word: weight**SATURATION * rare
+        for word, weight in weights.items()
+        if (rare := rarity(word))
+    }
+
+
+@dataclass(frozen=True, slots=True)
+class _Phrase:
+    written: str
+    words: list[str]
+
+
+def _phrases(words: list[str], uses: Counter[str], text: str) -> dict[str, _Phrase]:
+    """For each word that has one, the phrase that it is most used in."""
+    repeated = {word for word, count in uses.items() if count > 1 and rarity(word)}
+    pairs = Counter(filter(repeated.issuperset, pairwise(words)))
+    phrases: dict[str, _Phrase] = {}
+    folded = ""
+    for (first, second), count in pairs.most_common():
+        needed = max(2, PHRASE_SHARE * max(uses[first], uses[second]))
+        if count < needed or first == second or (is_common(first) and is_common(second)):
+            continue
+        # Stop words and signs are gone from `words`, so the two may not really touch.
+        folded = folded or fold(text)
+        for written in (first + gap + second for gap in _GAPS):
+            if folded.count(written) >= needed:
+                for word in first, second:
+                    phrases.setdefault(word, _Phrase(written, [first, second]))
+                break
+    return phrases

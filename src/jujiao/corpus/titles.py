@@ -33,17 +33,16 @@ def titles_agree(ours: str, theirs: str, text: Text, *, apart: bool) -> bool:
     shared = [part for part in a if _key(part) in keys]
     own_a, own_b = ([part for part in title if _key(part) not in keys] for title in (a, b))
     if not shared:
-        return apart and (_extends(a[0], b[0]) or (_is_about(text, a) and _is_about(text, b)))
+        return apart and (_extends(a[0], b[0]) or _is_retitled(a, b, text))
 
     leads = _key(a[0]) == _key(b[0])
-    if leads and not (own_a and own_b):
+    one_sided = not (own_a and own_b)
+    if (leads and one_sided) or (apart and (leads or one_sided)):
         return True
-    outweighs = _size(shared) >= max(_size(own_a), _size(own_b))
-    if apart:
-        return leads or outweighs or _is_about(text, shared)
-    if own_a and own_b and (not leads or _unnumbered(own_a) == _unnumbered(own_b)):
+    if _unnumbered(own_a) == _unnumbered(own_b) or not (apart or leads or one_sided):
         return False
-    return outweighs and _is_about(text, shared)
+    outweighs = _size(shared) >= max(_size(own_a), _size(own_b))
+    return (outweighs and _tells_of(text, _terms(shared))) or (apart and _is_retitled(a, b, text))
 
 
 def headline(title: str) -> str:
@@ -80,12 +79,21 @@ def _extends(ours: str, theirs: str) -> bool:
     return len(short) < len(long) <= 2 * len(short) and short in ends
 
 
-def _is_about(text: Text, parts: Sequence[str]) -> bool:
-    terms = set[str]().union(*(_terms(Text.of(part)) for part in parts))
-    return bool(terms) and len(terms & _terms(text)) >= TOLD_SHARE * len(terms)
+def _is_retitled(ours: Sequence[str], theirs: Sequence[str], text: Text) -> bool:
+    """Whether the text bears out what each headline alone says, as boilerplate would not."""
+    a, b = _terms(ours[:1]), _terms(theirs[:1])
+    return _tells_of(text, a - b) and _tells_of(text, b - a)
 
 
-def _terms(text: Text) -> set[str]:
+def _tells_of(text: Text, terms: set[str]) -> bool:
+    return bool(terms) and len(terms & _terms_in(text)) >= TOLD_SHARE * len(terms)
+
+
+def _terms(parts: Sequence[str]) -> set[str]:
+    return {term for part in parts for term in _terms_in(Text.of(part))}
+
+
+def _terms_in(text: Text) -> set[str]:
     """Words, and Han characters in pairs."""
     words = {token for token in text.tokens if not _HAN.match(token)}
     return words | {a + b for a, b in pairwise(text.tokens) if a not in words and b not in words}

@@ -1,0 +1,60 @@
+"""When to look at a page again, from how often it has changed and how much it matters."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+MEMORY = 0.95
+"""What a visit counts for after the next one, so that a page may change its habits."""
+PRIOR_VISITS = 0.5
+"""Every page starts as if seen changed, and unchanged, this many times at the base interval."""
+SHORTEST = 0.5
+"""Change alone never shortens an interval past this share of the base. Importance can."""
+LONGEST = 30.0
+"""No page waits longer than this multiple of the base."""
+IMPORTANCE_GAIN = 16.0
+"""How many times as much the most important page's freshness is worth as the least's."""
+AVERAGE_IMPORTANCE = 0.1
+OFF_TOPIC_WORTH = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    """A page's revisits, with the older ones fading. A new page has `History()`."""
+
+    changes: float = 0.0
+    """How many visits found it changed."""
+    changed_seconds: float = 0.0
+    """The length of the waits that ended in those visits."""
+    quiet_seconds: float = 0.0
+    """The length of the other waits."""
+
+    def after(self, elapsed: float, changed: bool) -> Self:
+        """With one more visit, `elapsed` seconds after the last."""
+        elapsed = max(elapsed, 0.0)  # Clocks get set back.
+        return type(self)(
+            MEMORY * self.changes + changed,
+            MEMORY * self.changed_seconds + elapsed * changed,
+            MEMORY * self.quiet_seconds + elapsed * (not changed),
+        )
+
+
+def interval(history: History, importance: float, relevance: float | None, base: float) -> float:
+    """Seconds until the next visit: `base` for a new page of average importance, on topic.
+
+    A page's stale time grows with its rate of change times its interval. For a given number of
+    fetches, the sum over all pages is least when intervals go by the inverse square root of rate
+    times worth. Following the rate itself would spend all on pages that can't be kept fresh.
+    """
+    pace = _change_rate(history, base) / _change_rate(History(), base)
+    worth = IMPORTANCE_GAIN ** (importance - AVERAGE_IMPORTANCE)
+    if relevance is not None:
+        worth *= OFF_TOPIC_WORTH + (1 - OFF_TOPIC_WORTH) * relevance
+    return base * min(max(1 / math.sqrt(pace), SHORTEST) / math.sqrt(worth), LONGEST)
+
+
+def _change_rate(history: History, base: float) -> float:
+    """The likeliest rate of a Poisson process, given that one visit may hide many changes."""
+    changed = history.changed_seconds + PRIOR_VISITS * base
+    quiet = history.quiet_seconds + PRIOR_VISITS * base
+    return (history.changes + PRIOR_VISITS) / changed * math.log1p(changed / quiet)
