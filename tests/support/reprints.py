@@ -1,5 +1,7 @@
 """Seeded reprints of a page, and notices that share a template but not their facts."""
 
+# ruff: noqa: SIM905
+
 import re
 from dataclasses import replace
 from functools import cache
@@ -65,12 +67,12 @@ _WORDING = {
             "申请人：{name}\n所在地区：{place}\n补助金额：{amount}元\n审批日期：{date}",
             "经研究，同意{name}在{place}从事个体经营，许可自{date}起生效，保证金{amount}元。",
         ],
-        "terms": "现将有关情况予以公示，接受社会各界监督。公示期间，任何单位和个人如有异议，均可以书面"
+        "terms": "现将有关情况予以公示，接受社会各界监督。公示期间，如有异议，均可以书面"
         "形式向本单位提出，并写明事实和理由。以单位名义提出的，应当加盖公章；以个人名义提出的，应当"
         "署真实姓名并留下联系方式。逾期或者匿名提出的，不予受理。本单位将对反映的问题认真调查核实，"
         "并为反映人严格保密。有关材料存放于政务服务大厅，可在工作时间前往查阅，也可以申请复印。对处理"
         "结果仍有异议的，可以依法申请行政复议，或者向有管辖权的人民法院提起诉讼。请各有关单位认真做好"
-        "宣传解释工作，确保群众及时了解相关政策，切实维护自身的合法权益。",
+        "宣传解释工作，确保有关单位和群众及时了解相关政策，切实维护自身的合法权益。",
         "heading": ["公示", "公示_{place}人民政府", "关于{name}的公示"],
     },
 }
@@ -87,7 +89,9 @@ def _facts(wording, rng):
         "site": pick["site"],
         "place": pick["place"],
         "name": wording["person"].format(**pick),
-        "date": wording["date"].format(day=rng.randint(1, 28), year=rng.randint(2015, 2025), **pick),
+        "date": wording["date"].format(
+            day=rng.randint(1, 28), year=rng.randint(2015, 2025), **pick
+        ),
         "amount": f"{rng.randint(1000, 900_000):,}",
     }
 
@@ -118,7 +122,7 @@ def reprint(page, rng):
 
 
 def notices(language, count, rng):
-    """Distinct notices. Half differ from the one before in a single fact, and many share a title."""
+    """Distinct notices. Half differ from another in a single fact, and many share a title."""
     wording, pages = _WORDING[language], {}
     while len(pages) < count:
         body, heading = rng.choice(wording["notice"]), rng.choice(wording["heading"])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 
 from jujiao.text.folding import fold
 
@@ -10,9 +11,7 @@ TEXTS_PER_TARGET = 8
 TEXT_LENGTH = 100
 _COUNTED_PER_TARGET = 3 * TEXTS_PER_TARGET
 
-_SIGNS_AROUND = "".join(
-    [" .,:;!?…·•|/-–—_*<>«»‹›←→↑↓↩¶§^", "()[]{}【】《》〈〉「」“”\"'。、"],
-)
+_SIGNS_AROUND = " .,:;!?…·•|/-–—_*<>«»‹›←→↑↓↩¶§^()[]{}【】《》〈〉「」“”\"'。、"
 _NAVIGATION = re.compile(
     r"""
     (?: (?: go\ | back\ )? (?: to\ )? (?: the\ )?
@@ -51,8 +50,8 @@ class AnchorTexts:
         elif len(uses) < _COUNTED_PER_TARGET:
             uses[text] = 1
         elif in_content:
-            # The newcomer takes the place of the latest of the rarest, so the early ones stay.
-            del uses[min(reversed(uses), key=uses.__getitem__)]
+            # The first texts stay for good, so that a stream of rare ones changes nothing.
+            del uses[min(islice(uses, TEXTS_PER_TARGET, None), key=uses.__getitem__)]
             uses[text] = 1
 
     def text_of(self, target_id: int) -> str:

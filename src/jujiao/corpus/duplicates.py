@@ -1,12 +1,13 @@
 """Which pages are copies of each other, and which of a group is the original."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from jujiao.core.pages import Page
-from jujiao.core.urls import site_of
+from jujiao.core.urls import key_of, site_of
 from jujiao.corpus.credits import without_credits
 from jujiao.corpus.edits import Comparison, Edit, Text
 from jujiao.corpus.facts import facts_differ
@@ -28,6 +29,8 @@ MIN_SHARE_OF_ONE = 0.8
 TEMPLATE_TOKENS = 12
 TEMPLATE_SHARE = 0.1
 """Lines at an edge may be a site's own if they are within this count or this share of tokens."""
+
+_HOME_PAGE = re.compile(r"https?://[^/]*(?:/[a-z]{2}(?:-\w+)?)?/?(?:(?:index|default)\.\w+)?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +68,9 @@ def is_copy(a: Page, b: Page) -> bool:
     ours, theirs = (Text.of(without_credits(text)) for text in texts)
     tokens = min(len(ours), len(theirs))
     apart = _are_apart(a, b) and tokens >= TELLING_TOKENS
-    if not titles_agree(a.title, b.title, ours, apart=apart):
+    if not (
+        _declares(a, b) or _declares(b, a) or titles_agree(a.title, b.title, ours, apart=apart)
+    ):
         return False
     if a.text == b.text or tokens < SHORT_TOKENS:
         return _plain(texts[0]) == _plain(texts[1]) != ""
@@ -80,6 +85,13 @@ def is_copy(a: Page, b: Page) -> bool:
 
 def _plain(text: str) -> str:
     return "".join(fold(text).split())
+
+
+def _declares(page: Page, original: Page) -> bool:
+    """Whether a page calls the other its canonical. Many sites say that of their home page."""
+    if not page.canonical or _HOME_PAGE.fullmatch(original.url):
+        return False
+    return key_of(page.canonical) == key_of(original.url) != key_of(page.url)
 
 
 def _are_apart(a: Page, b: Page) -> bool:
@@ -110,18 +122,16 @@ def _differ_as_titles_do(edits: Sequence[Edit], our_title: str, their_title: str
 
 
 def choose_original(members: Sequence[Member]) -> Member:
-    """The member that most others declare canonical, then the earliest, then the most important.
+    """The member that the others declare canonical, then the earliest, then the most important.
 
     Pointing at itself earns a page nothing, since publishing systems do that for reprints too.
     """
-    votes = Counter(member.canonical_id for member in members if member.canonical_id != member.id)
+    ids = {member.id for member in members}
+    pointing = {m.id: m.canonical_id for m in members if m.id != m.canonical_id in ids}
+    votes = Counter(pointing.values())
+    declared = [member for member in members if votes[member.id]]
+    final = [member for member in declared if member.id not in pointing]
     return min(
-        members,
-        key=lambda member: (
-            -votes[member.id],
-            member.published or date.max,
-            -member.importance,
-            member.stored,
-            member.id,
-        ),
+        final or declared or members,
+        key=lambda m: (-votes[m.id], m.published or date.max, -m.importance, m.stored, m.id),
     )

@@ -25,6 +25,7 @@ SAMPLES = 64
 SHORT_BYTES = 100
 """A shorter text only has exact copies, since one edit makes it another text."""
 
+_BLOCK_BYTES = 2**15
 _POINTS = np.arange(SAMPLES, dtype=np.uint32) * np.uint32(2**32 // SAMPLES)
 _ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _HALF = np.uint64(32)
@@ -81,7 +82,7 @@ def fingerprint(page: Page) -> Fingerprint | None:
         return Fingerprint(_hash(text + headline(page.title).encode(errors="replace")))
     number = _LONG_NUMBER.search(page.text)
     marks = headline(page.title) + (number[0] if number else "")
-    return Fingerprint(_hash(marks.encode(errors="replace") or text), _sample(_shingles(text)))
+    return Fingerprint(_hash(marks.encode(errors="replace") or text), _sample(text))
 
 
 def _skeleton(text: str) -> bytes:
@@ -104,8 +105,11 @@ def _shingles(text: bytes) -> NDArray[np.uint32]:
     return (hashes >> _HALF).astype(np.uint32)
 
 
-def _sample(hashes: NDArray[np.uint32]) -> bytes:
+def _sample(text: bytes) -> bytes:
     """MinHash with one permutation: the first hash after each of some fixed points on a ring."""
+    starts = range(0, len(text) - SHINGLE_BYTES + 1, _BLOCK_BYTES)
+    blocks = (text[start : start + _BLOCK_BYTES + SHINGLE_BYTES - 1] for start in starts)
+    hashes = np.concatenate(list(map(_shingles, blocks)))
     hashes.sort()
     return hashes.take(hashes.searchsorted(_POINTS), mode="wrap").astype("<u2").tobytes()
 

@@ -32,7 +32,7 @@ def keywords(page: Page, analyser: Analyser, limit: int = 10) -> tuple[str, ...]
     uses = Counter(words)
     scores = _scores(uses, analyser.words(page.title[:TITLE_LENGTH]))
     best = sorted(scores, key=scores.__getitem__, reverse=True)[: SPARE * limit]
-    phrases = _phrases(words, uses, text)
+    phrases = _phrases(words, {word: uses[word] for word in best if uses[word] > 1}, text)
 
     chosen: list[str] = []
     told: set[str] = set()
@@ -67,10 +67,9 @@ class _Phrase:
     words: list[str]
 
 
-def _phrases(words: list[str], uses: Counter[str], text: str) -> dict[str, _Phrase]:
-    """For each word that has one, the phrase that it is most used in."""
-    repeated = {word for word, count in uses.items() if count > 1 and rarity(word)}
-    pairs = Counter(filter(repeated.issuperset, pairwise(words)))
+def _phrases(words: list[str], uses: dict[str, int], text: str) -> dict[str, _Phrase]:
+    """For each of the words in `uses` that has one, the phrase that it is most used in."""
+    pairs = Counter(filter(set(uses).issuperset, pairwise(words)))
     phrases: dict[str, _Phrase] = {}
     folded = ""
     for (first, second), count in pairs.most_common():
