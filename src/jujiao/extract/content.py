@@ -5,6 +5,7 @@ highest together is the content, less the furniture inside it.
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from jujiao.extract.dates import date_in
@@ -27,10 +28,12 @@ _INNER_BOX_SHARE = 0.85
 _DECLARED_SHARE = 0.3
 _LISTING_SHARE = 0.5
 _CHAPTER_FURNITURE = 0.02
+_CHAPTER_SHARE = 0.8
 _DATELINE_LENGTH = 80
 _DATELINE_DISTANCE = 2
 _REMARK_WIDTH = 60
 _LISTING_PROSE = 100
+_LISTING_WIDTH = 60
 
 _PARTS_OF_TEXT = HEADINGS | {"p", "li", "pre", "dd", "dl", "ul", "ol", "tr", "blockquote"}
 _CHAPTER_CLASSES = frozenset(("section", "chapter", "book", "part", "appendix", "preface"))
@@ -45,18 +48,19 @@ class Content:
 
 def find_content(layout: Layout, headline: int | None, is_thread: bool) -> Content:
     weights = weigh(layout, headline, is_thread)
-    outer, inner = _best_boxes(layout, weights, headline)
-    if chapter := _chapter_around(inner, weights, headline):
-        chosen = [n for n in range(chapter.start, chapter.end) if weights.roles[n] < Role.HIDDEN]
-    elif is_thread and (posts := find_posts(layout, weights, headline)):
-        chosen = _thread_lines(posts, layout, weights, headline)
+    if box := _chapter(layout, weights, headline):
+        chosen = [n for n in range(box.start, box.end) if weights.roles[n] < Role.HIDDEN]
     else:
-        chosen = _article_lines(inner, layout, weights, headline)
+        box, core = _best_boxes(layout, weights, headline)
+        if is_thread and (posts := find_posts(layout, weights, headline)):
+            chosen = _thread_lines(posts, layout, weights, headline)
+        else:
+            chosen = _article_lines(core, layout, weights, headline)
     taken = {headline, *chosen}
     aside = [
         line
         for number, line in enumerate(layout.lines)
-        if number not in taken and _is_other_prose(number, line, weights, outer)
+        if number not in taken and _is_other_prose(number, line, weights, box)
     ]
     return Content([layout.lines[number] for number in chosen if number != headline], aside)
 
@@ -116,7 +120,7 @@ def _best_boxes(layout: Layout, weights: Weights, headline: int | None) -> tuple
     whole = max(declared, key=score_of, default=boxes[-1])
     if not whole.contains(best):
         best = max(filter(whole.contains, boxes), key=score_of)
-    if score_of(best) <= 0 or _is_listing(whole, best, weights):
+    if score_of(best) <= 0 or _is_listing(whole, best, weights, headline):
         return whole, whole
     enough = _INNER_BOX_SHARE * score_of(best)
     inner = next(box for box in boxes if score_of(box) >= enough and best.contains(box))
@@ -128,39 +132,50 @@ def _best_boxes(layout: Layout, weights: Weights, headline: int | None) -> tuple
     return best, inner
 
 
-def _is_listing(whole: Box, best: Box, weights: Weights) -> bool:
+def _is_listing(whole: Box, best: Box, weights: Weights, headline: int | None) -> bool:
     """A page of links with no text to speak of: then the links are what it has to say."""
     prose = sum(weights.prose[best.start : best.end])
-    return prose < _LISTING_PROSE and prose < _LISTING_SHARE * _link_width(whole, weights)
+    return prose < _LISTING_PROSE and prose < _LISTING_SHARE * _link_width(whole, weights, headline)
 
 
-def _link_width(box: Box, weights: Weights) -> int:
+def _link_width(box: Box, weights: Weights, headline: int | None) -> int:
+    """Links above the title are a menu, and don't count."""
     return sum(
         weights.widths[number]
-        for number in range(box.start, box.end)
+        for number in range(max(box.start, headline or 0), box.end)
         if weights.is_link[number] and weights.roles[number] in TEXT_ROLES
     )
 
 
-def _chapter_around(box: Box, weights: Weights, headline: int | None) -> Box | None:
+def _chapter(layout: Layout, weights: Weights, headline: int | None) -> Box | None:
     """A manual's page is one section under the title, all of it text: side notes and links too."""
-    furniture_in = Sums(
-        width if role in (Role.EXTRA, Role.COMMENTS, Role.CHROME) else 0
-        for width, role in zip(weights.widths, weights.roles, strict=True)
-    )
-    width_in = Sums(weights.widths)
+    if headline is None:
+        return None
     chapter = None
-    around: Box | None = box
-    while around and headline is not None:
-        is_section = around.tag == "section" or around.classes in _CHAPTER_CLASSES
-        if (
-            around.start == headline
-            and (is_section or (chapter and around.role is Role.MAIN))
-            and furniture_in(around) <= _CHAPTER_FURNITURE * width_in(around)
-        ):
-            chapter = around
-        around = around.parent
-    return chapter
+    box: Box | None = layout.lines[headline].box
+    while box and box.start == headline:
+        is_section = box.tag == "section" or box.classes in _CHAPTER_CLASSES
+        if is_section or (chapter and box.role is Role.MAIN):
+            chapter = box
+        box = box.parent
+    if chapter is None:
+        return None
+    inside = _widths_by_role(weights, range(chapter.start, chapter.end))
+    outside = _widths_by_role(
+        weights, [*range(chapter.start), *range(chapter.end, len(layout.lines))]
+    )
+    width = sum(inside.values())
+    furniture = inside[Role.EXTRA] + inside[Role.COMMENTS] + inside[Role.CHROME]
+    rest = outside[Role.PLAIN] + outside[Role.MAIN]
+    is_clean = furniture <= _CHAPTER_FURNITURE * width
+    return chapter if is_clean and width >= _CHAPTER_SHARE * (width + rest) else None
+
+
+def _widths_by_role(weights: Weights, numbers: Iterable[int]) -> dict[Role, int]:
+    widths = dict.fromkeys(Role, 0)
+    for number in numbers:
+        widths[weights.roles[number]] += weights.widths[number]
+    return widths
 
 
 def _thread_lines(
@@ -185,10 +200,10 @@ def _thread_lines(
 
 def _article_lines(box: Box, layout: Layout, weights: Weights, headline: int | None) -> list[int]:
     numbers = [n for n in range(box.start, box.end) if weights.roles[n] in TEXT_ROLES]
-    if _link_width(box, weights) >= _LISTING_SHARE * sum(
-        weights.widths[number] for number in numbers
-    ):
-        return numbers
+    linked = _link_width(box, weights, headline)
+    plain = sum(weights.widths[n] for n in numbers if not weights.is_link[n] and n != headline)
+    if not plain or linked >= max(plain, _LISTING_WIDTH):
+        return [n for n in numbers if n >= (headline or 0) or not weights.is_link[n]]
     lines = layout.lines
     return [
         n

@@ -66,7 +66,7 @@ def links_of(layout: Layout, url: str) -> Iterable[Link]:
 
 def _first_line(text: str) -> str:
     line = next((line for line in text.split("\n", 10)[:10] if _LETTER.search(line)), "")
-    return clean_line(line) if len(line) <= _FIRST_LINE_AS_TITLE else ""
+    return meant(line) if len(line) <= _FIRST_LINE_AS_TITLE else ""
 
 
 def _file_name(url: str) -> str:

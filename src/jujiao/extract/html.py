@@ -12,7 +12,7 @@ from jujiao.extract.bylines import find_author, find_published
 from jujiao.extract.cleaning import width_of
 from jujiao.extract.content import Content, find_content
 from jujiao.extract.directives import AGENTS, obey
-from jujiao.extract.head import Head, read_head
+from jujiao.extract.head import read_head
 from jujiao.extract.language import language_of
 from jujiao.extract.layout import Layout, lay_out
 from jujiao.extract.links import Resolver, anchor_links, bare_links, embedded_links, one_per_target

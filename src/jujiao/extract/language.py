@@ -9,7 +9,8 @@ from typing import Any
 from jujiao.text.folding import HAN
 
 _SAMPLES = 3
-_SAMPLE_LENGTH = 200
+_SAMPLE_LENGTH = 150
+_SCRIPT_SAMPLE = 400
 _MIN_LETTERS = 12
 _MIN_CONFIDENCE = 0.4
 # Technical Chinese is full of Latin names and code, so a modest share of Han decides.
@@ -21,13 +22,14 @@ _HANGUL = re.compile("[\uac00-\ud7a3]")
 
 
 def language_of(text: str, declared: str = "") -> str:
-    """An ISO 639-1 code, or empty. Templates often declare the wrong one, so the text comes first."""
+    """An ISO 639-1 code, or empty. Templates often declare the wrong one, so the text decides."""
+    if not text.isascii():
+        characters = text[:: len(text) // _SCRIPT_SAMPLE + 1]
+        han, kana, hangul = (len(script.findall(characters)) for script in (_HAN, _KANA, _HANGUL))
+        if han + kana + hangul >= _MIN_HAN_SHARE * len(characters):
+            return "ko" if hangul > han else "ja" if kana > _MIN_KANA_SHARE * han else "zh"
     step = max(_SAMPLE_LENGTH, len(text) // _SAMPLES + 1)
     sample = " ".join(text[start : start + _SAMPLE_LENGTH] for start in range(0, len(text), step))
-    if not sample.isascii():
-        han, kana, hangul = (len(script.findall(sample)) for script in (_HAN, _KANA, _HANGUL))
-        if han + kana + hangul >= _MIN_HAN_SHARE * len(sample):
-            return "ko" if hangul > han else "ja" if kana > _MIN_KANA_SHARE * han else "zh"
     if len(sample) >= _MIN_LETTERS:
         (label,), (confidence,) = _model().predict(" ".join(sample.lower().split()))
         code: str = label.removeprefix("__label__")

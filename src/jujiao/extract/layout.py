@@ -20,8 +20,10 @@ _BLOCKS = HEADINGS | frozenset(
 )
 _UNSEEN = frozenset(
     "script style template svg rt rp select button iframe noembed noframes title "
-    "audio video canvas datalist annotation -comment".split()
+    "audio video canvas datalist noscript annotation -comment".split()
 )
+_MAY_HIDE_LINKS = frozenset(("button", "svg", "noscript", "audio", "video"))
+_SPECIAL = _BLOCKS | _UNSEEN | {"a", "area", "br"}
 _TAG = re.compile("<[^<>]*+>")
 _NOT_JUST_COLOURED = "a, br, div, p, li, button, script, style"
 
@@ -107,22 +109,25 @@ def lay_out(root: LexborNode) -> Layout:
                 box = outer
             anchor = outer_anchor
             continue
-        tag = node.tag
-        if tag == "-text":
-            text = node.text_content or ""
+        if (text := node.text_content) is not None:
             if parts or code_depth or not text.isspace():
                 parts.append(text)
                 size += len(text)
                 if anchor:
                     anchor.parts.append(text)
                     linked += len(text.strip())
+        elif (tag := node.tag or "") not in _SPECIAL:
+            if (following := node.next) is not None:
+                stack.append((following, box, anchor))
+            node = node.first_child
+            continue
         elif tag in _BLOCKS or (tag == "noscript" and not parts):
             if parts:
                 end_line()
-            attributes = node.attributes
             stack.append((node.next, box, anchor))
+            attributes = node.attributes
             classes = attributes.get("class") or ""
-            box = Box(tag, classes, role_of(tag, attributes), box, len(lines))
+            box = Box(tag, classes, role_of(tag, classes, attributes), box, len(lines))
             if tag == "td" or tag == "th":
                 _take_column(box, attributes.get("colspan"))
             elif tag == "textarea":
@@ -144,8 +149,7 @@ def lay_out(root: LexborNode) -> Layout:
             elif parts:
                 end_line()
         elif tag == "a" or tag == "area":
-            attributes = node.attributes
-            href = attributes.get("href") or "#"
+            href = node.attrs.get("href") or "#"
             if href[0] != "#" or not _is_permalink_sign(node):
                 stack.append((node.next, box, anchor))
                 if href[0] != "#":
@@ -153,11 +157,8 @@ def lay_out(root: LexborNode) -> Layout:
                     anchors.append(anchor)
                 node = node.first_child
                 continue
-        elif tag not in _UNSEEN:
-            if (following := node.next) is not None:
-                stack.append((following, box, anchor))
-            node = node.first_child
-            continue
+        elif tag in _MAY_HIDE_LINKS:
+            anchors += _unseen_anchors(node, len(lines))
         node = node.next
     end_line()
     page.end = len(lines)
@@ -169,6 +170,14 @@ def _take_column(cell: Box, span: str | None) -> None:
     assert cell.parent is not None
     cell.column = cell.parent.column
     cell.parent.column += int(span) if span and span.isdecimal() and len(span) <= 2 else 1
+
+
+def _unseen_anchors(root: LexborNode, line: int) -> list[Anchor]:
+    return [
+        Anchor(href, node, line, 0, [])
+        for node in root.traverse()
+        if node.tag == "a" and (href := node.attrs.get("href"))
+    ]
 
 
 def _is_permalink_sign(node: LexborNode) -> bool:

@@ -132,7 +132,7 @@ def _around(text: str, start: int, end: int) -> str:
 
 def embedded_links(tree: LexborHTMLParser, resolver: Resolver) -> Iterator[Link]:
     """Links in frames, event handlers and inline scripts."""
-    for node in tree.css("frame, iframe, script, [onclick], [onchange], [onload]"):
+    for node in tree.css("frame, iframe, script, [onclick], [onchange]"):
         attributes = node.attributes
         if node.tag in ("frame", "iframe"):
             yield from bare_links([attributes.get("src") or ""], resolver, node.tag == "frame")

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple
 
 from jujiao.extract.layout import HEADINGS, Box, Line
 
@@ -15,14 +15,14 @@ _BACKTICKS = re.compile("`{3,}")
 _STRUCTURAL = HEADINGS | {"li", "blockquote", "td", "th"}
 
 
-@dataclass(frozen=True, slots=True)
-class _Place:
+class _Place(NamedTuple):
     """Where a box stands, in Markdown's terms."""
 
     indent: str = ""
     heading: str = ""
     item: Box | None = None
     cell: Box | None = None
+    table: Box | None = None
 
 
 _TOP = _Place()
@@ -34,7 +34,7 @@ def to_markdown(lines: Sequence[Line], boxes: Sequence[Box]) -> str:
     if all(places[line.box] is _TOP and not line.is_code for line in lines):
         return ""
     blocks: list[str] = []
-    for table, run in groupby(lines, lambda line: _table_of(places[line.box].cell)):
+    for table, run in groupby(lines, lambda line: places[line.box].table):
         if table:
             blocks.append("\n\n" + "\n".join(_table_rows(list(run), places)))
         else:
@@ -53,19 +53,21 @@ def _places(boxes: Sequence[Box]) -> dict[Box | None, _Place]:
         if box.tag in _STRUCTURAL:
             if box.tag == "li":
                 indent = place.indent + " " * len(_bullet(box))
-                place = _Place(indent[-_MAX_INDENT:], "", box, place.cell)
+                place = _Place(indent[-_MAX_INDENT:], "", box, place.cell, place.table)
             elif box.tag == "blockquote":
-                place = _Place((place.indent + "> ")[-_MAX_INDENT:], "", None, place.cell)
+                place = _Place(
+                    (place.indent + "> ")[-_MAX_INDENT:], "", None, place.cell, place.table
+                )
             elif box.tag in HEADINGS:
-                place = replace(place, heading="#" * int(box.tag[1]) + " ")
+                place = place._replace(heading="#" * int(box.tag[1]) + " ")
             elif _table_of(box) not in layouts:
-                place = _Place(cell=box)
+                place = _Place("", "", None, box, _table_of(box))
         places[box] = place
     return places
 
 
-def _table_of(cell: Box | None) -> Box | None:
-    return cell and cell.parent and cell.parent.parent
+def _table_of(cell: Box) -> Box | None:
+    return cell.parent and cell.parent.parent
 
 
 def _bullet(item: Box) -> str:
@@ -110,4 +112,4 @@ def _escape(text: str) -> str:
     """A page's text must not turn into HTML, links or structure."""
     if "<" in text or "](" in text:
         text = _MARKUP.sub(r"\\\g<0>", text)
-    return "\\" + text if _BLOCK_SIGN.match(text) else text
+    return "\\" + text if text[0] in "#>-+*`~=" and _BLOCK_SIGN.match(text) else text

@@ -18,11 +18,13 @@ _KEYWORDS = re.compile(
     r"(?i)[\[【［]?(?:key ?words|index terms|关 ?键 ?[词字]|關鍵[詞字])[\]】］]? ?[:：.—–-]? ?"
 )
 _AFTER_ABSTRACT = re.compile(
-    rf"(?i){_NUMBER}(?:introduction|background|引 ?言|前 ?言|绪 ?论)$|(?:1\.?|I\.) [^\W\d][^.,，。]{{1,50}}$"
+    rf"(?i){_NUMBER}(?:introduction|background|引 ?言|前 ?言|绪 ?论)$"
+    r"|(?:1\.?|I\.) [^\W\d][^.,，。]{{1,50}}$"
     r"|CCS Concepts|中图分类号"
 )
 _REFERENCES = re.compile(
-    rf"(?i){_NUMBER}[\[【［]?(?:r ?eferences|bibliography|works cited|[参參] ?考 ?文 ?[献獻])[\]】］]? ?[:：]?"
+    rf"(?i){_NUMBER}[\[【［]?(?:r ?eferences|bibliography|works cited|[参參] ?考 ?文 ?[献獻])"
+    r"[\]】］]? ?[:：]?"
 )
 _AFTER_REFERENCES = re.compile(
     r"(?i)(?:[A-Z]\.? )?(?:appendi(?:x|ces)\b|acknowledge?ments?$|附 ?录|致 ?谢|作者简介)"

@@ -19,6 +19,7 @@ from jujiao.extract.cleaning import clean_line
 from jujiao.extract.documents import document, meant
 from jujiao.extract.links import Resolver, bare_links
 from jujiao.extract.papers import read_paper
+from jujiao.extract.titles import TITLE_LENGTH
 from jujiao.extract.wrapping import paragraphs
 
 _TRAILER_BYTES = 4096
@@ -115,7 +116,7 @@ def _headline(text_page: pypdfium2.PdfTextPage) -> str:
             run.append(line)
         elif run:
             break
-    return clean_line("\n".join(run).translate(_AS_TYPED))
+    return clean_line("\n".join(run).translate(_AS_TYPED))[:TITLE_LENGTH]
 
 
 def _type_size(text_page: pypdfium2.PdfTextPage, index: int, count: int) -> float:

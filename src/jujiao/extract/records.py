@@ -46,7 +46,7 @@ def check_wrappers(wrappers: Sequence["Wrapper"]) -> None:
 
 
 def field_name(name: str) -> str:
-    """A name that can be typed before the colon in a query: `datePublished` gives `date_published`."""
+    """A name to type before the colon in a query: `datePublished` gives `date_published`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFKC", name))
     return re.sub(r"[\W_]+", "_", spaced.lower()).strip("_")
 

@@ -51,7 +51,7 @@ _BY_WORD = {
     Role.CHROME: r"\w*nav|nav(?:bar|igation|header|links?|box)|\w*menus?|\w*footer\w*|foot"
     r"|\w*crumbs?|copyright|cookies?|consent|gdpr|toolbar|topbar|masthead|pagination|pager"
     r"|share\w*|sharing|social|ads?|advert\w*|sponsor\w*|newsletter|subscri\w+|signup|login"
-    r"|modal|popup|dropdown|buttons?|btn|actions|headerlink|editsection|skip|tooltip",
+    r"|modal|popup|dropdown|buttons?|btn|actions|headerlink|editsection|skip|tooltip|logo|brand",
     Role.EXTRA: r"related\w*|recommend\w*|popular|trending|promo\w*|teaser|\w*caption|credits?"
     r"|byline|author|bio|meta|date|timestamp|tags|signature|excerpt|print|disclaimer|cta|respond",
     Role.COMMENTS: r"comments?|commentlist|disqus|replies|reply",
@@ -73,11 +73,12 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGN
 _NAMED_BY_ID = frozenset(("div", "ul", "ol", "table", "td", "form", "aside"))
 
 
-def role_of(tag: str, attributes: dict[str, str | None]) -> Role:
-    classes = attributes.get("class") or ""
+def role_of(tag: str, classes: str, attributes: dict[str, str | None]) -> Role:
     if len(attributes) == bool(classes):
         return _role_by_names(tag, classes, "")
-    if "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style") or ""):
+    if "hidden" in attributes or (
+        (style := attributes.get("style")) and _HIDING_STYLE.search(style)
+    ):
         return Role.HIDDEN
     if attributes.get("itemprop") == "articleBody":
         return Role.MAIN

@@ -8,6 +8,7 @@ from datetime import date
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture, Field, Page
+from jujiao.extract.language import language_of
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -22,13 +23,14 @@ def read_row(capture: Capture) -> Page:
     published = None
     with suppress(ValueError):
         published = date.fromisoformat(_text(row.get("published"))[:10])
+    text = _text(row.get("text"))
     return Page(
         capture.url,
         title=_text(row.get("title")),
-        text=_text(row.get("text")),
+        text=text,
         markdown=_text(row.get("markdown")),
         aside=_text(row.get("aside")),
-        language=_text(row.get("language")),
+        language=_text(row.get("language")) or language_of(text),
         author=_text(row.get("author")),
         published=published,
         canonical=_text(row.get("canonical")),

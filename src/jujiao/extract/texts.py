@@ -16,7 +16,7 @@ _FRONT_MATTER = re.compile(r"\s*---\n(\w+:.*?)\n---(?:\n|$)", re.DOTALL)
 _PROPERTY = re.compile(r"^(\w+):(.*)", re.MULTILINE)
 # An unclosed construct runs to the end, so that no search starts over.
 _XML_SPECIAL = re.compile(
-    r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|<[?!][^<>]*+>?|^\]>", re.DOTALL | re.MULTILINE
+    r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|<[?!][^<>]*+>?(?:\s*+\]>)?", re.DOTALL
 )
 _TAG = r"</?[^\W\d][^<>]*+>"
 _XML_TAG = re.compile(_TAG)

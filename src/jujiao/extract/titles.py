@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from jujiao.extract.cleaning import letters_of
 from jujiao.extract.head import Head
-from jujiao.extract.layout import HEADINGS, Layout, Line
+from jujiao.extract.layout import HEADINGS, Box, Layout, Line
 from jujiao.extract.roles import Role
 
 TITLE_LENGTH = 300
@@ -13,6 +13,11 @@ _SEPARATOR = re.compile(
     r"\s[-–—·•»«/:]{1,2}\s|\s?[|｜丨]\s?|(?<=[^\x00-\x7f])[-_—–]{1,2}|[-_—–]{1,2}(?=[^\x00-\x7f])"
 )
 _SEARCHED_LINES = 1500
+_DECLARED_TITLES = 4
+_DECORATION = 4
+_BANNER_DEPTH = 4
+_BANNER_LINES = 20
+_BANNER_LENGTH = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,34 +29,71 @@ class Title:
 
 def find_title(head: Head, layout: Layout) -> Title:
     """The part of the declared title that the page also shows as a heading is its own."""
-    declared = [head.title, *head.meta("citation_title", "og:title"), *head.values("headline")[:1]]
-    declared = [title[:TITLE_LENGTH] for title in declared[:4] if title]
+    titles = [head.title, *head.meta("citation_title", "og:title"), *head.values("headline")]
+    declared = [title[:TITLE_LENGTH] for title in titles if title][:_DECLARED_TITLES]
     sites = {letters_of(name) for name in head.meta("og:site_name", "application-name")}
-    spans = {key: span for title in declared for span in _spans(title) if (key := letters_of(span))}
-    lengths = range(min(map(len, spans), default=0), 2 * max(map(len, spans), default=0) + 4)
-    longest = max(map(len, spans), default=0)
-    shown: list[tuple[tuple[bool, bool, int], int]] = []
-    first_h1 = None
-    for number, line in enumerate(layout.lines[:_SEARCHED_LINES]):
-        heading = _heading_of(line)
-        if heading == "h1" and first_h1 is None and not line.linked:
-            first_h1 = number
-        if len(line.text) not in lengths or (line.linked and not heading):
-            continue
-        key = letters_of(line.text)
-        if key in spans and key not in sites and (heading or 2 * len(key) > longest):
-            leads = any(letters_of(title).startswith(key) for title in declared)
-            if leads or 3 * len(key) > longest:
-                shown.append(
-                    ((leads or 2 * len(key) > longest, bool(heading), heading == "h1"), number)
-                )
-    if shown:
-        number = max(shown, key=lambda each: each[0])[1]
-        return Title(layout.lines[number].text, number)
-    text = _without_site(declared[0], sites) if declared else ""
-    if first_h1 is not None and (not text or letters_of(text) in sites):
-        return Title(layout.lines[first_h1].text[:TITLE_LENGTH], first_h1)
+    lines = layout.lines[:_SEARCHED_LINES]
+    if shown := _shown_title(declared, sites, lines):
+        return shown
+    text = _without_site(declared, sites)
+    if not text or letters_of(text) in sites:
+        for number, line in enumerate(lines):
+            if _heading_of(line) == "h1" and not line.linked and len(line.text) <= TITLE_LENGTH:
+                return Title(line.text, number)
     return Title(text)
+
+
+def _shown_title(declared: list[str], sites: set[str], lines: list[Line]) -> Title | None:
+    wholes = [letters_of(title) for title in declared]
+    parts = {letters_of(part) for title in declared for part in _parts(title)} - sites - {""}
+    longest = max(map(len, wholes), default=0)
+    headings: dict[str, int] = {}
+    others: dict[str, int] = {}
+    for number, line in enumerate(lines):
+        if len(line.text) > 2 * longest + _DECORATION:
+            continue
+        heading = _heading_of(line)
+        may_show = heading or (not line.linked and 2 * len(line.text) > longest)
+        if may_show and (key := letters_of(line.text)) in parts and not _is_in_banner(line, lines):
+            found = headings if heading else others
+            if key not in found or _rank(line) > _rank(lines[found[key]]):
+                found[key] = number
+    if not (found := headings or others):
+        return None
+    key = max(found, key=lambda key: (_rank(lines[found[key]]), len(key)))
+    # Where both halves are headings, the site's name stands above the page's.
+    if rest := [other for other in headings if key + other in wholes or other + key in wholes]:
+        key = max(key, rest[0], key=lambda key: (not lines[found[key]].linked, found[key]))
+    if rest or any(whole.startswith(key) for whole in wholes):
+        return Title(lines[found[key]].text, found[key])
+    # The last part alone may be either name, so the title keeps both.
+    return Title(_without_site(declared, sites), found[key]) if 2 * len(key) > longest else None
+
+
+def _rank(line: Line) -> tuple[bool, bool]:
+    return _heading_of(line) == "h1", not line.linked
+
+
+def _is_in_banner(line: Line, lines: list[Line]) -> bool:
+    """A site shows its own name in a logo, or in a header beside its menu."""
+    box: Box | None = line.box
+    for _ in range(_BANNER_DEPTH):
+        if box is None or box.end - box.start > _BANNER_LINES:
+            break
+        inside = lines[box.start : box.end]
+        if any(len(other.text) > _BANNER_LENGTH and not other.linked for other in inside):
+            return False
+        has_menu = any(_is_menu_item(other.box) for other in inside)
+        if box.role is Role.CHROME or (box.tag == "header" and has_menu):
+            return True
+        box = box.parent
+    return False
+
+
+def _is_menu_item(box: Box | None) -> bool:
+    while box and box.tag in ("li", "ul"):
+        box = box.parent
+    return box is not None and box.tag == "nav"
 
 
 def _heading_of(line: Line) -> str:
@@ -61,17 +103,18 @@ def _heading_of(line: Line) -> str:
     return ""
 
 
-def _spans(title: str) -> list[str]:
+def _parts(title: str) -> list[str]:
     """The title, and what is left when it is cut at one separator."""
     cuts = list(_SEPARATOR.finditer(title))
     return [title, *(title[: cut.start()] for cut in cuts), *(title[cut.end() :] for cut in cuts)]
 
 
-def _without_site(title: str, sites: set[str]) -> str:
+def _without_site(declared: list[str], sites: set[str]) -> str:
+    title, *others = declared or [""]
     for cut in _SEPARATOR.finditer(title):
         before, after = title[: cut.start()].strip(), title[cut.end() :].strip()
-        if before and letters_of(after) in sites:
+        if before and (letters_of(after) in sites or before in others):
             return before
-        if after and letters_of(before) in sites:
+        if after and (letters_of(before) in sites or after in others):
             return after
     return title

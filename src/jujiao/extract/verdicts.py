@@ -14,7 +14,10 @@ from jujiao.text.folding import fold
 _NOTICE_WIDTH = 600
 _BARE_NOTICE_WIDTH = 200
 _OPENING_LINES = 3
-_CLAUSE_END = re.compile(r"[,.!:;|()\[\]。、…·—–_]+|\s-+\s|(?<![a-z])-+|-+(?![a-z])")
+_OPENING_CLAUSES = 4
+_CLAUSE_END = re.compile(
+    r"\.(?![a-z]{2,4}\b)|[,!:;|()\[\]。、…·—–_]+|\s-+\s|(?<![a-z])-+|-+(?![a-z])"
+)
 _APOLOGY = r"(?:(?:oops|whoops|sorry|we're sorry|(?:很|非常)?抱歉|对不起|哎呀|糟糕) ?)?"
 _CODE = r"(?:(?:http )?(?:error )?404 ?(?:error|错误)? ?)"
 _NOT_FOUND = re.compile(
@@ -29,7 +32,7 @@ _NOT_FOUND = re.compile(
     r"|(?:找不到|未找到|无法找到|没有找到)(?:该|此|[您你].{1,4}的)?(?:页面|网页)"
     r")"
 )
-_ONLY_CODE = re.compile(rf"{_CODE}(?:not found|页面)?|not found")
+_CODE_ALONE = re.compile(rf"{_CODE}(?:not found|页面)?|not found")
 _CHALLENGE = re.compile(
     r"checking (?:your browser|if the site connection is secure)(?: before .{0,60})?"
     r"|(?:please )?(?:verify(?:ing)?|confirm|prove) (?:that )?you(?: are|'re) (?:a )?"
@@ -50,21 +53,27 @@ def verdict(page: Page) -> Cause | None:
     if width > _NOTICE_WIDTH:
         return None
     title = _clauses(page.title)
+    opening = _clauses("。".join(page.text.split("\n")[:_OPENING_LINES]))
     is_bare = width <= _BARE_NOTICE_WIDTH
-    opening = _clauses(".".join(page.text.split("\n")[:_OPENING_LINES]))
-    # A title such as "Page not found: how to fix it" has a clause too many.
-    said = opening[:_OPENING_LINES] if is_bare else opening[:1]
-    if all(_NOT_FOUND.fullmatch(c) or _ONLY_CODE.fullmatch(c) for c in title) and title:
-        if is_bare or any(map(_NOT_FOUND.fullmatch, title + opening)):
-            return Cause.SOFT_404
-    if any(map(_NOT_FOUND.fullmatch, said + title * is_bare)):
+    # A title such as "Page not found: how to fix it" has a clause too many to count.
+    is_error_title = bool(title) and all(
+        _NOT_FOUND.fullmatch(c) or _CODE_ALONE.fullmatch(c) for c in title
+    )
+    if is_error_title and (is_bare or _says(_NOT_FOUND, title + opening)):
         return Cause.SOFT_404
-    if any(map(_CHALLENGE.fullmatch, said + title * is_bare)):
+    # The more text there is, the nearer to its start the page must say so.
+    statements = title + opening[:_OPENING_CLAUSES] if is_bare else opening[:1]
+    if _says(_NOT_FOUND, statements):
+        return Cause.SOFT_404
+    if _says(_CHALLENGE, statements):
         return Cause.CHALLENGE
-    if any(map(_CHALLENGE_TITLE.fullmatch, title[:1])):
-        if not page.text or any(map(_CHALLENGE.fullmatch, opening)) or (is_bare and not page.links):
-            return Cause.CHALLENGE
+    if _says(_CHALLENGE_TITLE, title[:1]) and (not page.text or _says(_CHALLENGE, opening)):
+        return Cause.CHALLENGE
     return None
+
+
+def _says(pattern: re.Pattern[str], clauses: list[str]) -> bool:
+    return any(map(pattern.fullmatch, clauses))
 
 
 def _clauses(text: str) -> list[str]:

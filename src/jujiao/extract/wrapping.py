@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from jujiao.extract.cleaning import clean_line, strip_pinyin
 from jujiao.text.folding import HAN
@@ -42,14 +43,14 @@ def mend_han_lines(text: str) -> str:
     lines = text.split("\n")
     margin = _margin(lines)
     pieces = lines[:1]
-    for previous, line in zip(lines, lines[1:], strict=False):
+    for previous, line in pairwise(lines):
         is_cut = _HAN_AT_END.match(previous[-1:]) and _HAN_AT_START.match(line.lstrip(" "))
         pieces.append(line.lstrip(" ") if is_cut and _runs_on(previous, margin) else "\n" + line)
     return strip_pinyin("".join(pieces))
 
 
 def _margin(lines: Sequence[str]) -> int:
-    """The width of a full line. A few wider ones, such as a title across two columns, don't count."""
+    """The width of a full line. A few wider ones, such as a title over two columns, don't count."""
     widths = sorted(map(_columns, lines))
     return max(_NARROWEST_COLUMN, widths[len(widths) * 4 // 5] if widths else 0)
 

@@ -1,0 +1,103 @@
+import pytest
+
+from tests.support.documents import read_page
+
+STORY = [
+    "The river rose through the night and covered the lower fields by the morning.",
+    "Farmers moved their cattle to the ridge, where the parish had opened its barns.",
+    "Engineers expect the water to fall again before the end of the coming week.",
+]
+PARAGRAPHS = "".join(f"<p>{sentence}</p>" for sentence in STORY)
+MENU = '<div><a href="/">Home</a> <a href="/sport">Sport</a> <a href="/about">About us</a></div>'
+FOOTER = "<footer>The Valley Post is printed and published by the Valley Press company.</footer>"
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("one<p>two</p>three<div>four</div>five", "one\ntwo\nthree\nfour\nfive"),
+        ("<p>one<p>two<ul><li>three<li>four</ul>", "one\ntwo\nthree\nfour"),
+        ("<body><body><p><b><b>one</p></p><p>two</b>", "one\ntwo"),
+        ("<b>one</b> <i>two</i><br>three", "one two\nthree"),
+        ('<p><a id="x"/>one</p><p>two</p>', "one\ntwo"),
+        ('<?xml version="1.0"?><html><script src="a"/><title/><p>one</p>', "one"),
+        ("<p><b>搜索</b>引擎</p>", "搜索引擎"),
+        ("<p>搜索\r\n   引擎，\n中文 and\nEnglish</p>", "搜索引擎，中文 and English"),
+        ("<p><b>搜索</b>\n<b>引擎</b></p>", "搜索引擎"),
+        ("<ruby>網<rp>(</rp><rt>wǎng</rt><rp>)</rp>頁<rt>yè</rt></ruby>", "網頁"),
+        ("<p>網(wǎng)頁(yè)與函數(x)</p>", "網頁與函數(x)"),
+        ("<p>hy&shy;phen&#8203;ated&nbsp;word<!-- no --><style>p{}</style>", "hyphenated word"),
+        ("<pre>if x:\r\n    <span>go</span>()</pre>", "if x:\n    go()"),
+        ("<script>start()</script>", ""),
+    ],
+)
+def test_text_is_whole_and_neither_glued_nor_repeated(html, text):
+    assert read_page(html).text == text
+
+
+def test_an_article_is_parted_from_its_comments_and_its_furniture():
+    page = read_page(
+        f"<title>Flood | Valley Post</title>{MENU}<div><h1>Flood</h1>{PARAGRAPHS}"
+        '<div class="share-bar">Share this story with your friends and your family today</div>'
+        '<p><a href="/other">Another story that you may like to read</a></p></div>'
+        f'<div id="comments"><p>Stay dry</p><p>我们村也被淹了。</p></div>{FOOTER}'
+    )
+    assert (page.title, page.text.split("\n")) == ("Flood", STORY)
+    assert {"Stay dry", "我们村也被淹了。"} <= set(page.aside.split("\n"))
+    assert not any(word in page.aside for word in ("Sport", "Share", "Valley Press"))
+
+
+def test_a_footer_never_stands_in_for_a_short_text():
+    page = read_page(f"{MENU}<p>Closed today.</p><div>版权所有 © 2024 某某市人民政府</div>{FOOTER}")
+    assert (page.text, page.aside) == ("Closed today.", "")
+
+
+@pytest.mark.parametrize(
+    "wrapper", ['class="sidebar-layout"', 'class="nav-open"', 'style="display:none"']
+)
+def test_a_wrapper_named_like_furniture_keeps_its_text(wrapper):
+    html = f"<title>Flood</title><div {wrapper}><h1>Flood</h1>{PARAGRAPHS}</div>{FOOTER}"
+    assert read_page(html).text.split("\n") == STORY
+
+
+def test_a_thread_is_its_posts_without_the_posters_details():
+    posts = "".join(
+        f'<div class="post"><div class="who"><p>user{n}</p><p>Posts: {n}</p></div>'
+        f'<div class="comment-text">{text}</div></div>'
+        for n, text in enumerate([*STORY, "Thanks"])
+    )
+    html = f"<title>Flood - Valley Forum</title>{MENU}<h1>Flood</h1>{posts}"
+    assert read_page(html).text.split("\n") == [*STORY, "Thanks"]
+
+
+def test_a_manuals_chapter_keeps_its_side_notes_and_links():
+    page = read_page(
+        f'<title>Rivers</title>{MENU}<div class="section"><h1>Rivers<a href="#r">¶</a></h1>'
+        f'{PARAGRAPHS}<div class="sidebar">Note</div><p><a href="lakes">Lakes</a></p></div>'
+    )
+    assert (page.title, page.text.split("\n")) == ("Rivers", [*STORY, "Note", "Lakes"])
+
+
+def test_a_listing_has_its_links_as_text():
+    notices = [f"关于第{n}次会议的通知" for n in range(8)]
+    items = "".join(f'<li><a href="{n}">{text}</a></li>' for n, text in enumerate(notices))
+    page = read_page(f"<nav>{MENU}</nav><ul>{items}</ul>{FOOTER}")
+    assert page.text.split("\n") == notices
+    assert [link.in_content for link in page.links] == [False] * 3 + [True] * 8
+
+
+def test_markdown_keeps_headings_lists_quotes_code_and_tables():
+    page = read_page(
+        "<h2>Use</h2><ol><li>Mix<ul><li>flour</li></ul></li><li>Bake</li></ol>"
+        "<blockquote>Hot</blockquote><pre>a\n  ```</pre><p># &lt;b&gt; [x](y)</p>"
+        "<table><tr><th></th><th>g</th></tr><tr><td>a|b</td><td><p>5</p></td></tr></table>"
+    )
+    assert page.markdown == (
+        "## Use\n\n1. Mix\n   - flour\n1. Bake\n\n> Hot\n\n````\na\n  ```\n````\n\n"
+        "\\# \\<b> [x\\](y)\n\n|  | g |\n| --- | --- |\n| a\\|b | 5 |"
+    )
+
+
+def test_plain_paragraphs_need_no_markdown():
+    assert read_page(PARAGRAPHS).markdown == ""
+    assert read_page(f"<table><tr><td>{PARAGRAPHS * 3}</td></tr></table>").markdown == ""
