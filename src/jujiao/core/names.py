@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+DEFAULT_FOLDER = "jujiao-data"
+
 StrategyName = Literal[
     "learned",
     "breadth",

@@ -92,6 +92,21 @@ class Page:
 
 
 @dataclass(frozen=True, slots=True)
+class Digest:
+    """A page with all that is derived from it alone."""
+
+    page: Page
+    checksum: int = 0
+    """Changes when what a reader sees does."""
+    keywords: tuple[str, ...] = ()
+    fingerprint: bytes | None = None
+    reading: bytes | None = None
+    """What the topic model needs to judge it again."""
+    detail: str = ""
+    """More on why it is withheld."""
+
+
+@dataclass(frozen=True, slots=True)
 class IndexDoc:
     """A page with what the collection knows about it: the unit of search and of export."""
 

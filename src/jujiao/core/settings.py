@@ -1,7 +1,7 @@
 """Every setting of a collection, declared once with its default and help."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -38,6 +38,10 @@ def _example(text: str) -> str:
     return _url(text) if is_web(text.lower()) else text
 
 
+def _is_within(category: str, parent: str) -> bool:
+    return f"{category}/".startswith(f"{parent}/")
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -56,7 +60,7 @@ class Seed(_Model):
     """Where a crawl starts. The weight multiplies its site's crawl priority and ranking."""
 
     url: Url
-    weight: float = Field(1.0, gt=0, le=1000)
+    weight: float = Field(default=1.0, gt=0, le=1000)
 
     @model_validator(mode="before")
     @classmethod
@@ -88,60 +92,108 @@ class Source(_Model):
 
 class Settings(_Model):
     seeds: Annotated[tuple[Seed, ...], _OneOrMany] = Field(
-        (), description='Where the crawl starts: URLs, or `{url = "…", weight = 2}`.'
+        default=(), description='Where the crawl starts: URLs, or `{url = "…", weight = 2}`.'
     )
-    topic: str = Field("", description="A few words that name the topic.")
+    topic: str = Field(default="", description="A few words that name the topic.")
     examples: Annotated[tuple[Example, ...], _OneOrMany] = Field(
-        (), description="URLs or files that are on topic."
+        default=(), description="URLs or files that are on topic."
     )
     counter_examples: Annotated[tuple[Example, ...], _OneOrMany] = Field(
-        (), description="URLs or files that are off topic."
+        default=(), description="URLs or files that are off topic."
+    )
+    topic_categories: Annotated[tuple[str, ...], _OneOrMany] = Field(
+        default=(),
+        description="Categories whose words and examples, with those below, join the topic.",
     )
     strategy: StrategyName | None = Field(
-        None, description="Which link goes next: `learned` with a topic, else `breadth`."
+        default=None, description="Which link goes next: `learned` with a topic, else `breadth`."
     )
-    hard_focus: bool = Field(False, description="Never follow the links of an off-topic page.")
-    min_score: float = Field(0.0, ge=0, le=1, description="Leave links that score below this.")
+    hard_focus: bool = Field(
+        default=False, description="Never follow the links of an off-topic page."
+    )
+    min_score: float = Field(
+        default=0.0, ge=0, le=1, description="Leave links that score below this."
+    )
     stay: bool | None = Field(
-        None, description="Keep to the seeds' sites. Without a topic that is the default."
+        default=None, description="Keep to the seeds' sites. Without a topic that is the default."
     )
     include: Annotated[tuple[Pattern, ...], _OneOrMany] = Field(
-        (), description="Fetch only URLs in which one of these regular expressions is found."
+        default=(),
+        description="Fetch only URLs in which one of these regular expressions is found.",
     )
     exclude: Annotated[tuple[Pattern, ...], _OneOrMany] = Field(
-        (), description="Never fetch URLs in which one of these regular expressions is found."
+        default=(),
+        description="Never fetch URLs in which one of these regular expressions is found.",
     )
-    max_depth: int | None = Field(None, ge=0, description="Follow at most this many links deep.")
+    max_depth: int | None = Field(
+        default=None, ge=0, description="Follow at most this many links deep."
+    )
     max_disk: ByteSize = Field(
-        ByteSize(10 * 10**9), description="Stop before the collection outgrows this size."
+        default=ByteSize(10 * 10**9), description="Stop before the collection outgrows this size."
     )
     delay: float = Field(
-        1.0, ge=0, description="Seconds between requests to one site. A longer Crawl-delay wins."
+        default=1.0,
+        ge=0,
+        description="Seconds between requests to one site. A longer Crawl-delay wins.",
     )
-    concurrency: int = Field(1, ge=1, le=64, description="Requests in flight to one site.")
+    concurrency: int = Field(default=1, ge=1, le=64, description="Requests in flight to one site.")
     connections: int = Field(
-        100, ge=1, description="Pages under way in all: also the most that a crash fetches again."
+        default=100,
+        ge=1,
+        description="Pages under way in all: also the most that a crash fetches again.",
     )
     revisit_days: float = Field(
-        1.0, gt=0, description="When a new page is first revisited; its interval then adapts."
+        default=1.0,
+        gt=0,
+        description="When a new page is first revisited; its interval then adapts.",
     )
     allow_private: Annotated[tuple[IPvAnyNetwork, ...], _OneOrMany] = Field(
-        (), description="Non-public networks that links may lead to, beyond the seeds' sites."
+        default=(),
+        description="Non-public networks that links may lead to, beyond the seeds' sites.",
     )
-    segmenter: SegmenterName = Field("statistical", description="How Chinese is cut into words.")
+    segmenter: SegmenterName = Field(
+        default="statistical", description="How Chinese is cut into words."
+    )
     wrappers: tuple[Wrapper, ...] = Field(
-        (), description="Record fields by CSS selector: tables of `url` and `fields`."
+        default=(), description="Record fields by CSS selector: tables of `url` and `fields`."
     )
     categories: tuple[Category, ...] = Field(
-        (), description="The directory: tables of `name`, `words` and `examples`."
+        default=(), description="The directory: tables of `name`, `words` and `examples`."
     )
     sources: tuple[Source, ...] = Field(
-        (), description="Other search engines to ask: tables of `name` and `url`."
+        default=(), description="Other search engines to ask: tables of `name` and `url`."
     )
+
+    private: bool = Field(default=False, description="Searching needs the operator's token too.")
+    submissions: bool = Field(default=False, description="Let visitors propose sites.")
+    public_url: Url | None = Field(
+        default=None,
+        description="Where visitors reach the server, if behind a reverse proxy, with any prefix.",
+    )
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        if not self.focused and self.chosen_strategy not in ("breadth", "depth"):
+            raise ValueError(f"the strategy {self.strategy} needs a topic or example pages")
+        for name in self.topic_categories:
+            if not any(_is_within(category.name, name) for category in self.categories):
+                raise ValueError(f"topic_categories names {name!r}, which is not a category")
+        return self
 
     @property
     def focused(self) -> bool:
-        return bool(self.topic.strip() or self.examples)
+        return bool(self.topic.strip() or self.examples or self.topic_categories)
+
+    def with_whole_topic(self) -> "Settings":
+        """With the words and examples of `topic_categories` written into the topic."""
+        chosen = [
+            category
+            for category in self.categories
+            if any(_is_within(category.name, name) for name in self.topic_categories)
+        ]
+        words = [self.topic, *(c.words or c.name.rpartition("/")[2] for c in chosen)]
+        examples = (*self.examples, *(example for c in chosen for example in c.examples))
+        return self.model_copy(update={"topic": " ".join(words).strip(), "examples": examples})
 
     @property
     def starts(self) -> tuple[Seed, ...]:

@@ -12,6 +12,7 @@ _LONGEST_WAIT = 30 * 24 * _HOUR
 
 TRANSIENT = frozenset(
     {
+        Cause.ROBOTS_UNAVAILABLE,
         Cause.DNS,
         Cause.CONNECTION,
         Cause.TIMEOUT,

@@ -14,6 +14,7 @@ from jujiao.core.errors import InputError
 _USERINFO = re.compile(r"^(https?://)[^/]*@")
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://([^/?]*)")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_ACTIVE_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
@@ -125,3 +126,17 @@ def is_upgrade(url: str, target: str) -> bool:
     """Whether a redirect only takes a host from HTTP to HTTPS, on whatever port."""
     same_host = host_of(url).removeprefix("www.") == host_of(target).removeprefix("www.")
     return same_host and url.startswith("http:") and target.startswith("https:")
+
+
+def parse_name(typed: str) -> str:
+    """The URL of an imported page, which may have any scheme, such as `file:` or `doi:`."""
+    text = typed.strip()
+    if not _SCHEME.match(text) or text.lower().startswith(("http:", "https:")):
+        return parse_typed(text)
+    try:
+        url = normalize_url(text)
+    except ValueError:
+        url = ""
+    if not url or len(url) > limits.URL_LENGTH or url.startswith(_ACTIVE_SCHEMES):
+        raise InputError(f"{typed[:100]!r} is not the URL of a page")
+    return url

@@ -1,0 +1,41 @@
+"""The command line: read the arguments, call `Collection`, print.
+
+Commands import what they need as they run, so that `--help` answers at once.
+"""
+
+import io
+import os
+import sys
+
+import typer
+
+from jujiao.cli import crawling, operating, reading, texts
+from jujiao.cli.console import say
+from jujiao.core.errors import InputError, JujiaoError
+
+app = typer.Typer(
+    name="jujiao",
+    help="Name a topic and a few sites, and get your own search engine on it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for commands in (crawling, reading, operating, texts):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    # Many small matrices gain nothing from a pool of threads, which would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app()
+    except JujiaoError as error:
+        say(f"jujiao: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        say(f"jujiao: {error.filename + ': ' if error.filename else ''}{error.strerror or error}")
+        sys.exit(1)

@@ -1,0 +1,44 @@
+"""What all commands share: opening the collection, and printing."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from jujiao.core.names import DEFAULT_FOLDER
+from jujiao.core.printing import printable, printable_json
+
+if TYPE_CHECKING:
+    from jujiao.collection import Collection
+
+Dir = Annotated[Path, typer.Option("--dir", metavar="DIR", help="The collection's folder.")]
+HERE = Path(DEFAULT_FOLDER)
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def say(message: object) -> None:
+    """Progress and errors go to standard error."""
+    print(printable(str(message)), file=sys.stderr, flush=True)
+
+
+def show(*lines: str) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def show_json(report: Any) -> None:
+    plain = report if isinstance(report, list | dict) else asdict(report)
+    print(printable_json(json.dumps(plain, ensure_ascii=False)))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def open_collection(folder: Path, create: bool = False) -> "Collection":
+    from jujiao.collection import Collection
+
+    return Collection(folder, create=create, on_problem=say)

@@ -1,0 +1,153 @@
+"""The commands that fill a collection."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jujiao.cli.console import HERE, Dir, counted, open_collection, say
+from jujiao.cli.options import (
+    LOOPBACK,
+    PORT,
+    CrawlOptions,
+    Host,
+    MaxPages,
+    MaxTime,
+    Port,
+    with_crawl_options,
+)
+from jujiao.cli.progress import describe, stop_signal, watching
+from jujiao.core.errors import InputError, JujiaoError
+from jujiao.core.reports import Progress
+
+if TYPE_CHECKING:
+    from jujiao.collection import Collection
+    from jujiao.core.settings import Seed
+
+app = typer.Typer()
+
+
+@app.command()
+@with_crawl_options
+def up(options: CrawlOptions, host: Host = LOOPBACK, port: Port = PORT) -> None:
+    """Crawl, serve and keep fresh until stopped."""
+    from jujiao.cli.serving import serving
+
+    with (
+        stop_signal() as stop,
+        _prepare(options, needs_seeds=False)[0] as collection,
+        serving(collection, host, port),
+    ):
+        with watching(options.max_pages) as watch:
+            progress = collection.crawl(
+                max_pages=options.max_pages,
+                max_time=options.max_time,
+                forever=True,
+                stop=stop,
+                on_progress=watch,
+            )
+        _conclude(collection, progress)
+        stop.wait()
+
+
+@app.command()
+@with_crawl_options
+def crawl(options: CrawlOptions) -> None:
+    """Crawl until nothing is left or a limit is met. Run it again to resume."""
+    with stop_signal() as stop, _prepare(options, needs_seeds=True)[0] as collection:
+        with watching(options.max_pages) as watch:
+            progress = collection.crawl(
+                max_pages=options.max_pages, max_time=options.max_time, stop=stop, on_progress=watch
+            )
+        _conclude(collection, progress)
+
+
+@app.command()
+@with_crawl_options
+def add(options: CrawlOptions) -> None:
+    """Add seeds and save settings, without crawling."""
+    if not (options.urls or options.seeds or options.settings()):
+        raise InputError("give a URL, a file of seeds or a setting")
+    collection, added = _prepare(options, needs_seeds=False)
+    collection.close()
+    say(f"Added {counted(len(added), 'seed')}.")
+
+
+@app.command()
+def refresh(
+    dir: Dir = HERE,
+    everything: Annotated[bool, typer.Option("--all", help="Revisit every page.")] = False,
+    max_pages: MaxPages = None,
+    max_time: MaxTime = None,
+) -> None:
+    """Revisit the pages that are due, and fetch new pages that they link to."""
+    with stop_signal() as stop, open_collection(dir) as collection:
+        with watching(max_pages) as watch:
+            progress = collection.refresh(
+                everything=everything,
+                max_pages=max_pages,
+                max_time=max_time,
+                stop=stop,
+                on_progress=watch,
+            )
+        _conclude(collection, progress)
+
+
+@app.command("import")
+def import_paths(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")], dir: Dir = HERE
+) -> None:
+    """Take in WARC files, JSON Lines of {url, title, text}, documents and folders."""
+    if not any(path.exists() for path in paths):
+        raise JujiaoError(f"no such file or folder: {', '.join(map(str, paths))}")
+    with open_collection(dir, create=True) as collection:
+        intake = collection.import_paths(*paths)
+    say(
+        f"Imported {counted(intake.pages, 'page')}; {intake.unchanged:,} unchanged, "
+        f"{intake.problems:,} passed over."
+    )
+    if intake.problems and not (intake.pages or intake.unchanged):
+        raise typer.Exit(1)
+
+
+@app.command()
+def reindex(dir: Dir = HERE) -> None:
+    """Rebuild everything derived from the stored pages, without the network."""
+    with open_collection(dir) as collection:
+        say(f"Reindexed {counted(collection.reindex().pages, 'page')}.")
+
+
+def _prepare(options: CrawlOptions, needs_seeds: bool) -> tuple["Collection", list["Seed"]]:
+    """The collection with these options saved. Nothing is created for a command that is wrong."""
+    from jujiao.collection import Collection
+    from jujiao.core.settings import Settings
+    from jujiao.crawl.editor import changed
+
+    seeds, settings = _seeds(options), options.settings()
+    if not Collection.exists(options.dir):
+        changed(Settings(), settings, seeds)
+        if needs_seeds and not (seeds or options.examples):
+            raise InputError(f"there is no collection in {options.dir}; give the URL of a site")
+    collection = open_collection(options.dir, create=True)
+    for name in settings.keys() & {"examples", "counter_examples"}:
+        settings[name] = [*getattr(collection.settings, name), *settings[name]]
+    return collection, collection.add(*seeds, **settings)
+
+
+def _seeds(options: CrawlOptions) -> list["Seed"]:
+    from jujiao.crawl.seeds import parse_seeds, read_seeds
+    from jujiao.store.config import decode
+
+    weight = "" if options.weight is None else f" {options.weight:f}"
+    seeds = list(parse_seeds([url + weight for url in options.urls or ()], say))
+    if options.seeds:
+        seeds += read_seeds(decode(options.seeds.read_bytes()), str(options.seeds), say)
+    if not seeds and (options.urls or options.seeds):
+        raise JujiaoError("none of the seeds can be used")
+    return seeds
+
+
+def _conclude(collection: "Collection", progress: Progress) -> None:
+    say(f"Stopped because {progress.ending}: {describe(progress)}.")
+    for site in collection.postponed_sites():
+        say(f"{site} is postponed: it does not answer well, or asked us to wait.")

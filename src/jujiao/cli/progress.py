@@ -1,0 +1,74 @@
+"""A crawl's progress: a bar on a terminal, and plain lines anywhere else."""
+
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from jujiao.cli.console import counted, say
+from jujiao.core.reports import Progress
+
+_LINE_SECONDS = 5.0
+
+
+def describe(progress: Progress) -> str:
+    parts = [
+        counted(progress.pages, "page"),
+        f"{progress.rate:.1f}/s",
+        f"{progress.queued:,} queued",
+        f"{progress.failures:,} failed",
+    ]
+    if progress.harvest_rate is not None:
+        parts.append(f"harvest rate {progress.harvest_rate:.0%} (own estimate)")
+    return ", ".join(parts)
+
+
+@contextmanager
+def watching(max_pages: int | None) -> Iterator[Callable[[Progress], None]]:
+    if not sys.stderr.isatty():
+        yield _Lines()
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = bars.BarColumn(), bars.TextColumn("{task.description}"), bars.TimeElapsedColumn()
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as display:
+        bar = display.add_task("starting", total=None)
+
+        def update(progress: Progress) -> None:
+            done = progress.pages + progress.failures
+            total = min(done + progress.queued, max_pages or sys.maxsize)
+            display.update(bar, description=describe(progress), completed=done, total=total)
+
+        yield update
+
+
+class _Lines:
+    def __init__(self) -> None:
+        self._last = Progress()
+
+    def __call__(self, now: Progress) -> None:
+        moved = (now.pages, now.failures) != (self._last.pages, self._last.failures)
+        if moved and now.seconds - self._last.seconds >= _LINE_SECONDS:
+            say(describe(now))
+            self._last = now
+
+
+@contextmanager
+def stop_signal() -> Iterator[threading.Event]:
+    """Ctrl-C or SIGTERM asks for a clean stop. A second one ends the process, which is safe too."""
+    stop = threading.Event()
+    signals = (signal.SIGINT, signal.SIGTERM)
+
+    def handle(*_: object) -> None:
+        stop.set()
+        for number in signals:
+            signal.signal(number, signal.SIG_DFL)
+
+    before = {number: signal.signal(number, handle) for number in signals}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

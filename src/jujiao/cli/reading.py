@@ -1,0 +1,167 @@
+"""The commands that only read a collection."""
+
+import sys
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jujiao.cli.console import HERE, Dir, Json, counted, open_collection, say, show, show_json
+from jujiao.core import limits
+from jujiao.core.causes import Cause
+from jujiao.core.names import ExportFormat
+from jujiao.core.printing import printable
+from jujiao.core.reports import Status, Why
+from jujiao.core.results import Sort
+
+if TYPE_CHECKING:
+    from jujiao.core.results import Hit
+
+app = typer.Typer()
+
+
+# A query may start with a minus sign.
+@app.command(context_settings={"ignore_unknown_options": True})
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="QUERY")],
+    dir: Dir = HERE,
+    limit: Annotated[int, typer.Option(metavar="N", min=0, max=limits.HITS)] = 10,
+    offset: Annotated[int, typer.Option(metavar="N", min=0, help="Hits to skip.")] = 0,
+    sort: Sort = "relevance",
+    hidden: Annotated[bool, typer.Option("--all", help="Include off-topic pages.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show each score's parts.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Search from the terminal."""
+    if unknown := [word for word in query if word.startswith("--") and word[2:3].isalpha()]:
+        raise typer.BadParameter(f"no such option: {unknown[0]}")
+    with open_collection(dir) as collection:
+        results = collection.search(
+            " ".join(query), limit=limit, offset=offset, sort=sort, hidden=hidden, explain=explain
+        )
+    if as_json:
+        show_json(results.as_json())
+        return
+    for number, hit in enumerate(results.hits, offset + 1):
+        _show_hit(number, hit)
+    show(counted(results.total, "result") + ".")
+    if results.hidden:
+        show(f"{results.hidden:,} more hidden as off topic; --all includes them.")
+    if results.did_you_mean:
+        show(f"Did you mean: {results.did_you_mean}")
+
+
+def _show_hit(number: int, hit: "Hit") -> None:
+    notes = "".join(f" ({note})" for note in (hit.published, "partial" * hit.partial) if note)
+    typer.secho(printable(f"{number}. {hit.title or hit.url}{notes}"), bold=True)
+    typer.secho(printable(f"   {hit.url}"), fg="green")
+    snippet = printable(hit.snippet).replace("\n", " ")
+    for start, end in reversed(hit.highlights):
+        snippet = snippet[:start] + typer.style(snippet[start:end], fg="red") + snippet[end:]
+    typer.echo(f"   {snippet}")
+    show(*(f"   also at {url}" for url in hit.copies))
+    if hit.explanation:
+        show("   " + ", ".join(f"{part} {value:.2f}" for part, value in hit.explanation.items()))
+    show("")
+
+
+@app.command()
+def status(dir: Dir = HERE, as_json: Json = False) -> None:
+    """Counts, harvest rate, and failures by cause."""
+    with open_collection(dir) as collection:
+        report = collection.status()
+    if as_json:
+        show_json(report)
+    else:
+        _show_status(report)
+
+
+def _show_status(report: Status) -> None:
+    show(
+        f"Pages         {report.pages:,} from {counted(report.sites, 'site')}",
+        f"  searchable  {report.searchable:,}",
+        f"  hidden      {report.hidden:,}",
+        f"  copies      {report.copies:,}",
+        f"Queued        {report.queued:,}",
+        f"Disk          {report.disk_bytes / 1e6:,.1f} MB",
+    )
+    if report.unindexed:
+        show(f"To be indexed {report.unindexed:,}")
+    if report.harvest_rate is not None:
+        show(f"Harvest rate  {report.harvest_rate:.0%} (Jujiao's own estimate)")
+    sections = {
+        "Failures": _causes(report.failures),
+        "Skipped": _causes(report.skipped),
+        "Postponed sites": list(report.postponed_sites),
+        "Best hubs": [f"{hub.url}  {hub.title}" for hub in report.hubs],
+        "Most productive sites that were not seeds": [
+            f"{site.site}  {site.on_topic:,} of {counted(site.pages, 'page')} on topic"
+            for site in report.found_sites
+        ],
+    }
+    for heading, lines in sections.items():
+        if lines:
+            show("", heading, *(f"  {line}" for line in lines))
+
+
+def _causes(counts: dict[str, int]) -> list[str]:
+    ranked = sorted(counts.items(), key=lambda pair: -pair[1])
+    return [f"{count:>6,}  {cause}: {Cause(cause).describe()}" for cause, count in ranked]
+
+
+@app.command()
+def why(
+    url: Annotated[str, typer.Argument(metavar="URL")], dir: Dir = HERE, as_json: Json = False
+) -> None:
+    """Why a URL was fetched, skipped, merged or hidden."""
+    with open_collection(dir) as collection:
+        story = collection.why(url)
+    if as_json:
+        show_json(story)
+    else:
+        _show_why(story)
+
+
+def _show_why(story: Why) -> None:
+    def when(time: float | None) -> str | None:
+        return None if time is None else f"{datetime.fromtimestamp(time).astimezone():%F %R}"
+
+    in_search = "yes" if story.searchable else "no, hidden as off topic" if story.hidden else "no"
+    facts = {
+        "State": story.state + ", queued" * story.queued,
+        "Reason": story.reason,
+        "Redirects to": story.redirect,
+        "Title": story.title,
+        "In search": f"merged as a duplicate of {story.original}" if story.original else in_search,
+        "Copies": " ".join(story.copies),
+        "Relevance": None if story.relevance is None else f"{story.relevance:.2f}",
+        "Marked": {None: None, True: "on topic", False: "off topic"}[story.mark],
+        "Deciding words": ", ".join(f"{word} {weight:+.2f}" for word, weight in story.words),
+        "Link score": None if story.link_score is None else f"{story.link_score:.2f}",
+        "Last visit": when(story.visited_at),
+        "Next visit": when(story.due_at),
+        "Path from seed": ("\n" + " " * 16 + "→ ").join(story.path),
+    }
+    show(story.url, *(f"{name:<16}{value}" for name, value in facts.items() if value))
+
+
+@app.command()
+def export(
+    dir: Dir = HERE,
+    format: ExportFormat = "jsonl",
+    everything: Annotated[
+        bool, typer.Option("--all", help="Include off-topic pages and duplicates.")
+    ] = False,
+    since: Annotated[
+        str | None,
+        typer.Option(metavar="CURSOR", help="Only what was added, changed or deleted since."),
+    ] = None,
+) -> None:
+    """Write the searchable pages to standard output."""
+    with open_collection(dir) as collection:
+        pages = collection.export(everything=everything, since=since)
+        pages.write(sys.stdout.buffer, format)
+        sys.stdout.buffer.flush()
+    left_out = f"; {pages.hidden:,} hidden as off topic and {pages.copies:,} duplicates need --all"
+    say(f"Exported {counted(pages.pages, 'page')}{left_out * bool(pages.hidden or pages.copies)}.")
+    say(f"cursor: {pages.cursor}")

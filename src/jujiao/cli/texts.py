@@ -1,0 +1,61 @@
+"""The commands that show how files and text are read. They need no collection."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jujiao.cli.console import HERE, say
+from jujiao.core.names import SegmenterName
+
+if TYPE_CHECKING:
+    from jujiao.crawl.digests import Recipe
+
+app = typer.Typer()
+
+OptionalDir = Annotated[
+    Path | None,
+    typer.Option("--dir", metavar="DIR", help="Use this collection's settings and word lists."),
+]
+
+
+@app.command()
+def extract(
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...")], dir: OptionalDir = None
+) -> None:
+    """Show what is read in each file, as one line of an export."""
+    from jujiao.crawl.intake import extract_files
+    from jujiao.store.formats import as_jsonl
+
+    failed = False
+    for file, page in zip(files, extract_files(files, _recipe(dir)), strict=True):
+        sys.stdout.writelines(as_jsonl([page]))
+        if page.error:
+            say(f"{file}: {page.error}")
+            failed = True
+    raise typer.Exit(failed)
+
+
+@app.command()
+def segment(
+    method: Annotated[SegmenterName | None, typer.Option(help="How Chinese is cut.")] = None,
+    dir: OptionalDir = None,
+) -> None:
+    """Cut standard input into words: a line for a line, separated by spaces."""
+    from dataclasses import replace
+
+    recipe = _recipe(dir)
+    analyser = replace(recipe, segmenter=method or recipe.segmenter).analyser
+    for line in sys.stdin.buffer:
+        print(" ".join(analyser.segment(line.decode("utf-8-sig", "replace").rstrip("\r\n"))))
+
+
+def _recipe(folder: Path | None) -> "Recipe":
+    from jujiao.collection import Collection
+    from jujiao.crawl.digests import Recipe
+
+    if folder is None and not Collection.exists(HERE):
+        return Recipe()
+    with Collection(folder or HERE, create=False) as collection:
+        return collection.recipe

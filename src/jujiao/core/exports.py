@@ -1,0 +1,65 @@
+"""A page as it is exported. The field names are those of a JSON Lines export."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Literal, Self
+
+from jujiao.core.pages import IndexDoc
+
+Change = Literal["added", "changed", "deleted"]
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    url: str
+    title: str = ""
+    text: str = ""
+    markdown: str = ""
+    aside: str = ""
+    language: str = ""
+    filetype: str = ""
+    author: str = ""
+    published: str | None = None
+    fetched: str | None = None
+    canonical: str = ""
+    keywords: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()
+    fields: dict[str, list[str]] = field(default_factory=dict)
+    relevance: float | None = None
+    importance: float = 0.0
+    hidden: bool = False
+    is_copy: bool = False
+    copies: tuple[str, ...] = ()
+    change: Change | None = None
+    """Only since a cursor."""
+    error: str | None = None
+    """Why `jujiao extract` could not read the file."""
+
+    @classmethod
+    def of(cls, doc: IndexDoc, change: Change | None = None) -> Self:
+        page = doc.page
+        fields: dict[str, list[str]] = {}
+        for pair in page.fields:
+            fields.setdefault(pair.name, []).append(pair.value)
+        return cls(
+            page.url,
+            page.title,
+            page.text,
+            page.markdown,
+            page.aside,
+            page.language,
+            page.filetype,
+            page.author,
+            page.published.isoformat() if page.published else None,
+            datetime.fromtimestamp(doc.fetched, UTC).isoformat(timespec="seconds"),
+            page.canonical,
+            doc.keywords,
+            doc.categories,
+            fields,
+            doc.relevance,
+            doc.importance,
+            doc.hidden,
+            doc.original is not None,
+            doc.copies,
+            change,
+        )

@@ -1,0 +1,127 @@
+"""What a collection says about itself. The field names are those of the JSON output."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Ending(StrEnum):
+    """Why a crawl ended."""
+
+    DONE = "nothing is left to fetch"
+    PAGES = "the page limit is met"
+    TIME = "the time limit is met"
+    DISK_LIMIT = "the collection is near its disk limit"
+    DISK_FULL = "the disk is nearly full"
+    DRIED_UP = "the topic has dried up"
+    STOPPED = "it was told to stop"
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    """One run of a crawl so far."""
+
+    pages: int = 0
+    failures: int = 0
+    queued: int = 0
+    seconds: float = 0.0
+    harvest_rate: float | None = None
+    """The model's own estimate of the share of these pages that are on topic."""
+    ending: Ending | None = None
+
+    @property
+    def rate(self) -> float:
+        return self.pages / self.seconds if self.seconds else 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """An input that was passed over, and why."""
+
+    subject: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.subject}: {self.reason}"
+
+
+@dataclass(frozen=True, slots=True)
+class Intake:
+    """How an import or a reindex went."""
+
+    pages: int = 0
+    unchanged: int = 0
+    problems: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class SiteReport:
+    site: str
+    pages: int
+    on_topic: int
+    seed: bool = False
+    standing: str | None = None
+    """`accepted` or `blocked`, by the operator."""
+
+
+@dataclass(frozen=True, slots=True)
+class PageReport:
+    url: str
+    title: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    pages: int = 0
+    """Stored and readable: the searchable, the hidden and the copies."""
+    searchable: int = 0
+    hidden: int = 0
+    copies: int = 0
+    unindexed: int = 0
+    queued: int = 0
+    sites: int = 0
+    disk_bytes: int = 0
+    harvest_rate: float | None = None
+    """The model's own estimate of the share of crawled pages that are on topic."""
+    failures: dict[str, int] = field(default_factory=dict)
+    skipped: dict[str, int] = field(default_factory=dict)
+    postponed_sites: tuple[str, ...] = ()
+    hubs: tuple[PageReport, ...] = ()
+    found_sites: tuple[SiteReport, ...] = ()
+    """The most productive sites that were not seeds."""
+
+
+@dataclass(frozen=True, slots=True)
+class Why:
+    """The story of one URL."""
+
+    url: str
+    state: str = "unknown"
+    cause: str | None = None
+    reason: str = ""
+    queued: bool = False
+    searchable: bool = False
+    path: tuple[str, ...] = ()
+    """The links that led to it, from a seed."""
+    link_score: float | None = None
+    redirect: str | None = None
+    visited_at: float | None = None
+    due_at: float | None = None
+    title: str = ""
+    relevance: float | None = None
+    hidden: bool = False
+    mark: bool | None = None
+    words: tuple[tuple[str, float], ...] = ()
+    """The words that decided its relevance."""
+    original: str | None = None
+    """The page that it is merged into, as a copy."""
+    copies: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """A site that a visitor has proposed."""
+
+    url: str
+    note: str
+    time: float

@@ -1,0 +1,58 @@
+"""Link analysis over the whole collection: importance, hubs and anchor text."""
+
+from collections.abc import Iterator
+
+from jujiao.core import limits
+from jujiao.corpus.anchors import AnchorTexts
+from jujiao.corpus.links import LinkGraph, importance
+from jujiao.store.curation import Revision, Standing
+from jujiao.store.store import Store
+
+# A smaller move of importance is not worth indexing the page again.
+_NOTICEABLE = 0.05
+_HUBS = 100
+
+
+def analyse_links(store: Store) -> None:
+    redirects = _final(store.curation.redirects())
+    pages: list[Standing] = []
+
+    def rows() -> Iterator[tuple[int, bytes]]:
+        for page, targets in store.curation.standings():
+            pages.append(page)
+            yield page.id, targets
+
+    graph = LinkGraph.build(rows(), redirects)
+    if not len(graph.targets):
+        return
+    relevance = [1.0 if page.relevance is None else page.relevance for page in pages]
+    ranks = importance(graph.pagerank(relevance)).tolist()
+    scores = graph.hits(relevance)[0]
+    hubs = {int(place): float(scores[place]) for place in scores.argsort()[-_HUBS:]}
+
+    anchors, known = AnchorTexts(), {page.id for page in pages}
+    for target, text, in_content in store.curation.anchors():
+        if (id := redirects.get(target, target)) in known:
+            anchors.add(id, text, in_content)
+
+    def revisions() -> Iterator[tuple[int, Revision]]:
+        for place, (page, rank) in enumerate(zip(pages, ranks, strict=True)):
+            text, hub = anchors.text_of(page.id), hubs.get(place, 0.0)
+            moved = page.importance is None or abs(rank - page.importance) > _NOTICEABLE
+            if moved or set(text.splitlines()) != set(page.anchors.splitlines()):
+                yield page.id, Revision({"importance": rank, "anchors": text, "hub": hub})
+            elif hub != page.hub:
+                yield page.id, Revision({"hub": hub}, visible=False)
+
+    store.curation.revise(revisions())
+    store.curation.ungroup_copies()
+
+
+def _final(redirects: dict[int, int]) -> dict[int, int]:
+    """Each redirect to the end of its chain."""
+    final = {}
+    for source, target in redirects.items():
+        for _ in range(limits.REDIRECTS):
+            target = redirects.get(target, target)
+        final[source] = target
+    return final

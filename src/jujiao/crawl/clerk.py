@@ -1,0 +1,195 @@
+"""The crawl's dealings with the store, all on one thread beside the event loop."""
+
+import json
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from jujiao.core.causes import Cause
+from jujiao.core.reports import Ending, Problem, Progress
+from jujiao.core.states import QUICK_TRIES, State, backoff
+from jujiao.crawl.disk import Disk
+from jujiao.crawl.recorder import Recorder, Result
+from jujiao.crawl.scope import Scope
+from jujiao.crawl.seeds import plant, scope_of
+from jujiao.crawl.setup import Setups
+from jujiao.crawl.topics import Topics
+from jujiao.crawl.workers import Workers
+from jujiao.focus.guide import Guide
+from jujiao.store.decisions import DECISIONS
+from jujiao.store.frontier import REVISIT
+from jujiao.store.store import Store
+
+PAUSED = "paused"
+_SCOPE = "scope"
+_SAVE_SECONDS = 5.0
+# A chore that grows with the collection may take this share of the time, and no more.
+_CHORE_SHARE = 0.03
+# A resumed crawl gets a fair try, whatever the model remembers of the last one's end.
+_PAGES_BEFORE_DRY = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What one run is to do."""
+
+    kind: Literal["crawl", "refresh", "refresh all", "forever"] = "crawl"
+    max_pages: int | None = None
+    max_time: float | None = None
+
+    @property
+    def refreshes(self) -> bool:
+        return self.kind in ("refresh", "refresh all")
+
+
+class Chore:
+    """Something to do now and then: the longer it takes, the less often."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._next = 0.0
+
+    def __call__(self, work: Callable[[], object]) -> None:
+        if (started := time.monotonic()) >= self._next:
+            work()
+            taken = time.monotonic() - started
+            self._next = started + max(self._seconds, taken / _CHORE_SHARE)
+
+
+class Clerk:
+    def __init__(
+        self,
+        store: Store,
+        setups: Setups,
+        workers: Workers,
+        plan: Plan,
+        report: Callable[[Problem], None],
+    ) -> None:
+        self._store, self._setups, self._workers = store, setups, workers
+        self._plan, self._report = plan, report
+        self._started = time.monotonic()
+        self._pages = self._failures = self._queued = self._judged = 0
+        self._relevance = 0.0
+        self._saving, self._counting = Chore(_SAVE_SECONDS), Chore(0.5)
+        self.disk = Disk(store.folder)
+        self.ending: Ending | None = None
+        """A reason of the store's to fetch no more. It may pass."""
+        self.paused = False
+        self.retry_is_near = False
+        self.floor = REVISIT if plan.refreshes else -1.0
+        """Only URLs of a higher priority are fetched."""
+
+        self._decided = store.database.counter(DECISIONS)
+        self._recorder = Recorder(store, *self._take_up_setup())
+        store.frontier.requeue_failures(self.scope.seeds | self.scope.examples.keys())
+        if plan.kind == "refresh all":
+            store.frontier.requeue_all()
+        while plan.kind == "refresh" and store.frontier.requeue_due(time.time(), revisits=True):
+            pass
+
+    @property
+    def scope(self) -> Scope:
+        return self._recorder.scope
+
+    def record(self, results: Sequence[Result]) -> set[str]:
+        """Returns the sites whose queues changed."""
+        # While only revisits are made, the new pages that they link to are lifted among them.
+        batch = self._recorder.record(results, lift=max(self.floor, 0.0))
+        self._pages += sum(entry.step.state is State.FETCHED for entry in batch.entries)
+        self._failures += sum(entry.step.state is State.FAILED for entry in batch.entries)
+        self._judged += len(batch.relevances)
+        self._relevance += sum(batch.relevances)
+        self.disk.allowance -= sum(len(read.capture.body) for read in batch.reads)
+        self.disk.allowance -= 50 * len(batch.offers)
+        if self.disk.allowance <= 0:
+            self._measure_disk()
+        if batch.relevances and self._has_dried_up():
+            self.floor = REVISIT
+        return batch.touched
+
+    def poll(self) -> bool:
+        """Take in what the clock and other processes have changed. True if URLs fell due."""
+        store, now = self._store, time.time()
+        decided = store.database.counter(DECISIONS)
+        if self._setups.current() is not self._setup or decided != self._decided:
+            if decided == self._decided:
+                self._topics.save(self._recorder.guide)
+            self._decided = decided
+            self._recorder.follow(*self._take_up_setup())
+            self.floor = REVISIT if self._plan.refreshes else -1.0
+        requeued = store.frontier.requeue_due(now, revisits=self._plan.kind == "forever")
+        store.frontier.settle_doubts()
+        retry = store.frontier.next_retry()
+        self.retry_is_near = retry is not None and retry - now <= backoff(QUICK_TRIES - 1)
+        self.paused = self._plan.kind == "forever" and bool(store.database.counter(PAUSED))
+        self._measure_disk()
+        if self._judged:
+            self._saving(lambda: self._topics.save(self._recorder.guide))
+        return bool(requeued)
+
+    def finish(self) -> None:
+        self._store.frontier.settle_doubts()
+        if self._pages and self._store.database.counter(DECISIONS) == self._decided:
+            self._recorder.guide.retrain()
+            self._topics.save(self._recorder.guide)
+        self._count_queue()
+
+    def progress(self, ending: Ending | None = None) -> Progress:
+        self._counting(self._count_queue)
+        harvest = self._relevance / self._judged if self._judged else None
+        seconds = time.monotonic() - self._started
+        if ending is None and self.dried_up:
+            ending = Ending.DRIED_UP
+        return Progress(self._pages, self._failures, self._queued, seconds, harvest, ending)
+
+    @property
+    def dried_up(self) -> bool:
+        return self.floor == REVISIT and not self._plan.refreshes
+
+    def adopt(self, site: str, seed_site: str) -> None:
+        """A seed has redirected to the HTTPS side of its host, which is the same site."""
+        self._store.decisions.alias(site, seed_site, self.scope.weights[seed_site])
+        self._recorder.follow(scope_of(self._store, self.scope.settings), self._recorder.guide)
+
+    def _take_up_setup(self) -> tuple[Scope, Guide]:
+        self._setup = self._setups.current()
+        self._workers.recipe = self._setup.recipe
+        scope = scope_of(self._store, self._setup.settings)
+        plant(self._store, scope)
+        self._rescope(scope)
+        self._topics = Topics(self._store, self._setup)
+        self._topics.read_files(self._workers, self._report)
+        return scope, self._topics.guide()
+
+    def _rescope(self, scope: Scope) -> None:
+        settings = scope.settings
+        leaves_links = settings.hard_focus or settings.chosen_strategy == "fish"
+
+        def judge(url: str, depth: int, priority: float) -> Cause | None:
+            low = priority < settings.min_score or (leaves_links and priority <= 0)
+            return scope.refusal(url, depth) or (Cause.UNPROMISING if low else None)
+
+        deciding = {"include", "exclude", "max_depth", "min_score", "allow_private"}
+        signature = json.dumps(
+            [
+                settings.model_dump(mode="json", include=deciding),
+                [settings.stays, leaves_links, sorted(scope.weights)],
+                self._store.decisions.standings(),
+            ],
+            sort_keys=True,
+        ).encode()
+        if self._store.database.blob(_SCOPE) != signature:
+            self._store.frontier.rescope(judge)
+            self._store.database.set_blob(_SCOPE, signature)
+
+    def _has_dried_up(self) -> bool:
+        unlimited = self._plan.max_pages is None and self._plan.max_time is None
+        return unlimited and self._judged >= _PAGES_BEFORE_DRY and self._recorder.guide.dried_up
+
+    def _measure_disk(self) -> None:
+        unindexed = self._store.library.backlog()[1]
+        self.ending = self.disk.measure(self.scope.settings.max_disk, unindexed)
+
+    def _count_queue(self) -> None:
+        self._queued = self._store.reports.queued()

@@ -1,0 +1,55 @@
+"""When the collection-wide jobs run. Each reads the store and writes it, so each can be redone."""
+
+import json
+from enum import Enum, auto
+
+from jujiao.crawl.analysis import analyse_links
+from jujiao.crawl.copies import group_copies
+from jujiao.crawl.setup import Setup
+from jujiao.crawl.topics import Topics
+from jujiao.store.decisions import DECISIONS
+from jujiao.store.store import Store
+
+_SURVEYED = "surveyed"
+_SURVEYED_WITH = "surveyed with"
+_SMALL = 5000
+_SHARE_AT_REST = 0.05
+_DECIDING = {"topic", "examples", "counter_examples", "topic_categories", "categories"}
+
+
+class Survey(Enum):
+    """When to go over every page again, for its relevance and its importance."""
+
+    NOT_YET = auto()
+    IF_DOUBLED = auto()
+    """While pages pour in, so that the total cost stays linear."""
+    IF_CHANGED = auto()
+    """At rest: after any change to a small collection, or to a share of a large one."""
+    NOW = auto()
+
+    def is_due(self, changed: int, unchanged: int) -> bool:
+        if self is Survey.IF_DOUBLED:
+            return changed > unchanged
+        if self is Survey.IF_CHANGED:
+            return changed > (0 if unchanged < _SMALL else _SHARE_AT_REST * unchanged)
+        return self is Survey.NOW
+
+
+def curate(store: Store, setup: Setup, survey: Survey) -> None:
+    """Bring relevance, importance and groups up to date. Call with the upkeep lock held."""
+    database = store.database
+    decisions = json.dumps(
+        [setup.settings.model_dump(mode="json", include=_DECIDING), database.counter(DECISIONS)]
+    ).encode()
+    due = survey is not Survey.NOT_YET and survey.is_due(
+        *store.curation.changes_since(database.counter(_SURVEYED))
+    )
+    # What arrives during the survey counts toward the next one.
+    started = database.counter("tick")
+    if due or database.blob(_SURVEYED_WITH) != decisions:
+        Topics(store, setup).judge_again()
+        database.set_blob(_SURVEYED_WITH, decisions)
+    if due:
+        analyse_links(store)
+        database.set_counter(_SURVEYED, started)
+    group_copies(store)

@@ -1,0 +1,82 @@
+"""The work of a parse worker: a capture to all that can be derived from it alone."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from hashlib import blake2b
+from typing import TYPE_CHECKING
+
+from jujiao.core.causes import Cause
+from jujiao.core.errors import PageError
+from jujiao.core.pages import Capture, Digest, Page
+from jujiao.focus.reading import Reading, read
+from jujiao.text.analyser import Analyser
+
+if TYPE_CHECKING:
+    from jujiao.core.names import SegmenterName
+    from jujiao.core.settings import Wrapper
+
+_CLOCK = re.compile(
+    r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?[ T]?)?\d\d?:\d\d:\d\d(?:[.,]\d+)?", re.ASCII
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    digest: Digest
+    reading: Reading | None = None
+    """With the analysis of its links, which the digest does not keep."""
+
+    @classmethod
+    def failure(cls, url: str, error: PageError) -> "Parsed":
+        return cls(Digest(Page(url, withheld=error.cause), detail=error.detail))
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The settings that decide what is read in a capture."""
+
+    segmenter: "SegmenterName" = "statistical"
+    dictionary: tuple[str, ...] = ()
+    stop_words: tuple[str, ...] = ()
+    wrappers: tuple["Wrapper", ...] = ()
+    judged: bool = False
+    """Whether a topic or a directory will ask for the page's reading."""
+
+    @cached_property
+    def analyser(self) -> Analyser:
+        return Analyser(self.segmenter, self.dictionary, self.stop_words)
+
+    def parse(self, capture: Capture) -> Parsed:
+        # Loaded here, since only the workers need them.
+        from jujiao.corpus.fingerprints import fingerprint
+        from jujiao.corpus.keywords import keywords
+        from jujiao.extract import reader
+
+        try:
+            page = reader.read(capture, self.wrappers)
+        except PageError as error:
+            return Parsed.failure(capture.url, error)
+        page = replace(page, title=page.title.replace("\0", ""))
+        if not (page.withheld or page.title or page.text or page.aside):
+            page = replace(page, withheld=Cause.NO_TEXT)
+        reading = read(page, self.analyser) if self.judged else None
+        found = fingerprint(page)
+        digest = Digest(
+            page,
+            _checksum(page),
+            keywords(page, self.analyser),
+            found.dump() if found else None,
+            reading.dump() if reading else None,
+        )
+        return Parsed(digest, reading)
+
+
+def _checksum(page: Page) -> int:
+    """Of the main text and the record, so that a clock or an advert is not a change."""
+    text = page.text
+    if re.search(r":\d\d:", text):
+        text = _CLOCK.sub("", text)
+    fields = [field for field in page.fields if not _CLOCK.search(field.value)]
+    seen = f"{page.withheld}\0{page.title}\0{text}\0{fields}".encode(errors="replace")
+    return int.from_bytes(blake2b(seen, digest_size=8).digest(), signed=True)

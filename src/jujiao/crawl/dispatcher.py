@@ -1,0 +1,210 @@
+"""The event loop's half of a crawl: start each request in its turn, and gather the results."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import replace
+
+from jujiao.core import limits
+from jujiao.core.causes import Cause
+from jujiao.core.errors import PageError
+from jujiao.core.pages import Task
+from jujiao.core.states import Answer, Outcome
+from jujiao.core.urls import id_of
+from jujiao.crawl.recorder import Result
+from jujiao.crawl.scheduler import Hop, Job, Scheduler, Site
+from jujiao.crawl.visitor import Visitor
+from jujiao.crawl.workers import BACKLOG_BYTES, Workers
+from jujiao.fetch.replies import Reply
+
+_MOST_ROBOTS = 200
+# In a topic crawl, pages that have arrived but are not judged yet.
+_MOST_UNJUDGED = 8
+
+
+class Dispatcher:
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        visitor: Visitor,
+        workers: Workers,
+        route: Callable[[Job], Awaitable[bool]],
+        budget: float,
+    ) -> None:
+        """`route` hands a redirect to its site, or says that it need not be followed."""
+        self._scheduler, self._visitor, self._workers = scheduler, visitor, workers
+        self._route = route
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._timer: asyncio.TimerHandle | None = None
+        self._cancelled = False
+        self._failure: BaseException | None = None
+        self._results: list[Result] = []
+        self._robots = self._bytes = self._arrived = 0
+        self.budget = budget
+        """How many more pages may be asked for."""
+        self.under_way = 0
+        """Jobs that are begun and not recorded: what a crash would have to fetch again."""
+        self.holding = False
+        """Begin nothing new, but let redirects reach their end."""
+        self.most_bytes = BACKLOG_BYTES
+        self.news = asyncio.Event()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.under_way or self._tasks)
+
+    @property
+    def parsing(self) -> bool:
+        """Whether more pages have arrived than have results."""
+        return self._arrived > len(self._results)
+
+    def take_results(self) -> list[Result]:
+        if self._failure:
+            raise self._failure
+        results, self._results = self._results, []
+        return results
+
+    def recorded(self, results: list[Result]) -> None:
+        self.under_way -= len(results)
+        bodies = [result.capture.body for result in results if result.parsed and result.capture]
+        self._arrived -= len(bodies)
+        self._bytes -= sum(map(len, bodies))
+
+    async def cancel(self) -> None:
+        """Drop what is still on its way. It stays queued in the store."""
+        self._cancelled = True
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        if self._timer:
+            self._timer.cancel()
+
+    def dispatch(self) -> None:
+        if self._cancelled:
+            return
+        while site := self._scheduler.pick(time.time(), hops_only=not self._has_room()):
+            self._take_turn(site)
+            self._scheduler.wake(site)
+        if self._timer:
+            self._timer.cancel()
+        if (when := self._scheduler.next_time()) is not None:
+            loop = asyncio.get_running_loop()
+            self._timer = loop.call_later(max(0.001, when - time.time()), self.dispatch)
+
+    def _has_room(self) -> bool:
+        return (
+            self.budget > 0
+            and not self.holding
+            and self.under_way < self._visitor.scope.settings.connections
+            and self._robots < _MOST_ROBOTS
+            and self._bytes < self.most_bytes
+            and not (self._scheduler.choosy and self._arrived >= _MOST_UNJUDGED)
+        )
+
+    def _take_turn(self, site: Site) -> None:
+        job = site.head()
+        try:
+            cleared = self._visitor.clear(site, job.task)
+        except PageError as error:
+            self._begin(site)
+            self._fail(job, error)
+            return
+        site.asked_at = time.time()
+        site.throttle.start(site.asked_at)
+        if cleared:
+            self._begin(site)
+            site.asked += 1
+            self.budget -= not (job.trail or job.task.listing)
+            self._spawn(self._visit(site, job))
+        else:
+            site.reading_robots = True
+            self._robots += 1
+            self._spawn(self._read_robots(site, job))
+
+    def _begin(self, site: Site) -> None:
+        self.under_way += not site.hops
+        site.pop()
+
+    async def _read_robots(self, site: Site, job: Job) -> None:
+        try:
+            await self._visitor.read_robots(site, job.task.url)
+        except PageError as error:
+            # The URL that called for it bears the failure, so that `why` can name the cause.
+            if (site.hops or site.queue) and site.head() == job:
+                self._begin(site)
+                self._fail(job, error)
+        finally:
+            site.reading_robots = False
+            self._robots -= 1
+            self._free(site)
+
+    async def _visit(self, site: Site, job: Job) -> None:
+        try:
+            reply = await self._visitor.ask(site, job.task)
+        except PageError as error:
+            self._fail(job, error)
+            self._free(site)
+            return
+        outcome, capture = reply.outcome, reply.capture
+        if outcome.answer is Answer.BODY:
+            self._arrived += 1
+            self._bytes += len(capture.body)
+            parsing = asyncio.wrap_future(self._workers.submit(capture))
+            self._free(site)
+            parsed = await parsing
+            outcome = Outcome(Answer.BODY, parsed.digest.page.withheld, parsed.digest.detail)
+            self._finish(Result(job, outcome, capture, parsed))
+        elif reply.location:
+            try:
+                await self._follow(job, reply, reply.location)
+            finally:
+                self._free(site)
+        else:
+            if outcome.answer is Answer.UNCHANGED and not (job.task.etag or job.task.last_modified):
+                outcome = Outcome(Answer.NOTHING, Cause.BAD_RESPONSE, "HTTP 304, unasked")
+            self._finish(Result(job, outcome, capture))
+            self._free(site)
+
+    async def _follow(self, job: Job, reply: Reply, url: str) -> None:
+        if len(job.trail) >= limits.REDIRECTS:
+            error = PageError(Cause.BAD_REDIRECT, f"more than {limits.REDIRECTS} in a row")
+            self._scheduler.release(task for task in job.tasks if task.id != job.tasks[0].id)
+            self._fail(Job(job.tasks[0]), error)
+            return
+        task = job.task
+        target = Task(id_of(url), url, task.depth, task.priority, task.heritage, 0, task.listing)
+        if target.id == job.tasks[0].id:
+            target = replace(job.tasks[0], url=url)
+        onward = Job(target, (*job.trail, Hop(task, reply.outcome.answer is Answer.MOVED)))
+        if not await self._route(onward):
+            self._finish(Result(onward, None))
+
+    def _free(self, site: Site) -> None:
+        """The site's request is over."""
+        site.throttle.finish(time.time())
+        if site.throttle.postponed:
+            while site.hops:
+                self._finish(Result(job := site.hops.popleft(), None))
+                site.busy.discard(job.task.id)
+            self.news.set()
+        self._scheduler.wake(site)
+        self.dispatch()
+
+    def _fail(self, job: Job, error: PageError) -> None:
+        self._finish(Result(job, Outcome(Answer.NOTHING, error.cause, error.detail)))
+
+    def _finish(self, result: Result) -> None:
+        self._results.append(result)
+        self.news.set()
+
+    def _spawn(self, work: Coroutine[None, None, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._on_done)
+
+    def _on_done(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled() and task.exception():
+            self._failure = task.exception()
+        if self._failure or not self._tasks:
+            self.news.set()

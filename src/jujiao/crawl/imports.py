@@ -1,0 +1,123 @@
+"""Files to captures: WARC files, JSON Lines, documents, and folders of them."""
+
+import json
+import mimetypes
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+
+from jujiao.core import limits
+from jujiao.core.causes import Cause
+from jujiao.core.errors import InputError, PageError
+from jujiao.core.pages import Capture
+from jujiao.core.reports import Problem
+from jujiao.core.urls import parse_name
+from jujiao.extract.kinds import READABLE_SUFFIXES, ROW_TYPE
+from jujiao.store.warc import captures_in
+
+_WARCS = (".warc", ".warc.gz")
+_ROWS = (".jsonl", ".ndjson")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+
+
+def captures_at(path: Path, skip: Path) -> Iterator[tuple[str, Capture] | Problem]:
+    """Each capture with a name for messages. Below a folder, `skip` is left out."""
+    for file in _files_below(path, skip.resolve()) if path.is_dir() else [path]:
+        try:
+            if file.name.lower().endswith(_WARCS):
+                yield from _warc(file)
+            elif file.name.lower().endswith(_ROWS):
+                yield from _rows(file)
+            else:
+                yield str(file), capture_file(file)
+        except OSError as error:
+            yield Problem(str(file), error.strerror or str(error))
+        except PageError as error:
+            yield Problem(str(file), str(error))
+
+
+def _files_below(folder: Path, skip: Path) -> Iterator[Path]:
+    endings = (*READABLE_SUFFIXES, *_WARCS, *_ROWS)
+    for root, folders, names in os.walk(folder):
+        folders[:] = sorted(f for f in folders if f[0] != "." and Path(root, f).resolve() != skip)
+        for name in sorted(names):
+            # Office leaves a lock file that starts with ~$ beside each open document.
+            if name.lower().endswith(endings) and not name.startswith((".", "~$")):
+                yield Path(root, name)
+
+
+def capture_file(path: Path) -> Capture:
+    if path.exists() and not path.is_file():
+        raise PageError(Cause.UNSUPPORTED, "it is not an ordinary file")
+    with path.open("rb") as file:
+        body = file.read(limits.BODY_BYTES + 1)
+    if len(body) > limits.BODY_BYTES:
+        raise PageError(Cause.TOO_LARGE, f"over {limits.BODY_BYTES // 2**20} MiB")
+    kind = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
+    return Capture(path.resolve().as_uri(), body, (("Content-Type", kind),), 200, time.time(), True)
+
+
+def _warc(path: Path) -> Iterator[tuple[str, Capture] | Problem]:
+    with path.open("rb") as stream:
+        for found in captures_in(stream):
+            if isinstance(found, PageError):
+                yield Problem(str(path), str(found))
+                continue
+            try:
+                url = parse_name(found.url)
+            except InputError as error:
+                yield Problem(str(path), str(error))
+                continue
+            if not url.endswith("/robots.txt"):
+                yield url, replace(found, url=url)
+
+
+def _rows(path: Path) -> Iterator[tuple[str, Capture] | Problem]:
+    with path.open("rb") as probe:
+        # What Windows PowerShell writes when output is sent to a file.
+        encoding = "utf-16" if probe.read(2) in _UTF16_MARKS else "utf-8-sig"
+    with path.open(encoding=encoding, errors="surrogateescape") as lines:
+        for number, line in enumerate(_bounded_lines(lines), 1):
+            name = f"{path}, line {number}"
+            try:
+                if line.strip() and (capture := _row(line)):
+                    yield name, capture
+            except InputError as error:
+                yield Problem(name, str(error))
+
+
+def _bounded_lines(lines: IO[str]) -> Iterator[str]:
+    """A line past the limit comes cut off, and its rest is never held in memory."""
+    while line := lines.readline(limits.BODY_BYTES + 1):
+        rest = line
+        while rest and not rest.endswith("\n"):
+            rest = lines.readline(2**20)
+        yield line
+
+
+def _row(line: str) -> Capture | None:
+    if len(line) > limits.BODY_BYTES:
+        raise InputError(f"it is longer than {limits.BODY_BYTES} characters")
+    try:
+        line.encode()
+        parsed = json.loads(line.strip().removeprefix("\ufeff"), strict=False)
+    except UnicodeError:
+        raise InputError("it is not UTF-8: save the file as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not JSON: {getattr(error, 'msg', 'too large')}") from None
+    if not isinstance(parsed, dict):
+        raise InputError("it is not a JSON object")
+    row: dict[str, Any] = {key.strip().lower(): value for key, value in parsed.items()}
+    if row.get("change") == "deleted":
+        return None
+    if not isinstance(row.get("url"), str):
+        raise InputError('it has no "url"')
+    for key in ("title", "text"):
+        if isinstance(row.get(key), list | dict):
+            raise InputError(f'its "{key}" is not text')
+    body = json.dumps(row, ensure_ascii=False).encode(errors="replace")
+    headers = (("Content-Type", ROW_TYPE),)
+    return Capture(parse_name(row["url"]), body, headers, 200, time.time(), True)

@@ -1,0 +1,183 @@
+"""Which site goes next. Resting sites wait in a heap by time, and ready ones in one by promise."""
+
+import heapq
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from jujiao.core.pages import Task
+from jujiao.core.urls import site_of
+from jujiao.fetch.throttle import Pace, Throttle
+from jujiao.store.leases import Lease
+
+# In a topic crawl, a site goes only if its best link has this share of the promise of the best
+# anywhere. Otherwise poor sites would spend the budget while good ones rest.
+_WORTH_A_TURN = 0.6
+# But nobody waits longer than this for a better site.
+_PATIENCE = 2.5
+# A site that has had every request loses this much of its promise.
+_SHARE_PENALTY = 0.4
+
+
+@dataclass(frozen=True, slots=True)
+class Hop:
+    """A redirect that led to the URL at hand."""
+
+    task: Task
+    permanent: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    task: Task
+    trail: tuple[Hop, ...] = ()
+
+    @property
+    def tasks(self) -> list[Task]:
+        """From the URL that was claimed to the one at hand."""
+        return [*(hop.task for hop in self.trail), self.task]
+
+
+@dataclass(eq=False)
+class Site:
+    lease: Lease
+    throttle: Throttle
+    queue: deque[Task] = field(default_factory=deque)
+    hops: deque[Job] = field(default_factory=deque)
+    busy: set[int] = field(default_factory=set)
+    """Its URLs that have left the queue and are not recorded yet."""
+    drained: bool = False
+    """The store has nothing more for it."""
+    reading_robots: bool = False
+    weight: float = 1.0
+    asked: int = 0
+    asked_at: float = 0.0
+    ticket: int = 0
+
+    @property
+    def idle(self) -> bool:
+        return not (self.busy or self.hops or self.throttle.in_flight)
+
+    @property
+    def spent(self) -> bool:
+        """There is nothing to do here for now."""
+        return self.throttle.postponed or (self.drained and not self.queue)
+
+    @property
+    def stock(self) -> int:
+        """How many URLs to keep at hand: enough until the next exchange with the store."""
+        pace = self.throttle.pace
+        return 4 if pace.delay > 0.1 else 2 * pace.concurrency + 14
+
+    def refill(self, tasks: list[Task]) -> None:
+        self.drained = len(tasks) < self.stock
+        self.queue = deque(task for task in tasks if task.id not in self.busy)
+
+    def head(self) -> Job:
+        return self.hops[0] if self.hops else Job(self.queue[0])
+
+    def pop(self) -> None:
+        if self.hops:
+            self.hops.popleft()
+        else:
+            self.busy.add(self.queue.popleft().id)
+
+    def standing(self) -> Lease:
+        throttle = self.throttle
+        return replace(
+            self.lease,
+            ready_at=throttle.ready_at,
+            postponed=throttle.postponed,
+            failures=throttle.failures,
+            asked=self.asked,
+        )
+
+
+class Scheduler:
+    def __init__(self) -> None:
+        self.sites: dict[str, Site] = {}
+        self.ordered = False
+        """Whether a page's links should be known before the next page is chosen."""
+        self.choosy = False
+        """Whether a poor site waits for a better one that is resting."""
+        self._resting: list[tuple[float, int, Site]] = []
+        self._ready: list[tuple[float, int, Site]] = []
+        self._tickets = count(1)
+        self._bar = 0.0
+        self._asked = 1
+
+    def admit(self, lease: Lease, pace: Pace) -> Site:
+        throttle = Throttle(pace, lease.ready_at, lease.failures)
+        self.sites[lease.name] = site = Site(
+            lease, throttle, weight=lease.weight, asked=lease.asked
+        )
+        return site
+
+    def wake(self, site: Site) -> None:
+        """Call after any change to a site. Its older places in the heaps become void."""
+        site.ticket = next(self._tickets)
+        if self._has_work(site) and site.throttle.has_room and not site.reading_robots:
+            heapq.heappush(self._resting, (site.throttle.ready_at, site.ticket, site))
+
+    def release(self, tasks: Iterable[Task]) -> None:
+        """These URLs are no longer under way."""
+        for task in tasks:
+            if site := self.sites.get(site_of(task.url)):
+                site.busy.discard(task.id)
+
+    def drop(self, site: Site) -> None:
+        site.ticket = 0
+        del self.sites[site.lease.name]
+
+    def pick(self, now: float, hops_only: bool = False) -> Site | None:
+        """The best site that may be asked now. It is out of the heaps until it is woken."""
+        while self._resting and self._resting[0][0] <= now:
+            _, ticket, site = heapq.heappop(self._resting)
+            if ticket == site.ticket:
+                heapq.heappush(self._ready, (-self.promise(site), ticket, site))
+        while self._ready:
+            promise, ticket, site = self._ready[0]
+            if ticket == site.ticket and not site.hops and (hops_only or -promise < self._bar):
+                return None
+            heapq.heappop(self._ready)
+            if ticket == site.ticket:
+                return site
+        return None
+
+    def next_time(self) -> float | None:
+        return self._resting[0][0] if self._resting else None
+
+    def review(self, now: float) -> None:
+        """Set the bar that a site must clear, and sweep the void places out of the heaps."""
+        self._bar = 0.0
+        if self.choosy:
+            self._asked = max(1, sum(site.asked for site in self.sites.values()))
+            soon = (site for site in self.sites.values() if _is_due_soon(site, now))
+            self._bar = _WORTH_A_TURN * max(map(self._queue_promise, soon), default=0.0)
+        if len(self._ready) + len(self._resting) > 4 * len(self.sites) + 64 or self.choosy:
+            self._ready, self._resting = [], []
+            for site in self.sites.values():
+                self.wake(site)
+
+    def promise(self, site: Site) -> float:
+        return float("inf") if site.hops else self._queue_promise(site)
+
+    def _queue_promise(self, site: Site) -> float:
+        if not site.queue:
+            return 0.0
+        share = min(1.0, site.asked / self._asked) if self.choosy else 0.0
+        return min(site.queue[0].priority, 1.0) * site.weight * (1 - _SHARE_PENALTY * share)
+
+    def _has_work(self, site: Site) -> bool:
+        if site.hops:
+            return True
+        # What is fetched ahead of the judging is fetched blind.
+        ahead = 2 * site.throttle.pace.concurrency - 1
+        return bool(site.queue) and not (self.ordered and len(site.busy) >= ahead)
+
+
+def _is_due_soon(site: Site, now: float) -> bool:
+    throttle = site.throttle
+    stalled = not site.idle and now - site.asked_at > _PATIENCE
+    return not (stalled or throttle.postponed) and throttle.ready_at - now < _PATIENCE

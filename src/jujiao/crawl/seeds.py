@@ -1,0 +1,92 @@
+"""Seeds: from a file to the settings, and from the settings to the link database."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+
+from pydantic import ValidationError
+
+from jujiao.core.errors import InputError
+from jujiao.core.reports import Problem
+from jujiao.core.settings import Seed, Settings
+from jujiao.core.states import State
+from jujiao.core.urls import id_of, parse_typed
+from jujiao.crawl.scope import Scope
+from jujiao.store.offers import Offer
+from jujiao.store.store import Store
+
+_COMMENT = re.compile(r"(?:^|\s)[#＃].*")
+# After a comma only a quoted URL or one that ends in a slash can have a weight, since a comma and
+# a number may well end a URL.
+_WEIGHTED = re.compile(
+    r"(?P<url>.+?)(?:(?:\s|(?<=[/\"])[,;，；])[\s,;，；]*(?P<weight>[-\d.．]+))?"
+)
+
+
+def parse_seed(line: str) -> Seed:
+    """A URL, and perhaps after a space its weight."""
+    found = _WEIGHTED.fullmatch(" ".join(line.split()))
+    if found is None:
+        raise InputError("the URL is empty")
+    url = parse_typed(found["url"].strip("\"'“”<>,;，； "))
+    if found["weight"] is None:
+        return Seed(url=url)
+    try:
+        return Seed(url=url, weight=float(unicodedata.normalize("NFKC", found["weight"])))
+    except (ValueError, ValidationError):
+        raise InputError(f"the weight {found['weight']} is not above 0 and up to 1000") from None
+
+
+def parse_seeds(given: Iterable[str | Seed], report: Callable[[Problem], None]) -> Iterator[Seed]:
+    for seed in given:
+        try:
+            yield seed if isinstance(seed, Seed) else parse_seed(seed)
+        except InputError as error:
+            report(Problem("a seed is left out", str(error)))
+
+
+def read_seeds(text: str, name: str, report: Callable[[Problem], None]) -> Iterator[Seed]:
+    for number, line in enumerate(text.splitlines(), 1):
+        line = _COMMENT.sub("", line).replace("\ufeff", "").replace("\u200b", "")
+        if line.strip().strip(',;" \t'):
+            try:
+                yield parse_seed(line)
+            except InputError as error:
+                report(Problem(f"{name}, line {number}", str(error)))
+
+
+def merge(old: Iterable[Seed], new: Iterable[Seed]) -> list[Seed]:
+    """A seed that comes again is updated, but keeps its weight unless it brings one."""
+    seeds = {id_of(seed.url): seed for seed in old}
+    for seed in new:
+        id = id_of(seed.url)
+        if id not in seeds or "weight" in seed.model_fields_set:
+            seeds[id] = seed
+    return list(seeds.values())
+
+
+def scope_of(store: Store, settings: Settings) -> Scope:
+    return Scope(settings, store.decisions.aliases(), store.decisions.standings())
+
+
+def plant(store: Store, scope: Scope) -> None:
+    """Put the examples and the seeds in the link database, in that order."""
+    urls = [*scope.examples.values(), *(seed.url for seed in scope.settings.starts)]
+    offers = [Offer(id_of(url), 1.0, url, cause=scope.refusal(url, 0)) for url in urls]
+    store.frontier.offer(offers, scope.settings.max_depth)
+    store.decisions.weigh_sites(scope.settings.site_weights())
+
+
+def failed_seeds(store: Store, settings: Settings) -> list[Problem]:
+    """Why each seed failed; nothing if any seed has been fetched, or none has been tried."""
+    problems = []
+    for seed in settings.starts:
+        id = store.reports.destination(seed.url)
+        why = store.reports.why(seed.url, id)
+        if why.state == State.FETCHED or why.searchable or why.hidden:
+            return []
+        reason = why.reason or ("its redirects go round" if why.state == State.REDIRECTED else "")
+        if reason:
+            moved = f"it redirects to {why.url}, and " if id != id_of(seed.url) else ""
+            problems.append(Problem(seed.url, moved + reason))
+    return problems

@@ -1,0 +1,125 @@
+"""What the operator decides about a collection, beside its settings."""
+
+import secrets
+from collections.abc import Callable, Sequence
+
+from jujiao.core import limits
+from jujiao.core.errors import InputError
+from jujiao.core.printing import printable
+from jujiao.core.reports import PageReport, SiteReport, Submission
+from jujiao.core.urls import id_of, parse_name, parse_typed, site_of
+from jujiao.crawl.clerk import PAUSED
+from jujiao.crawl.setup import Setups
+from jujiao.crawl.topics import Topics
+from jujiao.store.config import TOKEN, decode
+from jujiao.store.decisions import SiteStanding
+from jujiao.store.offers import Offer
+from jujiao.store.store import Store
+
+_CURVE_POINTS = 60
+
+
+class Steering:
+    def __init__(self, store: Store, setups: Setups, settle: Callable[[], None]) -> None:
+        """`settle` carries a decision through to search."""
+        self._store, self._setups, self._settle = store, setups, settle
+
+    # The crawl
+
+    @property
+    def paused(self) -> bool:
+        """Whether `up` is told to fetch nothing for now."""
+        return bool(self._store.database.counter(PAUSED))
+
+    def pause(self, paused: bool = True) -> None:
+        self._store.database.set_counter(PAUSED, int(paused))
+
+    @property
+    def crawling(self) -> bool:
+        """Whether a crawler is running, in any process."""
+        return self._store.is_taken("crawl")
+
+    def harvest_curve(self) -> list[tuple[int, float]]:
+        """The estimated harvest rate after each number of pages; empty without a topic."""
+        return self._store.reports.harvest_curve(_CURVE_POINTS)
+
+    # Pages
+
+    def mark(self, url: str, on_topic: bool | None) -> None:
+        """Teach the topic model, which then judges every page again. None takes a mark back."""
+        setup = self._setups.current()
+        if not setup.settings.focused:
+            raise InputError("this collection has no topic to mark a page for")
+        Topics(self._store, setup).mark(self._page(url), on_topic)
+        self._settle()
+
+    def least_certain(self, limit: int = 20) -> tuple[PageReport, ...]:
+        """The pages whose mark would teach the model most, each with its relevance."""
+        return self._store.reports.least_certain(limit)
+
+    def file(self, url: str, categories: Sequence[str] | None) -> None:
+        """Put a page in these categories for good. None leaves it to the model again."""
+        known = {category.name for category in self._setups.current().settings.categories}
+        if unknown := set(categories or ()) - known:
+            raise InputError(f"there is no category {min(unknown)!r}")
+        self._store.decisions.file(self._page(url), categories)
+        self._settle()
+
+    def remove(self, url: str) -> int:
+        """Take a page out for good. Returns how many pages left search."""
+        url = parse_name(url)
+        removed = self._store.decisions.remove(url)
+        if not removed and (target := self._store.reports.why(url).redirect):
+            removed = self._store.decisions.remove(target)
+        self._settle()
+        return removed
+
+    # Sites
+
+    def sites(self) -> list[SiteReport]:
+        return self._store.reports.sites(self._setups.current().settings.site_weights())
+
+    def judge_site(self, site: str, standing: SiteStanding | None) -> int:
+        """Accept a site into the scope, or block it and remove its pages; None forgets either.
+
+        An accepted site is not a seed's: it gets neither a faster pace nor a private address.
+        """
+        removed = self._store.decisions.judge_site(site_of(parse_typed(site)), standing)
+        self._settle()
+        return removed
+
+    # Submissions
+
+    def submit(self, url: str, note: str = "") -> None:
+        if len(note) > limits.SUBMISSION_NOTE:
+            raise InputError(f"the note is longer than {limits.SUBMISSION_NOTE} characters")
+        self._store.submissions.add(parse_typed(url), printable(note))
+
+    def submissions(self) -> list[Submission]:
+        return self._store.submissions.waiting()
+
+    def approve(self, url: str) -> None:
+        url = parse_typed(url)
+        if url not in {submission.url for submission in self.submissions()}:
+            raise InputError(f"{url} is not waiting for approval")
+        self._store.decisions.judge_site(site_of(url), "accepted")
+        self._store.frontier.offer([Offer(id_of(url), 1.0, url)])
+        self._store.submissions.discard(url)
+
+    def reject(self, url: str) -> None:
+        self._store.submissions.discard(parse_typed(url))
+
+    # The operator's token
+
+    def token(self, reset: bool = False) -> str:
+        """Made on first use, in a file that only its owner can read."""
+        files = self._store.config
+        if reset or not files.read(TOKEN).strip():
+            new = secrets.token_urlsafe(32)
+            files.edit(TOKEN, lambda old: old if old.strip() and not reset else f"{new}\n")
+        return decode(files.read(TOKEN)).strip()
+
+    def _page(self, url: str) -> int:
+        if shelved := self._store.find(parse_name(url)):
+            return shelved.doc.id
+        raise InputError(f"{url} is not a page of this collection")

@@ -1,0 +1,69 @@
+"""Keeping what is derived up to date, on demand or in the background."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from jujiao.core.errors import JujiaoError
+from jujiao.core.reports import Problem
+from jujiao.crawl.curator import Survey
+from jujiao.store.store import Store
+
+_ROUND_SECONDS = 1.0
+_SURVEY_SECONDS = 10.0
+# This long without a new page, the collection is at rest.
+_REST_SECONDS = 3.0
+_RETRY_SECONDS = 5.0
+
+
+class Upkeep:
+    def __init__(
+        self, store: Store, work: Callable[[Survey], None], report: Callable[[Problem], None]
+    ) -> None:
+        """`work` curates the store and then updates the index."""
+        self._store, self._work, self._report = store, work, report
+        self._running = threading.Lock()
+
+    def run(self, survey: Survey, wait: bool = True) -> None:
+        """Without `wait`, leave it to another process that is at it already."""
+        with suppress(BlockingIOError), self._store.job("upkeep", wait):
+            self._work(survey)
+
+    @contextmanager
+    def in_background(self) -> Iterator[None]:
+        if not self._running.acquire(blocking=False):
+            yield
+            return
+        stop = threading.Event()
+        thread = threading.Thread(
+            target=self._loop, args=(stop,), name="jujiao-upkeep", daemon=True
+        )
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join()
+            self._running.release()
+
+    def _loop(self, stop: threading.Event) -> None:
+        stirred = surveyed = time.monotonic()
+        pause, complaint = _ROUND_SECONDS, ""
+        while not stop.wait(pause):
+            now = time.monotonic()
+            try:
+                if self._store.library.backlog()[0]:
+                    stirred = now
+                survey = Survey.NOT_YET
+                if now - stirred >= _REST_SECONDS:
+                    survey, stirred = Survey.IF_CHANGED, now
+                elif now - surveyed >= _SURVEY_SECONDS:
+                    survey, surveyed = Survey.IF_DOUBLED, now
+                self.run(survey, wait=False)
+                pause, complaint = _ROUND_SECONDS, ""
+            except (JujiaoError, OSError) as error:
+                # Nothing is lost meanwhile: what is not indexed stays marked in the store.
+                if str(error) != complaint:
+                    self._report(Problem("the index is not up to date", str(error)))
+                pause, complaint = _RETRY_SECONDS, str(error)

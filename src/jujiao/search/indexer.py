@@ -1,0 +1,38 @@
+"""Steps three and four of the write path: index what has changed, then record what was read."""
+
+from jujiao.index.base import SearchIndex, Writer
+from jujiao.store.library import Library, Shelved
+
+_PAGES_A_COMMIT = 20_000
+
+
+def update_index(library: Library, index: SearchIndex) -> None:
+    """Call with the upkeep lock held. A crash anywhere leaves only work that is safe to repeat."""
+    if not index.is_current():
+        rebuild_index(library, index)
+    if not library.backlog()[0]:
+        return
+    read: dict[int, int] = {}
+    with index.updating() as writer:
+        for batch in library.stale():
+            read |= _write(writer, batch)
+            if len(read) >= _PAGES_A_COMMIT:
+                writer.commit()
+                library.acknowledge(read)
+                read = {}
+    library.acknowledge(read)
+
+
+def rebuild_index(library: Library, index: SearchIndex) -> None:
+    """The old index answers until the new one is whole."""
+    read: dict[int, int] = {}
+    with index.rebuilding() as writer:
+        for batch in library.everything():
+            read |= _write(writer, [shelved for shelved in batch if shelved.live])
+    library.acknowledge(read)
+
+
+def _write(writer: Writer, batch: list[Shelved]) -> dict[int, int]:
+    writer.delete([shelved.doc.id for shelved in batch if not shelved.live])
+    writer.put([shelved.doc for shelved in batch if shelved.live])
+    return {shelved.doc.id: shelved.doc.version for shelved in batch}

@@ -1,0 +1,55 @@
+"""How a page and its links are laid out in the `contents` table."""
+
+import json
+import struct
+import zlib
+from collections.abc import Sequence
+from datetime import date
+
+from jujiao.core.pages import Digest, Field, Link, Page
+
+# The text is the bulk of the database, and even the quickest level takes it to a third.
+_LEVEL = 1
+
+
+def pack_page(digest: Digest) -> bytes:
+    page = digest.page
+    values = {
+        "text": page.text,
+        "markdown": page.markdown,
+        "aside": page.aside,
+        "language": page.language,
+        "filetype": page.filetype,
+        "author": page.author,
+        "published": page.published and page.published.isoformat(),
+        "canonical": page.canonical,
+        "fields": [[field.name, field.value] for field in page.fields],
+        "keywords": digest.keywords,
+    }
+    return zlib.compress(json.dumps(values, ensure_ascii=False).encode(), _LEVEL)
+
+
+def unpack_page(url: str, title: str, packed: bytes) -> tuple[Page, tuple[str, ...]]:
+    """The page, without its links, and its key terms."""
+    values = json.loads(zlib.decompress(packed))
+    keywords = tuple(values.pop("keywords"))
+    values["published"] = values["published"] and date.fromisoformat(values["published"])
+    values["fields"] = tuple(Field(*pair) for pair in values["fields"])
+    return Page(url, title, **values), keywords
+
+
+def pack_targets(links: Sequence[Link]) -> bytes:
+    return struct.pack(f"<{len(links)}q", *(link.id for link in links))
+
+
+def unpack_targets(packed: bytes) -> tuple[int, ...]:
+    return struct.unpack(f"<{len(packed) // 8}q", packed)
+
+
+def pack_anchors(links: Sequence[Link]) -> str:
+    """A line for each target: `+` for a link in the content or `-`, then its anchor."""
+    return "\n".join("-+"[link.in_content] + " ".join(link.anchor[:100].split()) for link in links)
+
+
+def unpack_anchors(packed: str) -> list[tuple[str, bool]]:
+    return [(line[1:], line[0] == "+") for line in packed.split("\n") if line]

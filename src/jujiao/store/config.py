@@ -1,0 +1,123 @@
+"""The files that the operator edits: `jujiao.toml` and the word lists."""
+
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+from w3lib.encoding import html_to_unicode
+
+from jujiao.core.errors import InputError, JujiaoError
+from jujiao.core.settings import Settings
+from jujiao.store.locks import locked
+
+SETTINGS = "jujiao.toml"
+DICTIONARY = "dictionary.txt"
+STOP_WORDS = "stopwords.txt"
+SYNONYMS = "synonyms.txt"
+TOKEN = "token"
+NAMES = (SETTINGS, DICTIONARY, STOP_WORDS, SYNONYMS)
+
+
+def decode(data: bytes) -> str:
+    """A file's text, whichever way an editor saved it."""
+    return html_to_unicode(None, data)[1]
+
+
+def parse_settings(text: str, name: str = SETTINGS) -> Settings:
+    try:
+        return validate(tomllib.loads(text), f"{name}: ")
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{name} is not valid TOML: {error}") from None
+
+
+def validate(values: Mapping[str, Any], where: str = "") -> Settings:
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise InputError(where + "; ".join(map(_explain, error.errors()))) from None
+
+
+def _explain(problem: ErrorDetails) -> str:
+    name = ".".join(map(str, problem["loc"]))
+    unknown = problem["type"] == "extra_forbidden"
+    reason = "there is no such setting" if unknown else problem["msg"].removeprefix("Value error, ")
+    return f"{name}: {reason}" if name else reason
+
+
+def with_changes(text: str, changes: Mapping[str, Any]) -> str:
+    """The settings text with these values, or without those that are None. Comments stay."""
+    import tomlkit
+
+    document = tomlkit.parse(text)
+    for name, value in changes.items():
+        if value is None:
+            document.pop(name, None)
+        elif isinstance(value, list):
+            _fill(document, name, value)
+        else:
+            document[name] = value
+    return tomlkit.dumps(document)
+
+
+def _fill(document: Any, name: str, values: list[Any]) -> None:
+    """Edit a list in place, since its items may have comments of their own."""
+    import tomlkit
+    from tomlkit.items import AoT, Array
+
+    listed = document.get(name)
+    tables = isinstance(listed, AoT) and values and all(isinstance(v, dict) for v in values)
+    if not (isinstance(listed, Array) or tables):
+        document.pop(name, None)
+        document[name] = tomlkit.array().multiline(True)
+        listed = document[name]
+    wanted = {repr(value): value for value in values}
+    old = [repr(item) for item in listed.unwrap()]
+    for place in reversed(range(len(old))):
+        if old[place] not in wanted:
+            del listed[place]
+    present = set(old)
+    listed.extend(value for key, value in wanted.items() if key not in present)
+
+
+class FolderConfig:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def stamp(self) -> object:
+        """Differs once any of the files has changed."""
+        paths = [self._folder / name for name in NAMES]
+        return [
+            (s.st_mtime_ns, s.st_size, s.st_ino) for p in paths if p.exists() and (s := p.stat())
+        ]
+
+    def read(self, name: str) -> bytes:
+        path = self._folder / name
+        return path.read_bytes() if path.exists() else b""
+
+    def settings(self) -> Settings:
+        try:
+            return parse_settings(decode(self.read(SETTINGS)), str(self._folder / SETTINGS))
+        except InputError as error:
+            # Not wrong usage of this command: the collection itself needs mending.
+            raise JujiaoError(str(error)) from None
+
+    def edit(self, name: str, change: Callable[[str], str]) -> None:
+        """Replace a file's text at one stroke, with no other edit in between."""
+        path = self._folder / name
+        with locked(self._folder / "settings.lock"):
+            old = decode(self.read(name))
+            new = change(old)
+            if new == old and path.exists():
+                return
+            draft = path.with_suffix(".new")
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                # It may hold a site's login.
+                draft.chmod(path.stat().st_mode if path.exists() else 0o600)
+                file.write(new)
+                file.flush()
+                os.fsync(file)
+            draft.replace(path)

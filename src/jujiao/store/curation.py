@@ -1,0 +1,249 @@
+"""What the collection-wide jobs read and write: copies, link analysis, judging and re-reading."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, func, or_, select
+
+from jujiao.core.pages import Digest
+from jujiao.core.states import State
+from jujiao.store.archive import Location
+from jujiao.store.codec import unpack_anchors, unpack_targets
+from jujiao.store.database import KEYS, Database, rows_for
+from jujiao.store.frontier import touched
+from jujiao.store.ledger import content_columns, page_columns
+from jujiao.store.schema import bands, contents, is_live, is_ungrouped, pages, urls
+
+_AT_ONCE = 500
+
+
+class Kin(NamedTuple):
+    """A page as the search for copies sees it."""
+
+    id: int
+    live: bool
+    hidden: bool
+    version: int
+    fingerprint: bytes | None
+    original: int | None
+    canonical: int | None
+    published: str | None
+    importance: float | None
+    stored: int
+
+
+class Standing(NamedTuple):
+    """A page as link analysis sees it."""
+
+    id: int
+    relevance: float | None
+    importance: float | None
+    hub: float
+    anchors: str
+
+
+class Judged(NamedTuple):
+    """A page as the topic model and the directory see it."""
+
+    id: int
+    reading: bytes | None
+    relevance: float | None
+    hidden: bool
+    categories: str
+    imported: bool
+    depth: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """New values of derived columns; `visible` if the index and `exported` if exports see it."""
+
+    values: Mapping[str, Any]
+    visible: bool = True
+    exported: bool = False
+
+
+_KIN = select(pages.c.id, is_live, *(pages.c[name] for name in Kin._fields[2:]))
+_BANDS = select(bands.c.band, bands.c.id).where(bands.c.band.in_(KEYS))
+
+
+class Curation:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def changes_since(self, tick: int) -> tuple[int, int]:
+        """How many pages have changed since the tick, and how many have not."""
+        count = select(func.count()).select_from(pages)
+        with self._database.reading() as sql:
+            changed = sql.scalar(count.where(pages.c.changed > tick)) or 0
+            return changed, ((sql.scalar(count) or 0) - changed if changed else 0)
+
+    def revise(self, revisions: Iterable[tuple[int, Revision]]) -> None:
+        """In small transactions, so that a crawl is never kept waiting."""
+        pending = list(revisions)
+        for first in range(0, len(pending), 4 * _AT_ONCE):
+            with self._database.writing() as write:
+                rows = {}
+                for id, revision in pending[first : first + 4 * _AT_ONCE]:
+                    rows[id] = dict(revision.values)
+                    if revision.exported:
+                        rows[id] |= touched(write)
+                    elif revision.visible:
+                        rows[id] |= {"version": write.tick}
+                write.update(pages, rows)
+
+    # Copies
+
+    def ungrouped(self) -> list[Kin]:
+        query = _KIN.where(is_ungrouped).order_by(pages.c.stored).limit(_AT_ONCE)
+        with self._database.reading() as sql:
+            return [Kin(*row) for row in sql.execute(query)]
+
+    def kin(self, ids: Sequence[int]) -> list[Kin]:
+        with self._database.reading() as sql:
+            return [Kin(*row) for row in rows_for(sql, _KIN.where(pages.c.id.in_(KEYS)), ids)]
+
+    def groups(self, originals: Sequence[int]) -> list[Kin]:
+        """These pages with all their copies."""
+        query = _KIN.where(or_(pages.c.id.in_(KEYS), pages.c.original.in_(KEYS)))
+        with self._database.reading() as sql:
+            return [Kin(*row) for row in rows_for(sql, query, originals)]
+
+    def banded(self, keys: Sequence[int]) -> list[tuple[int, int]]:
+        with self._database.reading() as sql:
+            return [(band, id) for band, id in rows_for(sql, _BANDS, keys)]
+
+    def regroup(
+        self,
+        done: Sequence[Kin],
+        new_bands: Sequence[tuple[int, int]],
+        originals: Mapping[int, int | None],
+    ) -> None:
+        """Record a batch's groups. A page that changed meanwhile stays ungrouped."""
+        versions = select(pages.c.id, pages.c.version).where(pages.c.id.in_(KEYS))
+        with self._database.writing() as write:
+            now = dict(rows_for(write.sql, versions, [kin.id for kin in done]))
+            write.insert(bands, [{"band": band, "id": id} for band, id in sorted(new_bands)])
+            shown = {"version": write.tick, "changed": write.tick}
+            write.update(pages, {id: {"original": to, **shown} for id, to in originals.items()})
+            settled = [kin.id for kin in done if now[kin.id] == kin.version]
+            write.update(pages, {id: {"grouped": True} for id in settled})
+
+    def ungroup_copies(self) -> None:
+        """Have each group's original chosen again."""
+        originals = select(pages.c.original).where(pages.c.original.is_not(None))
+        with self._database.writing() as write:
+            write.sql.execute(pages.update().where(pages.c.id.in_(originals)).values(grouped=False))
+
+    # Links
+
+    def standings(self) -> Iterator[tuple[Standing, bytes]]:
+        """Each page that is still there, with its packed targets."""
+        query = select(*(pages.c[name] for name in Standing._fields), contents.c.targets)
+        for *values, targets in self._scan(query, ~pages.c.withdrawn):
+            yield Standing(*values), targets
+
+    def anchors(self) -> Iterator[tuple[int, str, bool]]:
+        """Each link's target and anchor, and whether it stands in the content."""
+        query = select(pages.c.id, contents.c.targets, contents.c.anchors)
+        for _, targets, anchors in self._scan(query, ~pages.c.withdrawn):
+            for target, anchor in zip(
+                unpack_targets(targets), unpack_anchors(anchors), strict=True
+            ):
+                yield target, *anchor
+
+    def redirects(self) -> dict[int, int]:
+        query = select(urls.c.id, urls.c.redirect).where(urls.c.redirect.is_not(None))
+        with self._database.reading() as sql:
+            return dict(sql.execute(query).all())
+
+    # Topic
+
+    def judged(self) -> Iterator[Judged]:
+        return (Judged(*row) for row in self._scan(_judged(), is_live))
+
+    def judged_among(self, ids: Sequence[int]) -> list[Judged]:
+        query = _judged().join(contents, contents.c.id == pages.c.id)
+        with self._database.reading() as sql:
+            rows = rows_for(sql, query.where(pages.c.id.in_(KEYS), is_live), ids)
+            return [Judged(*row) for row in rows]
+
+    def keep_readings(self, readings: Mapping[int, bytes]) -> None:
+        if readings:
+            with self._database.writing() as write:
+                write.update(contents, {id: {"reading": data} for id, data in readings.items()})
+
+    # Reading again
+
+    def locations(self, file: str | None = None) -> list[tuple[int, Location]]:
+        """Where each page's last good capture is, in the order of the files."""
+        query = select(pages.c.id, pages.c.file, pages.c.offset, pages.c.length)
+        query = query.where(pages.c.file == file if file else pages.c.file.is_not(None))
+        with self._database.reading() as sql:
+            rows = sql.execute(query.order_by(pages.c.file, pages.c.offset))
+            return [(id, Location(*place)) for id, *place in rows]
+
+    def reread(self, digests: Sequence[tuple[int, Location, Digest]]) -> None:
+        """Replace what was derived from each capture, unless a newer one has come meanwhile."""
+        query = select(
+            pages.c.id,
+            pages.c.file,
+            pages.c.offset,
+            contents.c.title,
+            contents.c.page,
+            pages.c.withheld,
+        ).join(contents, contents.c.id == pages.c.id)
+        ids = [id for id, _, _ in digests]
+        with self._database.writing() as write:
+            old = {
+                row.id: row for row in rows_for(write.sql, query.where(pages.c.id.in_(KEYS)), ids)
+            }
+            rows, texts, states = {}, {}, {}
+            for id, location, digest in digests:
+                if (old[id].file, old[id].offset) != (location.file, location.offset):
+                    continue
+                texts[id] = text = content_columns(digest)
+                rows[id] = page_columns(digest) | {"grouped": False}
+                withheld = digest.page.withheld
+                if (text["title"], text["page"], withheld) != tuple(old[id][3:]):
+                    rows[id] |= touched(write)
+                if old[id].withheld and not withheld:
+                    states[id] = {"state": State.FETCHED, "cause": None, "detail": ""}
+            write.update(pages, rows)
+            write.update(contents, texts)
+            write.update(urls, states)
+
+    def forget_bands(self) -> None:
+        with self._database.writing() as write:
+            write.sql.execute(bands.delete())
+            write.sql.execute(pages.update().values(grouped=False))
+
+    def _scan(self, query: Select[*tuple[Any, ...]], which: ColumnElement[bool]) -> Iterator[Any]:
+        """By ranges of ids, so that no read stays open for long."""
+        query = query.join(contents, contents.c.id == pages.c.id).where(which)
+        after = -1
+        while True:
+            with self._database.reading() as sql:
+                step = query.where(pages.c.id > after).order_by(pages.c.id).limit(4 * _AT_ONCE)
+                rows = sql.execute(step).all()
+            if not rows:
+                return
+            yield from rows
+            after = rows[-1][0]
+
+
+def _judged() -> Select[*tuple[Any, ...]]:
+    return (
+        select(
+            pages.c.id,
+            contents.c.reading,
+            pages.c.relevance,
+            pages.c.hidden,
+            pages.c.categories,
+            pages.c.imported,
+            urls.c.depth,
+        )
+        .select_from(pages)
+        .outerjoin(urls, urls.c.id == pages.c.id)
+    )

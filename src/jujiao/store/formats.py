@@ -1,0 +1,90 @@
+"""The text formats of an export. Each turns pages into chunks, so that all are streamed."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import fields
+
+from jujiao.core.exports import Exported
+from jujiao.core.printing import printable, printable_json
+
+_RARE = ("change", "error")
+_COLUMNS = [
+    "url",
+    "title",
+    "published",
+    "author",
+    "language",
+    "filetype",
+    "keywords",
+    "categories",
+    "relevance",
+    "copies",
+    "fields",
+    "change",
+    "text",
+]
+# Excel's limit is 32,767 UTF-16 units; what is past it spills into the rows below.
+_CELL_UNITS = 32_000
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+_MARKUP = re.compile(r"([\\`*_\[\]<>])")
+
+
+def as_jsonl(pages: Iterable[Exported]) -> Iterator[str]:
+    names = [field.name for field in fields(Exported)]
+    for page in pages:
+        values = {n: getattr(page, n) for n in names if n not in _RARE or getattr(page, n)}
+        line = printable_json(json.dumps(values, ensure_ascii=False))
+        # Some readers, Python's `splitlines` among them, end a line at these.
+        yield line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n"
+
+
+def as_markdown(pages: Iterable[Exported]) -> Iterator[str]:
+    for page in pages:
+        facts = {
+            "Author": page.author,
+            "Published": page.published,
+            "Keywords": ", ".join(page.keywords),
+            "Change": page.change,
+        }
+        lines = [f"# {_inline(page.title or page.url)}", "", f"- URL: <{page.url}>"]
+        lines += [f"- {name}: {_inline(value)}" for name, value in facts.items() if value]
+        body = page.markdown or "\n\n".join(page.text.splitlines())
+        yield printable("\n".join([*lines, "", body.strip(), "", "---", "", ""]))
+
+
+def _inline(text: str) -> str:
+    return _MARKUP.sub(r"\\\1", " ".join(text.split()))
+
+
+def as_csv(pages: Iterable[Exported]) -> Iterator[str]:
+    # Without the mark, Excel reads UTF-8 in the system's own encoding.
+    yield "\ufeff" + _csv_row(_COLUMNS)
+    for page in pages:
+        yield _csv_row([_cell(getattr(page, name)) for name in _COLUMNS])
+
+
+def _csv_row(cells: list[str]) -> str:
+    row = io.StringIO()
+    # All are quoted, since Excel splits at semicolons in some countries.
+    csv.writer(row, quoting=csv.QUOTE_ALL).writerow(cells)
+    return row.getvalue()
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, tuple):
+        value = "\n".join(value)
+    elif isinstance(value, dict):
+        value = json.dumps(value, ensure_ascii=False) if value else ""
+    text = printable("" if value is None else str(value))
+    text = text.encode("utf-16-le")[: 2 * _CELL_UNITS].decode("utf-16-le", "ignore")
+    return "'" + text if _FORMULA.match(text) else text
+
+
+WRITERS: dict[str, Callable[[Iterable[Exported]], Iterator[str]]] = {
+    "jsonl": as_jsonl,
+    "markdown": as_markdown,
+    "csv": as_csv,
+}

@@ -1,0 +1,172 @@
+"""What waits to be fetched: seeding, claiming, and putting URLs back when they fall due."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, bindparam, func, select
+
+from jujiao.core.causes import Cause
+from jujiao.core.pages import Task
+from jujiao.core.states import OUT_OF_SCOPE, TRANSIENT, State
+from jujiao.store.database import Database, Transaction
+from jujiao.store.offers import Offer, raise_best, take_offers
+from jujiao.store.schema import is_live, is_queued, pages, sites, urls
+
+REVISIT = 1.0
+"""Revisits have priorities above this and links have the rest, so one queue holds both."""
+_AT_ONCE = 2000
+
+_NEXT = (
+    select(
+        urls.c.id,
+        urls.c.url,
+        urls.c.depth,
+        urls.c.priority,
+        urls.c.heritage,
+        urls.c.attempts,
+        urls.c.listing,
+        urls.c.etag,
+        urls.c.last_modified,
+    )
+    .where(is_queued, urls.c.site == bindparam("site"), urls.c.priority > bindparam("floor"))
+    .order_by(urls.c.priority.desc(), urls.c.found)
+    .limit(bindparam("limit"))
+)
+
+
+class Frontier:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def offer(self, offers: Sequence[Offer], max_depth: int | None = None) -> None:
+        with self._database.writing() as write:
+            take_offers(write, offers, max_depth)
+
+    def claim(
+        self, wants: Mapping[str, int], busy: Mapping[str, Collection[int]], floor: float
+    ) -> dict[str, list[Task]]:
+        """The best URLs of leased sites, other than the busy ones.
+
+        Nothing is written: the site's lease keeps others off them, and after a crash they are
+        simply still queued.
+        """
+        claimed = {}
+        with self._database.reading() as sql:
+            for site, count in wants.items():
+                taken = busy.get(site, ())
+                rows = sql.execute(
+                    _NEXT, {"site": site, "floor": floor, "limit": count + len(taken)}
+                )
+                claimed[site] = [Task(*row) for row in rows if row[0] not in taken][:count]
+        return claimed
+
+    def is_settled(self, id: int) -> bool:
+        """Whether the URL has been asked for, and is not waiting to be asked again."""
+        with self._database.reading() as sql:
+            asked = (urls.c.visited_at.is_not(None) & ~urls.c.queued) | (
+                urls.c.state == State.REMOVED
+            )
+            return sql.scalar(select(urls.c.id).where(urls.c.id == id, asked)) is not None
+
+    def requeue_due(self, now: float, revisits: bool) -> int:
+        """Queue some of the failures, and perhaps of the revisits, whose time has come."""
+        states = list(State) if revisits else [State.FAILED]
+        return self._requeue(urls.c.state.in_(states) & (urls.c.due_at <= now), _AT_ONCE)
+
+    def requeue_all(self) -> None:
+        self._requeue_each(urls.c.state.in_(list(State)) & urls.c.due_at.is_not(None))
+
+    def requeue_failures(self, seeds: Collection[int]) -> None:
+        """For a new run: what an outage kept back, and seeds that have given nothing yet."""
+        waiting = urls.c.due_at.is_not(None)
+        mendable = [*TRANSIENT, Cause.CERTIFICATE]
+        self._requeue_each(urls.c.cause.in_(mendable) & waiting)
+        ids = list(seeds)
+        for first in range(0, len(ids), _AT_ONCE):
+            chosen = urls.c.id.in_(ids[first : first + _AT_ONCE])
+            self._requeue(chosen & waiting & urls.c.cause.is_not(None) & _has_no_page())
+
+    def next_retry(self) -> float | None:
+        failed = (urls.c.state == State.FAILED) & urls.c.due_at.is_not(None)
+        with self._database.reading() as sql:
+            due: float | None = sql.scalar(select(func.min(urls.c.due_at)).where(failed))
+            return due
+
+    def rescope(self, judge: Callable[[str, int, float], Cause | None]) -> None:
+        """Queue the skipped URLs that a new scope admits. Those it bars are left in their turn."""
+        skipped = select(urls.c.id, urls.c.url, urls.c.depth, urls.c.priority, urls.c.site).where(
+            urls.c.cause.in_(OUT_OF_SCOPE - {Cause.TRAP}), urls.c.state == State.SKIPPED
+        )
+        with self._database.reading() as sql:
+            rows = sql.execute(skipped)
+            admitted = [row for row in rows if judge(row.url, row.depth, row.priority) is None]
+        reopened = {"state": State.NEW, "cause": None, "detail": "", "queued": True}
+        with self._database.writing() as write:
+            write.update(urls, {row.id: reopened for row in admitted})
+            raise_best(write, [(row.site, row.priority) for row in admitted])
+
+    def settle_doubts(self) -> None:
+        """Withdraw missing pages whose site has answered since; for the rest, ask a witness."""
+        doubted = (
+            select(pages.c.id, pages.c.site, sites.c.answered_at > pages.c.doubted_at)
+            .join(sites, sites.c.name == pages.c.site)
+            .where(pages.c.doubted_at.is_not(None))
+        )
+        with self._database.reading() as sql:
+            rows = sql.execute(doubted).all()
+        if not rows:
+            return
+        with self._database.writing() as write:
+            gone = {"withdrawn": True, "doubted_at": None, **touched(write)}
+            write.update(pages, {id: gone for id, _, believed in rows if believed})
+            for site in {site for _, site, believed in rows if not believed}:
+                _call_witness(write, site)
+
+    def _requeue_each(self, which: ColumnElement[bool]) -> None:
+        while self._requeue(which, _AT_ONCE):
+            pass
+
+    def _requeue(self, which: ColumnElement[bool], limit: int | None = None) -> int:
+        query = _candidates().where(which).limit(limit)
+        with self._database.reading() as sql:
+            if sql.execute(query).first() is None:
+                return 0
+        with self._database.writing() as write:
+            return _queue(write, write.sql.execute(query).all())
+
+
+def touched(write: Transaction) -> dict[str, Any]:
+    """The columns that send a page's change to the index, to exports and to its copies."""
+    return {"version": write.tick, "changed": write.tick, "grouped": False}
+
+
+def _has_no_page() -> ColumnElement[bool]:
+    return pages.c.id.is_(None) | ~is_live
+
+
+def _candidates() -> Any:
+    columns = urls.c.id, urls.c.site, urls.c.state, urls.c.priority, urls.c.attempts
+    return select(*columns, pages.c.importance).outerjoin_from(urls, pages, urls.c.id == pages.c.id)
+
+
+def _queue(write: Transaction, rows: Sequence[Any]) -> int:
+    def priority(row: Any) -> float:
+        if row.state != State.FAILED:
+            return REVISIT + 0.5 + (row.importance or 0.0) / 2
+        # A page that failed goes behind its peers, so that it cannot hold them up.
+        band = REVISIT if row.priority > REVISIT else 0.0
+        return float(band + max((row.priority - band) / 2, 1e-6))
+
+    queued = {row.id: {"queued": True, "due_at": None, "priority": priority(row)} for row in rows}
+    write.update(urls, queued)
+    raise_best(write, [(row.site, priority(row)) for row in rows])
+    return len(rows)
+
+
+def _call_witness(write: Transaction, site: str) -> None:
+    """Queue the site's most important good page, unless a revisit is on its way already."""
+    pending = select(urls.c.id).where(is_queued, urls.c.site == site, urls.c.priority > REVISIT)
+    if write.sql.execute(pending.limit(1)).first() is None:
+        good = _candidates().where(pages.c.site == site, is_live, urls.c.state == State.FETCHED)
+        best = good.order_by(pages.c.importance.desc().nulls_last()).limit(1)
+        _queue(write, write.sql.execute(best).all())

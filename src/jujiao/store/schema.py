@@ -1,0 +1,187 @@
+"""The tables, written once for SQLite and PostgreSQL. A change here needs a migration."""
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    true,
+)
+
+FORMAT = "1"
+"""The format version, which is the name of the newest migration."""
+
+metadata = MetaData()
+
+# Only a column of exactly this type is the row's key in SQLite, and needs no index of its own.
+_Id = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _id() -> Column[int]:
+    return Column("id", _Id, primary_key=True, autoincrement=False)
+
+
+def _required(name: str, kind: type, default: str = "0") -> Column[object]:
+    return Column(name, kind, nullable=False, server_default=default)
+
+
+counters = Table(
+    "counters",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("value", BigInteger),
+)
+
+blobs = Table(
+    "blobs",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", LargeBinary, nullable=False),
+)
+
+sites = Table(
+    "sites",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("weight", Double, "1"),
+    # No less than the best priority among its queued URLs; null when there is none.
+    Column("best", Double),
+    _required("ready_at", Double),
+    _required("postponed", Boolean),
+    _required("failures", Integer),
+    _required("answered_at", Double),
+    _required("asked", BigInteger),
+    # For the HTTPS side of a seed's site, that site's name.
+    Column("alias", Text),
+    # The operator's word on it: accepted or blocked.
+    Column("standing", Text),
+    Column("owner", Text),
+    _required("leased_until", Double),
+    _required("fence", BigInteger),
+)
+Index("sites_by_best", sites.c.best)
+
+urls = Table(
+    "urls",
+    metadata,
+    _id(),
+    Column("url", Text, nullable=False),
+    Column("site", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("cause", Text),
+    _required("detail", Text, ""),
+    _required("queued", Boolean),
+    _required("priority", Double),
+    _required("heritage", Double),
+    # Grows as URLs are found; of equal priorities the oldest goes first.
+    _required("found", BigInteger),
+    _required("depth", Integer),
+    Column("parent", BigInteger),
+    Column("redirect", BigInteger),
+    _required("listing", Boolean),
+    _required("attempts", Integer),
+    Column("visited_at", Double),
+    Column("due_at", Double),
+    _required("etag", Text, ""),
+    _required("last_modified", Text, ""),
+    # How often it has changed, as JSON.
+    Column("history", Text),
+)
+
+# A row for each URL whose bytes are kept. None is ever deleted, so that a deletion can travel to
+# the index and to exports as any change does, and the operator's decisions outlive it.
+pages = Table(
+    "pages",
+    metadata,
+    _id(),
+    Column("url", Text, nullable=False),
+    Column("site", Text, nullable=False),
+    _required("imported", Boolean),
+    Column("file", Text),
+    _required("offset", BigInteger),
+    _required("length", BigInteger),
+    _required("fetched_at", Double),
+    _required("checksum", BigInteger),
+    _required("size", Integer),
+    # Why its bytes give no searchable page; reading them again may change that.
+    Column("withheld", Text),
+    # Gone from its site, or removed.
+    _required("withdrawn", Boolean),
+    # When its site said that it is missing, until that is believed.
+    Column("doubted_at", Double),
+    Column("relevance", Double),
+    _required("hidden", Boolean),
+    Column("mark", Boolean),
+    _required("categories", Text, ""),
+    Column("filed", Text),
+    Column("importance", Double),
+    _required("hub", Double),
+    _required("anchors", Text, ""),
+    Column("fingerprint", LargeBinary),
+    Column("canonical", BigInteger),
+    Column("published", Text),
+    Column("original", BigInteger),
+    _required("grouped", Boolean),
+    _required("stored", BigInteger),
+    # Ticks: of the last change that an export shows, of any change, and of the one indexed.
+    _required("changed", BigInteger),
+    _required("version", BigInteger),
+    _required("indexed", BigInteger),
+)
+Index("pages_by_site", pages.c.site)
+Index("pages_by_change", pages.c.changed)
+
+# Apart from `pages`, so that scanning and updating that table never moves the text.
+contents = Table(
+    "contents",
+    metadata,
+    _id(),
+    Column("targets", LargeBinary, nullable=False),
+    Column("anchors", Text, nullable=False),
+    Column("reading", LargeBinary),
+    Column("title", Text, nullable=False),
+    Column("page", LargeBinary, nullable=False),
+)
+
+bands = Table(
+    "bands",
+    metadata,
+    Column("band", BigInteger, primary_key=True),
+    Column("id", BigInteger, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+submissions = Table(
+    "submissions",
+    metadata,
+    Column("url", Text, primary_key=True),
+    _required("note", Text, ""),
+    _required("time", Double),
+)
+
+is_queued = urls.c.queued == true()
+is_stale = pages.c.version > pages.c.indexed
+is_live = pages.c.withheld.is_(None) & ~pages.c.withdrawn
+is_ungrouped = ~pages.c.grouped
+
+
+def _partial(name: str, where: object, *columns: object) -> None:
+    Index(name, *columns, sqlite_where=where, postgresql_where=where)  # type: ignore[arg-type]
+
+
+_partial("urls_queued", is_queued, urls.c.site, urls.c.priority.desc(), urls.c.found)
+_partial("urls_due", urls.c.due_at.is_not(None), urls.c.state, urls.c.due_at)
+_partial("urls_by_cause", urls.c.cause.is_not(None), urls.c.cause, urls.c.state)
+_partial("urls_redirected", urls.c.redirect.is_not(None), urls.c.redirect)
+_partial("sites_leased", sites.c.owner.is_not(None), sites.c.owner)
+_partial("pages_stale", is_stale, pages.c.version)
+_partial("pages_ungrouped", is_ungrouped, pages.c.stored)
+_partial("pages_copies", pages.c.original.is_not(None), pages.c.original)
+_partial("pages_doubted", pages.c.doubted_at.is_not(None), pages.c.doubted_at)
+_partial("pages_marked", pages.c.mark.is_not(None), pages.c.mark)

@@ -1,0 +1,38 @@
+"""Sites that visitors have proposed. Nothing here is fetched."""
+
+import time
+
+from sqlalchemy import func, select
+
+from jujiao.core import limits
+from jujiao.core.errors import JujiaoError
+from jujiao.core.reports import Submission
+from jujiao.store.database import Database
+from jujiao.store.schema import submissions
+
+
+class QueueFullError(JujiaoError):
+    pass
+
+
+class Submissions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, url: str, note: str) -> None:
+        with self._database.writing() as write:
+            if write.sql.scalar(select(submissions.c.url).where(submissions.c.url == url)):
+                return
+            waiting = write.sql.scalar(select(func.count()).select_from(submissions)) or 0
+            if waiting >= limits.SUBMISSIONS:
+                raise QueueFullError("too many sites are waiting for approval")
+            write.insert(submissions, [{"url": url, "note": note, "time": time.time()}])
+
+    def waiting(self) -> list[Submission]:
+        with self._database.reading() as sql:
+            rows = sql.execute(select(submissions).order_by(submissions.c.time))
+            return [Submission(row.url, row.note, row.time) for row in rows]
+
+    def discard(self, url: str) -> None:
+        with self._database.writing() as write:
+            write.sql.execute(submissions.delete().where(submissions.c.url == url))

@@ -1,0 +1,138 @@
+"""WARC 1.1 records. Written here, since warcio only compresses at the slowest level."""
+
+import hashlib
+import zlib
+from base64 import b32encode
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from http.client import responses
+from io import BytesIO
+from typing import IO, Any
+from uuid import uuid4
+
+from jujiao.core import limits
+from jujiao.core.causes import Cause
+from jujiao.core.errors import PageError
+from jujiao.core.pages import Capture
+
+_GZIP = 16 + zlib.MAX_WBITS
+_LEVEL = 3
+_HTTP = "application/http; msgtype=response"
+_NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
+# The bytes may differ, by a clock or an advert, so the standard's other profile would be untrue.
+_SAME_TEXT = "urn:jujiao:revisit:same-text"
+_TRANSFER_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
+
+
+def record_of(capture: Capture) -> bytes:
+    """One gzip member with the capture."""
+    payload = {"WARC-Payload-Digest": _digest(capture.body)}
+    if capture.resource:
+        kind = capture.header("content-type") or "application/octet-stream"
+        return _member("resource", capture, kind, payload, capture.body)
+    head = _http_head(capture, f"Content-Length: {len(capture.body)}")
+    return _member("response", capture, _HTTP, payload, head + capture.body)
+
+
+def revisit_of(capture: Capture, since: float) -> bytes:
+    """One gzip member which says that the page is as it was when captured at `since`."""
+    fields = {
+        "WARC-Profile": _NOT_MODIFIED if capture.status == 304 else _SAME_TEXT,
+        "WARC-Refers-To-Target-URI": capture.url,
+        "WARC-Refers-To-Date": _date(since),
+    }
+    return _member("revisit", capture, _HTTP, fields, _http_head(capture))
+
+
+def _http_head(capture: Capture, *more: str) -> bytes:
+    lines = [f"HTTP/1.1 {capture.status} {responses.get(capture.status, 'Unknown')}"]
+    lines += [f"{name}: {' '.join(value.splitlines())}" for name, value in capture.headers]
+    return "\r\n".join([*lines, *more, "", ""]).encode("latin-1", "replace")
+
+
+def _member(kind: str, capture: Capture, media: str, more: dict[str, str], block: bytes) -> bytes:
+    fields = {
+        "WARC-Type": kind,
+        "WARC-Record-ID": f"<{uuid4().urn}>",
+        "WARC-Date": _date(capture.time),
+        "WARC-Target-URI": capture.url,
+        "WARC-Block-Digest": _digest(block),
+        **more,
+        "Content-Type": media,
+        "Content-Length": str(len(block)),
+    }
+    head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
+    return zlib.compress(b"WARC/1.1\r\n%b\r\n%b\r\n\r\n" % (head.encode(), block), _LEVEL, _GZIP)
+
+
+def _digest(data: bytes) -> str:
+    return "sha1:" + b32encode(hashlib.sha1(data, usedforsecurity=False).digest()).decode()
+
+
+def _date(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+def capture_in(member: bytes) -> Capture:
+    """Raises PageError if the member is damaged."""
+    try:
+        found = next(captures_in(BytesIO(zlib.decompress(member, _GZIP))), None)
+    except zlib.error:
+        found = None
+    if not isinstance(found, Capture):
+        raise PageError(Cause.CORRUPT, "its WARC record is damaged")
+    return found
+
+
+def captures_in(stream: IO[bytes]) -> Iterator[Capture | PageError]:
+    """The pages in anyone's WARC file. Damage to the file itself ends it with a PageError."""
+    from warcio.archiveiterator import ArchiveIterator
+    from warcio.exceptions import ArchiveLoadFailed
+
+    try:
+        for record in ArchiveIterator(stream):
+            url = (record.rec_headers.get_header("WARC-Target-URI") or "").strip("<>")
+            http = record.http_headers
+            is_page = record.rec_type == "response" and http and http.get_statuscode()[:1] == "2"
+            # Crawlers keep their own logs as resources with such a name.
+            if is_page or (record.rec_type == "resource" and not url.startswith("metadata:")):
+                yield _capture(record, url)
+    except (ArchiveLoadFailed, zlib.error, EOFError, ValueError, AttributeError):
+        yield PageError(Cause.CORRUPT, "from here on it is not a valid WARC file")
+
+
+def _capture(record: Any, url: str) -> Capture | PageError:
+    body = record.content_stream().read(limits.BODY_BYTES + 1)
+    if len(body) > limits.BODY_BYTES:
+        return PageError(Cause.TOO_LARGE, url)
+    record.raw_stream.read(limits.BODY_BYTES)
+    if getattr(record.raw_stream, "limit", 0) or record.rec_headers.get_header("WARC-Truncated"):
+        return PageError(Cause.CORRUPT, url)
+    when = datetime.fromisoformat(record.rec_headers.get_header("WARC-Date") or "")
+    time = when.replace(tzinfo=when.tzinfo or UTC).timestamp()
+    if record.rec_type == "resource":
+        return Capture(url, body, (("Content-Type", record.content_type or ""),), 200, time, True)
+    headers = tuple(
+        (name, value)
+        for name, value in record.http_headers.headers
+        if name.lower() not in _TRANSFER_HEADERS
+    )
+    return Capture(url, body, headers, int(record.http_headers.get_statuscode()), time)
+
+
+def whole_members(data: bytes) -> int:
+    """How many of these bytes are whole gzip members, counting from the start."""
+    view, whole = memoryview(data), 0
+    while whole < len(view):
+        member, read = zlib.decompressobj(_GZIP), whole
+        try:
+            while not member.eof and read < len(view):
+                chunk = view[read : read + 2**14]
+                member.decompress(chunk)
+                read += len(chunk)
+        except zlib.error:
+            break
+        if not member.eof:
+            break
+        whole = read - len(member.unused_data)
+    return whole
