@@ -3,6 +3,7 @@ from base64 import b64decode
 import pytest
 
 from benchmarks.data import rows
+from jujiao.core.errors import PageError
 from tests.support.documents import read_page
 
 SIMPLIFIED = "朱镕基在会议上指出，我们要认真研究经济发展中的问题。"
@@ -38,3 +39,10 @@ def test_real_files_are_read_by_their_bytes_alone(shared_data, name):
             missed.append(file["id"])
     assert files
     assert missed == []
+
+
+def test_a_real_workbook_that_is_cut_off_is_not_taken_for_whole(shared_data):
+    files = rows(shared_data / "formats" / "documents.jsonl.xz")
+    body = next(b64decode(file["bytes_b64"]) for file in files if file["id"].endswith(".xls"))
+    with pytest.raises(PageError, match="cut off"):
+        read_page(body[: len(body) * 3 // 4])

@@ -72,6 +72,14 @@ def test_a_spreadsheet_and_a_presentation():
     assert "第一页" in read_file(show.to_bytes()).text
 
 
+def test_a_long_sheet_is_read_to_its_last_row():
+    book = XlsxWriter()
+    sheet = book.add_sheet("Rows")
+    for row in range(10_050):
+        book.set_cell(sheet, row, 0, f"row {row}")
+    assert read_file(book.to_bytes()).text.endswith("row 10048\nrow 10049")
+
+
 @pytest.mark.parametrize(
     ("name", "body", "cause"),
     [
@@ -112,7 +120,7 @@ def test_plain_text_keeps_its_lines_except_inside_a_chinese_sentence(encoding):
 
 def test_markdown():
     body = "Mix **well**, then [bake](http://a.test/).\n\n- flour"
-    page = read_file(f"---\ndate: 2024-03-05\n---\n# Bread\n\n{body}\n", "bread.md")
+    page = read_file(f"--- \r\n\ndate: 2024-03-05\n--- \n# Bread\n\n{body}\n", "bread.md")
     assert (page.title, page.text, page.markdown) == ("Bread", "Mix well, then bake.\nflour", body)
     assert (page.published, page.links[0].anchor) == (date(2024, 3, 5), "bake")
 

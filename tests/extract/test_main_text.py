@@ -47,6 +47,12 @@ def test_an_article_is_parted_from_its_comments_and_its_furniture():
     assert not any(word in page.aside for word in ("Sport", "Share", "Valley Press"))
 
 
+def test_a_paragraph_within_the_text_stays_findable_whatever_its_box_is_called():
+    note = "Neighbours have set up a rota to bring meals to every household that is cut off. " * 2
+    page = read_page(f'<div>{PARAGRAPHS}<div class="social-note">{note}</div>{PARAGRAPHS}</div>')
+    assert page.aside == note.strip()
+
+
 def test_a_footer_never_stands_in_for_a_short_text():
     page = read_page(f"{MENU}<p>Closed today.</p><div>版权所有 © 2024 某某市人民政府</div>{FOOTER}")
     assert (page.text, page.aside) == ("Closed today.", "")

@@ -8,6 +8,7 @@ _WIDE = f"{HAN}\u3001-\u303f\u3040-\u30ff\uff01-\uff60“”‘’"
 # Chinese has no spaces between words, so a line break in the source stands for nothing.
 _BREAK_IN_HAN = re.compile(rf"(?<=[{_WIDE}])[ \t]*+[\r\n][ \t\r\n]*+(?=[{_WIDE}])")
 _HAS_HAN = re.compile(f"[{HAN}]")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _TONED = "āáǎàēéěèīíǐìōóǒòūúǔùǖǘǚǜńňǹ"
 _PINYIN = re.compile(rf"[(（](?<=[{HAN}].)[a-zü]{{0,4}}[{_TONED}][a-z]{{0,3}}[)）]")
@@ -19,20 +20,21 @@ def clean_line(text: str) -> str:
     if not text.isascii() and _HAS_HAN.search(text):
         if "\n" in text or "\r" in text:
             text = _BREAK_IN_HAN.sub("", text)
-        text = strip_pinyin(text)
+        text = _strip_pinyin(text)
     line = " ".join(text.split())
     return line if line.isprintable() else " ".join(_INVISIBLE.sub("", line).split())
 
 
-def strip_pinyin(text: str) -> str:
+def _strip_pinyin(text: str) -> str:
     """Some sites put a reading after each character, as in 網(wǎng)頁(yè), to foil copying."""
     return _PINYIN.sub("", text)
 
 
 def clean_code(text: str) -> str:
     """Preformatted text, which keeps its lines and their indents."""
-    lines = [line.rstrip() for line in text.splitlines()]
-    return _INVISIBLE.sub("", "\n".join(lines)).strip("\n")
+    lines = [line.rstrip() for line in _COLOUR_CODE.sub("", text).splitlines()]
+    code = _INVISIBLE.sub("", "\n".join(lines)).strip("\n")
+    return code if code.isascii() else _strip_pinyin(code)
 
 
 def width_of(text: str) -> int:

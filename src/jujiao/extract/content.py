@@ -34,6 +34,7 @@ _DATELINE_DISTANCE = 2
 _REMARK_WIDTH = 60
 _LISTING_PROSE = 100
 _LISTING_WIDTH = 60
+_PARAGRAPH_WIDTH = 100
 
 _PARTS_OF_TEXT = HEADINGS | {"p", "li", "pre", "dd", "dl", "ul", "ol", "tr", "blockquote"}
 _CHAPTER_CLASSES = frozenset(("section", "chapter", "book", "part", "appendix", "preface"))
@@ -57,10 +58,11 @@ def find_content(layout: Layout, headline: int | None, is_thread: bool) -> Conte
         else:
             chosen = _article_lines(core, layout, weights, headline)
     taken = {headline, *chosen}
+    span = range(chosen[0], chosen[-1]) if chosen else range(0)
     aside = [
         line
         for number, line in enumerate(layout.lines)
-        if number not in taken and _is_other_prose(number, line, weights, box)
+        if number not in taken and _is_other_prose(number, line, weights, box, span)
     ]
     return Content([layout.lines[number] for number in chosen if number != headline], aside)
 
@@ -235,10 +237,11 @@ def _is_dateline(line: Line) -> bool:
     )
 
 
-def _is_other_prose(number: int, line: Line, weights: Weights, content: Box) -> bool:
+def _is_other_prose(number: int, line: Line, weights: Weights, content: Box, span: range) -> bool:
     role = weights.roles[number]
     if role is Role.CHROME:
-        return False
+        # A paragraph in the midst of the text is no menu, whatever its box is called.
+        return number in span and weights.prose[number] > _PARAGRAPH_WIDTH
     if weights.is_link[number]:
         return content.holds(number) and role in TEXT_ROLES and line.box.tag in HEADINGS | {"p"}
     return (

@@ -15,6 +15,7 @@ from jujiao.extract.links import Resolver, anchor_links, one_per_target, written
 from jujiao.extract.parsing import parse
 
 _FIRST_LINE_AS_TITLE = 100
+_GARBLED = re.compile("[\x80-\x9f\ufffd]")
 _LETTER = re.compile(r"\w")
 # What programs fill in when the author gives nothing.
 _PLACEHOLDER = re.compile(
@@ -51,7 +52,7 @@ def document(
 def meant(declared: str) -> str:
     """A title or an author from a file's properties, if a person wrote it and it is readable."""
     value = clean_line(declared)
-    return value if value.isprintable() and not _PLACEHOLDER.fullmatch(value) else ""
+    return "" if _GARBLED.search(value) or _PLACEHOLDER.fullmatch(value) else value
 
 
 def layout_of(html: str) -> Layout:

@@ -32,11 +32,12 @@ _SUFFIXES = {
 READABLE_SUFFIXES = frozenset(_SUFFIXES)
 """The endings, in lower case and with their dot, of files worth importing from a folder."""
 
+# gzip is not among them, since sitemaps come that way.
 _TEXTLESS_TYPE = re.compile(
     r"(?:audio|video|image|font|model)/|multipart/x-mixed-replace"
     r"|text/(?:css|event-stream|(?:x-)?(?:java|ecma)script)$"
     r"|application/(?:x-)?(?:(?:java|ecma)script|wasm|ogg|font|vnd\.ms-fontobject|shockwave"
-    r"|tar$|gzip|bzip|xz|7z|(?:vnd\.)?rar|java-archive|iso9660|rpm|(?:vnd\.)?debian"
+    r"|tar$|bzip|xz|7z|(?:vnd\.)?rar|java-archive|iso9660|rpm|(?:vnd\.)?debian"
     r"|vnd\.android|apple-diskimage|bittorrent|mpegurl|vnd\.apple\.mpegurl)"
 )
 _HTML_START = re.compile(

@@ -11,6 +11,7 @@ from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Page
+from jujiao.extract.cleaning import clean_code
 from jujiao.extract.documents import document, layout_of, links_of
 from jujiao.extract.kinds import ZIP_MAGIC
 from jujiao.extract.markdown import to_markdown
@@ -42,17 +43,25 @@ def read_office(url: str, body: bytes) -> Page:
 
 
 def _page(url: str, filetype: str, file: Document) -> Page:
-    layout = layout_of(file.to_html())
     properties = file.to_ir()["metadata"]
+    if properties.get("text_truncated"):
+        raise PageError(Cause.CORRUPT, "part of its text is missing")
+    layout = layout_of(file.to_html())
+    if filetype in ("xls", "xlsx"):
+        # The library's HTML stops after 10,000 rows.
+        text, markdown = clean_code(file.plain_text()), file.to_markdown()
+    else:
+        text = "\n".join(line.text for line in layout.lines)
+        markdown = to_markdown(layout.lines, layout.boxes)
     page = document(
         url,
         filetype,
-        "\n".join(line.text for line in layout.lines),
+        text,
         title=properties.get("title") or "",
         author=properties.get("author") or "",
         links=links_of(layout, url),
     )
-    return replace(page, markdown=to_markdown(layout.lines, layout.boxes))
+    return replace(page, markdown=markdown)
 
 
 def _zip_formats(body: bytes) -> list[FormatName]:

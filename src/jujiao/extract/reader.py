@@ -11,7 +11,6 @@ from jujiao.extract.directives import obey
 from jujiao.extract.html import read_html
 from jujiao.extract.kinds import Kind, kind_of
 from jujiao.extract.row import read_row
-from jujiao.extract.texts import read_markdown, read_text, read_xml
 
 if TYPE_CHECKING:
     from jujiao.core.settings import Wrapper
@@ -25,8 +24,8 @@ def read(capture: Capture, wrappers: Sequence["Wrapper"] = ()) -> Page:
 
 
 def _read(capture: Capture, wrappers: Sequence["Wrapper"]) -> Page:
-    # Most crawls never meet a PDF or an Office file, so those libraries load on demand.
-    match kind_of(capture):
+    # Most crawls meet only HTML, so the other readers load on demand.
+    match kind := kind_of(capture):
         case Kind.ROW:
             return read_row(capture)
         case Kind.PDF:
@@ -40,12 +39,10 @@ def _read(capture: Capture, wrappers: Sequence["Wrapper"]) -> Page:
         case Kind.HTML:
             encoding, source = _decode(capture)
             return read_html(capture.url, source, encoding, _latest_date(capture), wrappers)
-        case Kind.XML:
-            return read_xml(capture.url, _decode(capture)[1])
-        case Kind.MARKDOWN:
-            return read_markdown(capture.url, _decode(capture)[1])
-        case Kind.TEXT:
-            return read_text(capture.url, _decode(capture)[1])
+        case Kind.XML | Kind.MARKDOWN | Kind.TEXT:
+            from jujiao.extract.texts import READERS
+
+            return READERS[kind](capture.url, _decode(capture)[1])
 
 
 def _decode(capture: Capture) -> tuple[str, str]:

@@ -50,7 +50,7 @@ _BY_ARIA = {
 _BY_WORD = {
     Role.CHROME: r"\w*nav|nav(?:bar|igation|header|links?|box)|\w*menus?|\w*footer\w*|foot"
     r"|\w*crumbs?|copyright|cookies?|consent|gdpr|toolbar|topbar|masthead|pagination|pager"
-    r"|share\w*|sharing|social|ads?|advert\w*|sponsor\w*|newsletter|subscri\w+|signup|login"
+    r"|share(?:s|box|bar|this|daddy)?|sharing|social|ads?|advert\w*|sponsor\w*|newsletter|subscri\w+|signup|login"
     r"|modal|popup|dropdown|buttons?|btn|actions|headerlink|editsection|skip|tooltip|logo|brand",
     Role.EXTRA: r"related\w*|recommend\w*|popular|trending|promo\w*|teaser|\w*caption|credits?"
     r"|byline|author|bio|meta|date|timestamp|tags|signature|excerpt|print|disclaimer|cta|respond",

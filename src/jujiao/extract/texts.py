@@ -9,10 +9,11 @@ from jujiao.core.pages import Page
 from jujiao.extract.cleaning import clean_code, clean_line
 from jujiao.extract.dates import date_in
 from jujiao.extract.documents import document, layout_of, links_of
+from jujiao.extract.kinds import Kind
 from jujiao.extract.links import Resolver, bare_links
 from jujiao.extract.wrapping import mend_han_lines
 
-_FRONT_MATTER = re.compile(r"\s*---\n(\w+:.*?)\n---(?:\n|$)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\s*+--- *+\n\s*+(\w+:.*?)\n--- *+(?:\n|$)", re.DOTALL)
 _PROPERTY = re.compile(r"^(\w+):(.*)", re.MULTILINE)
 # An unclosed construct runs to the end, so that no search starts over.
 _XML_SPECIAL = re.compile(
@@ -78,3 +79,6 @@ def _xml_lines(source: str) -> Iterator[str]:
             yield from (line.text for line in layout_of(text).lines)
         else:
             yield clean_line(text)
+
+
+READERS = {Kind.TEXT: read_text, Kind.MARKDOWN: read_markdown, Kind.XML: read_xml}

@@ -15,9 +15,7 @@ _NOTICE_WIDTH = 600
 _BARE_NOTICE_WIDTH = 200
 _OPENING_LINES = 3
 _OPENING_CLAUSES = 4
-_CLAUSE_END = re.compile(
-    r"\.(?![a-z]{2,4}\b)|[,!:;|()\[\]。、…·—–_]+|\s-+\s|(?<![a-z])-+|-+(?![a-z])"
-)
+_CLAUSE_END = re.compile(r"\.(?![a-z]{2,4}\b)|[,!:;|()\[\]。、…·—–_]|(?<![a-z])-|-(?![a-z])")
 _APOLOGY = r"(?:(?:oops|whoops|sorry|we're sorry|(?:很|非常)?抱歉|对不起|哎呀|糟糕) ?)?"
 _CODE = r"(?:(?:http )?(?:error )?404 ?(?:error|错误)? ?)"
 _NOT_FOUND = re.compile(

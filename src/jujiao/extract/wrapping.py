@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from jujiao.extract.cleaning import clean_line, strip_pinyin
+from jujiao.extract.cleaning import clean_line
 from jujiao.text.folding import HAN
 
 _NARROWEST_COLUMN = 24
@@ -46,7 +46,7 @@ def mend_han_lines(text: str) -> str:
     for previous, line in pairwise(lines):
         is_cut = _HAN_AT_END.match(previous[-1:]) and _HAN_AT_START.match(line.lstrip(" "))
         pieces.append(line.lstrip(" ") if is_cut and _runs_on(previous, margin) else "\n" + line)
-    return strip_pinyin("".join(pieces))
+    return "".join(pieces)
 
 
 def _margin(lines: Sequence[str]) -> int:
