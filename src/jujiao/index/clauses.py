@@ -19,6 +19,8 @@ class Slot(StrEnum):
     WORDS = "words"
     """The content's segmented words and stems, without stop words: for ranking."""
     TITLE = "title"
+    LEAD = "lead"
+    """The first words of the main text."""
     ASIDE = "aside"
     ANCHORS = "anchors"
     NAMES = "names"
@@ -27,7 +29,7 @@ class Slot(StrEnum):
     """Its title and key terms, whole: for suggestions."""
 
 
-POSITIONAL = frozenset({Slot.UNITS, Slot.SCOPED, Slot.WORDS})
+POSITIONAL = frozenset({Slot.UNITS, Slot.SCOPED})
 """The slots in which a `Row` can be sought."""
 WHOLE = frozenset({Slot.TAGS, Slot.NAMES, Slot.HINTS})
 """The slots whose values are one token each. The others' values are tokens joined by spaces."""

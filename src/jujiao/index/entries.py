@@ -13,7 +13,7 @@ from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
 from jujiao.text.tokens import bigrams, is_han, runs, units
 
-FORMAT = 1
+FORMAT = 2
 """Raise it with any change to the slots, or to what an entry or a record holds."""
 FACETS = ("site", "language", "filetype", "date", "category")
 PRIOR_RANGE = (0.25, 25.0)
@@ -22,6 +22,7 @@ _IMPORTANCE_GAIN = 0.15
 _RELEVANCE_GAIN = 0.3
 # Damped, or a heavy seed's every page would come before the right page of another site.
 _SEED_WEIGHT_POWER = 0.4
+_LEAD_WORDS = 50
 _HINT_LENGTH = 60
 _TITLE_BREAK = re.compile(r"\s[-–·]\s|[—|_»]|:\s")
 _NUMBERING = re.compile(r"^\d+(?:\.\d+)*\.\s")
@@ -56,14 +57,15 @@ def entry_of(doc: IndexDoc, analyser: Analyser) -> Entry:
         )
     )
     findable = [_units_and_grams(part, analyser) for part in (title, text, aside, anchors) if part]
-    title_words = _words(title, analyser)
+    title_words, text_words = _words(title, analyser), _words(text, analyser)
     scopes = (Field("intitle", page.title), Field("inurl", unquote(page.url)), *fields)
     values = {
         Slot.UNITS: [part_units for part_units, _ in findable],
         Slot.GRAMS: [part_grams for _, part_grams in findable],
         Slot.SCOPED: [" ".join(scoped(field.name, field.value, analyser)) for field in scopes],
         Slot.TAGS: [*_tags(doc), *{tag("has", scope_of(field.name)) for field in fields}],
-        Slot.WORDS: [title_words, _words(text, analyser)],
+        Slot.WORDS: [title_words, text_words],
+        Slot.LEAD: [" ".join(text_words.split(" ", _LEAD_WORDS)[:_LEAD_WORDS])],
         Slot.TITLE: [title_words],
         Slot.ASIDE: [_words(aside, analyser)],
         Slot.ANCHORS: [_words(anchors, analyser)],

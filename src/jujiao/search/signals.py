@@ -7,63 +7,77 @@ from itertools import pairwise
 from jujiao.index.clauses import Row, Signal, Slot, Term
 from jujiao.index.entries import name_of
 from jujiao.text.analyser import Analyser
+from jujiao.text.stopwords import LIGHT_WORDS
 from jujiao.text.tokens import bigrams, is_han, runs, units
 
 WEIGHTS = {
     "words": 1.0,
-    "title": 0.3,
+    "title": 0.6,
     "anchors": 0.3,
     "aside": 0.3,
     "name": 1.0,
-    "characters": 0.5,
+    "lead": 0.3,
+    "characters": 0.8,
     "pairs": 0.3,
-    "phrase": 0.3,
+    "phrase": 0.5,
 }
 """Of each part's BM25 score."""
-COARSE = frozenset({"words", "title", "anchors", "aside", "name"})
-"""The parts that are cheap enough to work out for every matching page."""
+COARSE = frozenset({"words", "title", "anchors", "name"})
+"""The parts that are worked out for every matching page. The rest only reorder the best."""
 
 _ALTERNATIVE = 0.6
 """What a synonym or a regional variant is worth beside the word that was typed."""
-_PART = 1.0
-_WORD_SLOTS = (Slot.WORDS, Slot.TITLE, Slot.ANCHORS, Slot.ASIDE)
-_MOST_SIGNALS = 400
+_LIGHT = 0.2
+_HALF_WORTH = 20
+"""A long request names its subject first, so a word this far into it counts for half."""
+_REPEAT_POWER = 0.7
+"""A word typed twice counts for more than once and less than twice."""
+_WORD_PAIR = 0.3
+"""Beside a pair of characters. BM25 takes a row's rarity for the sum of its tokens'."""
+_WORD_SLOTS = (Slot.WORDS, Slot.TITLE, Slot.ANCHORS, Slot.ASIDE, Slot.LEAD)
+_MOST_SIGNALS = 600
+
+_Evidence = tuple[str, Term | Row, float]
+"""A part of the score, what a page may have, and the share of the part's weight that it earns."""
 
 
 def signals_of(
     texts: Sequence[str], alternatives: Sequence[str], analyser: Analyser
 ) -> tuple[Signal, ...]:
     """The signals for the folded texts that a query wants, in the order typed."""
-    whole = " ".join(texts)
-    boosts: dict[tuple[str, Term | Row], float] = defaultdict(float)
-    for text, worth in ((whole, 1.0), *((other, _ALTERNATIVE) for other in alternatives)):
+    shares: dict[tuple[str, Term | Row], list[float]] = defaultdict(list)
+    for text, worth in ((" ".join(texts), 1.0), *((text, _ALTERNATIVE) for text in alternatives)):
         for name, clause, share in _evidence(text, analyser):
-            boosts[name, clause] += WEIGHTS[name] * worth * share
-    signals = [Signal(clause, boost, name) for (name, clause), boost in boosts.items()]
-    return tuple(signals[:_MOST_SIGNALS])
+            shares[name, clause].append(worth * share)
+    return tuple(
+        Signal(clause, WEIGHTS[name] * max(own) * len(own) ** _REPEAT_POWER, name)
+        for (name, clause), own in list(shares.items())[:_MOST_SIGNALS]
+    )
 
 
-def _evidence(text: str, analyser: Analyser) -> Iterator[tuple[str, Term | Row, float]]:
+def _evidence(text: str, analyser: Analyser) -> Iterator[_Evidence]:
     text_runs = runs(text)
     all_words = analyser.cut(text_runs)
     words = analyser.without_stop_words(all_words) or all_words
     if not words:
         return
-    yield "name", Term(Slot.NAMES, name_of(text)), 1.0
+    shares = [
+        (_LIGHT if word in LIGHT_WORDS else 1) * _HALF_WORTH / (_HALF_WORTH + place)
+        for place, word in enumerate(words)
+    ]
     stems = analyser.stems(words)
-    for word, stem in zip(words, stems, strict=True):
+    yield "name", Term(Slot.NAMES, name_of(text)), 1.0
+    for word, stem, share in zip(words, stems, shares, strict=True):
         for slot in _WORD_SLOTS:
-            yield slot.value, Term(slot, stem), 1.0
-            for part in analyser.parts(word):
-                yield slot.value, Term(slot, part), _PART
-    for word in words:
+            for token in (stem, *analyser.parts(word)):
+                yield slot.value, Term(slot, token), share
         for unit in units(word):
-            yield "characters", Term(Slot.UNITS, unit), 1.0
+            yield "characters", Term(Slot.UNITS, unit), share
     for run in filter(is_han, text_runs):
         for pair in bigrams(run):
             yield "pairs", Term(Slot.GRAMS, pair), 1.0
-    for first, second in pairwise(stems):
-        if not (is_han(first) and is_han(second)):
-            yield "pairs", Row(Slot.WORDS, (first, second)), 1.0
+    telling = {word for word in words if not is_han(word)} - LIGHT_WORDS
+    for neighbours in filter(telling.issuperset, pairwise(text_runs)):
+        yield "pairs", Row(Slot.UNITS, neighbours), _WORD_PAIR
     if len(tokens := units(text)) > 2:
-        yield "phrase", Row(Slot.UNITS, tuple(tokens)), 1.0
+        yield "phrase", Row(Slot.UNITS, tuple(tokens)), 1 / len(tokens)

@@ -14,7 +14,7 @@ from jujiao.core.names import SegmenterName
 from jujiao.text.folding import HAN, fold, origins
 from jujiao.text.segmenters import Segmenter, load_segmenter
 from jujiao.text.stopwords import STOP_WORDS
-from jujiao.text.tokens import LETTER, is_han, runs
+from jujiao.text.tokens import LETTER, bigrams, is_han, runs
 
 _REVISION = 1
 """Raise it with any change in this package that cuts or folds a text otherwise."""
@@ -133,6 +133,9 @@ class Analyser:
             return str(self._stemmer.stemWord(word))
 
     def _find_parts(self, word: str) -> tuple[str, ...]:
+        if not self._segmenter.knows(word):
+            # A guess at a name, which often takes in a neighbour too: 王沈是 for 王沈.
+            return tuple(self.without_stop_words(bigrams(word)))
         sizes = range(2, min(len(word), 4))
         pieces = (word[at : at + size] for size in sizes for at in range(len(word) - size + 1))
         return tuple(self.without_stop_words(filter(self._segmenter.knows, pieces)))
