@@ -103,6 +103,15 @@ def test_credits_are_not_facts(page, ours, theirs, url):
     assert grouped(a, replace(page, url=url, text=theirs.format(page.text)))
 
 
+def test_made_up_names_of_firms_are_facts():
+    a, b = (edited(ZH, ("施工单位", f"{name}建设有限公司")) for name in ("兴达", "瑞通"))
+    assert not is_copy(a, b)
+
+
+def test_slips_in_names_and_numbers_pass_among_other_slips():
+    assert grouped(EN, edited(EN, ("Turner", "Tuner"), ("4,500", "4,50"), ("cables", "cabels")))
+
+
 def test_moved_sentences_make_a_copy():
     sentences = ZH.text.split("。")
     assert grouped(ZH, edited(ZH, text="。".join(sentences[3:] + sentences[:3])))

@@ -1,7 +1,5 @@
 """Seeded reprints of a page, and notices that share a template but not their facts."""
 
-# ruff: noqa: SIM905
-
 import re
 from dataclasses import replace
 from functools import cache

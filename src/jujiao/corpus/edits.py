@@ -60,6 +60,8 @@ class Span:
     places: range
     novel: frozenset[int]
     """The places that are not shared. The rest were moved, or the alignment slipped."""
+    foreign: frozenset[int]
+    """The places whose token the other text has nowhere."""
 
     @property
     def tokens(self) -> list[str]:
@@ -79,6 +81,7 @@ class Comparison:
     def __init__(self, ours: Text, theirs: Text) -> None:
         self._texts = ours, theirs
         self._shared = ours.shared_with(theirs), theirs.shared_with(ours)
+        self._common = set(ours.tokens) & set(theirs.tokens)
 
     def shares(self) -> list[float]:
         """How much of each text the other has, the smaller share first."""
@@ -89,8 +92,10 @@ class Comparison:
             yield self._span(0, ours), self._span(1, theirs)
 
     def _span(self, side: int, places: range) -> Span:
-        novel = frozenset(place for place in places if not self._shared[side][place])
-        return Span(self._texts[side], places, novel)
+        text, shared = self._texts[side], self._shared[side]
+        novel = frozenset(place for place in places if not shared[place])
+        foreign = frozenset(place for place in novel if text.tokens[place] not in self._common)
+        return Span(text, places, novel, foreign)
 
 
 def _differences(ours: Text, theirs: Text) -> Iterator[tuple[range, range]]:

@@ -1,15 +1,20 @@
 """Whether the edits between two texts change facts, such as numbers and names, or only wording."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable
+from difflib import SequenceMatcher
+from enum import Enum, auto
 
 from jujiao.corpus.edits import Edit, Span, Text
-from jujiao.corpus.rarity import is_common
+from jujiao.corpus.rarity import is_common, rarity
 from jujiao.text.folding import HAN
 
 NUMBER_WEIGHT = 8
 NAME_WEIGHT = 2
-"""How many other edits a changed number or name outweighs."""
+"""How many changes of wording a changed number or name outweighs."""
+MISSPELT_LIKENESS = 0.7
+MISSPELT_LENGTH = 100
 LOPSIDED = 6
 """Where one side of an edit is this many times the other, a passage was cut, not a fact changed."""
 
@@ -23,47 +28,67 @@ _SENTENCE_END = re.compile(r"[.!?\n]")
 _NAME_TAGS = ("nr", "ns", "nt", "nz", "x")
 """jieba's tags for people, places, organisations, other proper nouns and unknown words."""
 _SURNAME_TAG = "nr"
+_CONTENT_TAGS = "nvajx"
 _TAGGER_CONTEXT = 4
 
-_Finder = Callable[[Span, list[int]], list[int]]
-"""Picks the facts of one kind among some of a span's places."""
+
+class _Change(Enum):
+    NUMBER = auto()
+    NAME = auto()
+    DOUBTFUL = auto()
+    """A fact or a slip: 450 for 4500, or `get_x` for `get_y`."""
+    WORDING = auto()
 
 
-def facts_differ(edits: Sequence[Edit]) -> bool:
+def facts_differ(edits: Iterable[Edit]) -> bool:
     """Whether facts are a fair part of what differs. Among many slips, one may look like a fact."""
-    weights = list(map(_weight, edits))
-    return sum(weights) > weights.count(0)
+    changes = Counter(map(_judge, edits))
+    if not changes[_Change.WORDING]:
+        return bool(changes)
+    weight = NUMBER_WEIGHT * changes[_Change.NUMBER] + NAME_WEIGHT * changes[_Change.NAME]
+    return weight > changes[_Change.WORDING]
 
 
-def _weight(edit: Edit) -> float:
-    ours, theirs = sorted(edit, key=len)
-    if len(theirs) > LOPSIDED * len(ours):
-        return 0
-    if _swaps(edit, _numbers):
-        return _number_weight(edit)
-    respaced = "".join(ours.tokens) == "".join(theirs.tokens)
-    return NAME_WEIGHT if not respaced and _swaps(edit, _names) else 0
+def _judge(edit: Edit) -> _Change:
+    short, long = sorted(map(len, edit))
+    if long > LOPSIDED * short:
+        return _Change.WORDING
+    if numbers := _swapped(edit, _numbers):
+        return _judge_numbers(edit, numbers)
+    ours, theirs = ("".join(span.tokens) for span in edit)
+    if ours == theirs or not (names := _swapped(edit, _names)):
+        return _Change.WORDING
+    unheard_of = all(span.foreign & places for span, places in zip(edit, names, strict=True))
+    return _Change.NAME if unheard_of and not _is_misspelt(ours, theirs) else _Change.DOUBTFUL
 
 
-def _swaps(edit: Edit, find: _Finder) -> bool:
-    """Whether each side has a fact that the other lacks, and not both merely moved there."""
-    novel = False
+def _swapped(edit: Edit, find: Callable[[Span, list[int]], list[int]]) -> list[set[int]]:
+    """Where each side has facts of a kind that the other lacks; nothing unless both have some."""
+    facts = []
     for span, other in edit, edit[::-1]:
         others = set(other.tokens)
-        facts = find(span, [at for at in span.places if span.text.tokens[at] not in others])
-        if not facts:
-            return False
-        novel |= not span.novel.isdisjoint(facts)
-    return novel
+        places = find(span, [at for at in span.places if span.text.tokens[at] not in others])
+        if not places:
+            return []
+        facts.append(set(places))
+    return facts
 
 
-def _number_weight(edit: Edit) -> float:
+def _judge_numbers(edit: Edit, numbers: list[set[int]]) -> _Change:
     short, long = sorted(("".join(filter(_NUMBER.fullmatch, s.tokens)) for s in edit), key=len)
     if short[0].isdigit() != long[0].isdigit():
-        return 0  # "3" for "three" is a house style.
+        return _Change.WORDING  # "3" for "three" is a house style.
+    novel = any(span.novel & places for span, places in zip(edit, numbers, strict=True))
     rest = iter(long)
     lost_digits = all(digit in rest for digit in short)
-    return NAME_WEIGHT if lost_digits else NUMBER_WEIGHT
+    return _Change.NUMBER if novel and not lost_digits else _Change.DOUBTFUL
+
+
+def _is_misspelt(ours: str, theirs: str) -> bool:
+    longest = max(len(ours), len(theirs))
+    if longest > MISSPELT_LENGTH:
+        return False
+    return longest == 1 or SequenceMatcher(None, ours, theirs).ratio() >= MISSPELT_LIKENESS
 
 
 def _numbers(span: Span, places: list[int]) -> list[int]:
@@ -98,12 +123,20 @@ def _tagged_as_names(text: Text, places: set[int]) -> list[int]:
     pieces: list[str] = []
     owners: list[int] = []
     for place in range(max(first, 0), min(last + 1, len(text))):
-        pieces.append(" " * bool(text.signs[place].strip(" ")) + text.tokens[place])
-        owners += [place] * len(pieces[-1])
+        if text.signs[place].strip(" "):
+            pieces.append(" ")
+            owners.append(-1)
+        pieces.append(text.tokens[place])
+        owners += [place] * len(text.tokens[place])
 
     names, start = set[int](), 0
     for word, tag in rjieba.tag("".join(pieces)):
-        if tag.startswith(_NAME_TAGS) and (len(word) > 1 or tag == _SURNAME_TAG):
+        tagged = tag.startswith(_NAME_TAGS) and (len(word) > 1 or tag == _SURNAME_TAG)
+        # The tagger takes a made-up name, such as a firm's, for a rare word or loose characters.
+        made_up = len(places) > 1 and (
+            rarity(word) == 1 if len(word) > 1 else tag[0] in _CONTENT_TAGS
+        )
+        if tagged or made_up:
             names.update(owners[start : start + len(word)])
         start += len(word)
     return list(names & places)

@@ -5,6 +5,8 @@ from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from jujiao.text.stopwords import LIGHT_WORDS, STOP_WORDS
+
 RARE_IDF = 10.0
 """Given to every Chinese word that is not among the commonest."""
 EMPTY_IDF = 4.0
@@ -17,42 +19,34 @@ _FIRST_HAN = "\u3400"
 _COMMON_ENTRY = re.compile(rb"\n([^ \n]{6,}) ([0-8]\.\d)")
 """A line of jieba's idf.txt with two characters or more, and an IDF below 9."""
 
-_EMPTY = frozenset(
+_EMPTY = STOP_WORDS.union(
+    LIGHT_WORDS,
     """
-    about above according across after again against all almost along already also although always
-    am among an and another any anything are aren around as at be because been before being below
-    between both but by can cannot com could did didn do does doesn doing don down during each eg
-    either else enough especially etc even ever every few for from further furthermore get gets
-    getting got had has have having he hence her here him himself his how however html http https
-    ie if in including indeed instead into is isn it its itself just last later least less let like
-    ll made make makes making many may me meanwhile might more moreover most mr mrs ms much must my
-    near nearly neither never nevertheless next no nor not nothing now of off often on once one
-    only onto or org other others otherwise our out over own per perhaps please quite rather re
-    really said same say says see several shall she should since so some someone something
-    sometimes still such than that the their them themselves then there therefore these they this
-    those though three through throughout thus to together too toward towards two under unless
-    until up upon us use used uses using usually ve very via was we well were what whatever when
-    where whereas whether which while who whom whose why will with within without won would www yes
-    yet you your
-    """.split()  # noqa: SIM905
+    according across almost along already although always among another anything aren around com
+    didn doesn doing eg enough every furthermore gets getting got having hence himself however html
+    http https ie including indeed instead isn itself last later least less let made make makes
+    making meanwhile moreover mr mrs ms near nearly neither never nevertheless next nothing often
+    one onto org others otherwise per perhaps quite really said say says several someone something
+    sometimes themselves therefore though three throughout together toward towards two unless uses
+    usually whatever whereas won www yes
+    """.split(),
 )
 _EVERYDAY = frozenset(
     """
     able added allow allowed allows appear appears applied associated available back based became
     become becomes began best better big called came case cases certain change changed changes come
     comes common compared consider considered contain containing contains created current day days
-    describe described describes developed different discussed done due early end example examples
-    find first five follow followed following follows form found four full gave general give given
-    gives go going good great help high important include included includes information keep kind
-    know known large largest left little long look low main major mean means necessary need needed
-    needs new note number numbers obtained old order paper part particular parts people place point
-    possible present presented presents previous problem proposed provide provided provides put
-    recent related required result results return returned returns right second seen set show
-    showed shown shows similar simple single small special specific specified start started take
-    taken takes thing things think third time times today told took try type value values various
-    want way ways week went work works world year years
-    january february march april june july august september october november december
-    """.split()  # noqa: SIM905
+    described describes developed different discussed done due early end example examples first five
+    follow followed following follows form found four full gave general give given gives go going
+    good great help high important include included includes information keep kind known large
+    largest left little long look low main major mean means necessary needed needs new note number
+    numbers obtained old order part particular parts people place point possible present presented
+    presents previous problem proposed provide provided provides put recent related required result
+    results return returned returns right second seen set show showed shown shows similar simple
+    single small special specific specified start started take taken takes thing things think third
+    time times today told took try type value values various way ways week went work works world
+    year years january february march april june july august september october november december
+    """.split()
 )
 
 
