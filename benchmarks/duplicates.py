@@ -8,7 +8,7 @@ import argparse
 import random
 import re
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,8 +33,8 @@ MANUALS = {
 REPRINTS = 400
 REPRINT_LENGTH = 300
 NOTICES = 600
-PER_BAND = 8
-CANDIDATES = 8
+PER_BAND = 16
+CANDIDATES = 4
 PEER_THRESHOLDS = (0.5, 0.8)
 _PEER_TOKEN = re.compile(rf"[{HAN}]|[^\W{HAN}]+")
 
@@ -78,20 +78,19 @@ class Finder:
         self.buckets: dict[int, list[int]] = defaultdict(list)
 
     def candidates(self, page: Page, *, store: bool) -> list[Page]:
-        """A few stored pages that pass the screen, those that share the rarest bands first."""
+        """The few stored pages that share a band, pass the screen and resemble it most."""
         if (ours := fingerprint(page)) is None:
             return []
-        votes = Counter()
-        for band in ours.bands:
-            bucket = self.buckets[band]
-            votes.update(dict.fromkeys(bucket[:PER_BAND], 1 / max(len(bucket), 1)))
-            if store:
-                bucket.append(len(self.pages))
+        buckets = [self.buckets[band] for band in ours.bands]
+        near = sorted({place for bucket in buckets for place in bucket[:PER_BAND]})
+        likely = [place for place in near if may_match(ours, self.prints[place])]
+        likely.sort(key=lambda place: -ours.resemblance(self.prints[place]))
         if store:
+            for bucket in buckets:
+                bucket.append(len(self.pages))
             self.pages.append(page)
             self.prints.append(ours)
-        likely = (place for place, _ in votes.most_common(CANDIDATES))
-        return [self.pages[place] for place in likely if may_match(ours, self.prints[place])]
+        return [self.pages[place] for place in likely[:CANDIDATES]]
 
 
 def peer_resemblance(a: Page, b: Page) -> float:

@@ -23,7 +23,7 @@ def letters(seed, count):
 
 
 def test_stored_fingerprints_stay_valid():
-    assert of(TEXT).bands[:3] == (1462158123077267338, -4004659940778623191, -678851559506709413)
+    assert of(TEXT).bands[:3] == (-591672854083249045, 1462158123077267338, -4004659940778623191)
 
 
 def test_script_width_case_and_punctuation_change_nothing():
@@ -57,6 +57,12 @@ def test_resemblance_estimates_the_share_of_common_shingles():
         text = letters(seed, 3000)
         estimates.append(of(text[:2000]).resemblance(of(text[1000:])))
     assert abs(sum(estimates) / len(estimates) - 1 / 3) < 0.04
+
+
+def test_an_exact_copy_stands_out_among_pages_from_one_template():
+    pages = [of(f"{letters(0, 5000)} room {number}") for number in range(50)]
+    assert len({page.bands[0] for page in pages}) == len(pages)
+    assert [page for page in pages if page.resemblance(pages[7]) == 1] == [pages[7]]
 
 
 def test_a_long_text_is_sampled_to_its_end():

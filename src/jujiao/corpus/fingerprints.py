@@ -19,12 +19,13 @@ from jujiao.text.folding import fold
 
 SHINGLE_BYTES = 12
 """Of UTF-8: four Han characters or two to three English words, so one size serves both."""
-BANDS = 8
+BANDS = 7
 ROWS = 3
 SAMPLES = 64
 SHORT_BYTES = 100
 """A shorter text only has exact copies, since one edit makes it another text."""
 
+_HASH_BYTES = 8
 _BLOCK_BYTES = 2**15
 _POINTS = np.arange(SAMPLES, dtype=np.uint32) * np.uint32(2**32 // SAMPLES)
 _ODD = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
@@ -40,37 +41,43 @@ _LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase
 
 @dataclass(frozen=True, slots=True)
 class Fingerprint:
-    key: int
-    """A hash of the headline with the first long number, or with all of a short text.
+    """A short text has only its digest."""
 
-    Thousands of pages from one template crowd the MinHash bands. This tells them apart.
-    """
+    digest: bytes
+    """Of the text's letters and digits, with the headline."""
+    mark: bytes = b""
+    """Of the headline and the first long number, which tell a notice from its siblings."""
     samples: bytes = b""
-    """The MinHash signature, 16 bits a sample. A short text has none."""
+    """The MinHash signature, 16 bits a sample."""
 
     @property
     def bands(self) -> tuple[int, ...]:
-        """Signed 64-bit keys. Copies very likely share one, and unrelated pages seldom do."""
-        if not self.samples:
-            return (self.key,)
-        # A band's samples lie far apart, because neighbours are often one shingle in a short text.
-        rows = np.frombuffer(self.samples, "<u2", ROWS * (SAMPLES // ROWS)).reshape(ROWS, -1)
-        bands = (rows[:, 2 * band].tobytes() + bytes([band]) for band in range(BANDS))
-        return (self.key, *map(_hash, bands))
+        """Signed 64-bit keys. Copies very likely share one, and unrelated pages seldom do.
+
+        Thousands of pages from one template crowd the MinHash bands, but not the first two.
+        """
+        keys = [self.digest]
+        if self.samples:
+            # A band's samples lie far apart: in a short text, neighbours are often one shingle.
+            rows = np.frombuffer(self.samples, "<u2", ROWS * (SAMPLES // ROWS)).reshape(ROWS, -1)
+            keys.append(self.mark)
+            keys += (_hash(rows[:, 3 * band].tobytes() + bytes([band])) for band in range(BANDS))
+        return tuple(int.from_bytes(key, signed=True) for key in keys)
 
     def resemblance(self, other: Self) -> float:
-        """An estimate of the share of the two texts' shingles that both have."""
-        if not (self.samples and other.samples):
-            return float(self.key == other.key)
+        """An estimate of the share of two texts' shingles that both have; 1 only if exact."""
+        if self.digest == other.digest or not (self.samples and other.samples):
+            return float(self.digest == other.digest)
         ours, theirs = np.frombuffer(self.samples, "<u2"), np.frombuffer(other.samples, "<u2")
-        return int(np.count_nonzero(ours == theirs)) / SAMPLES
+        return int(np.count_nonzero(ours == theirs)) / (SAMPLES + 1)
 
     def dump(self) -> bytes:
-        return self.key.to_bytes(8, signed=True) + self.samples
+        return self.digest + self.mark + self.samples
 
     @classmethod
     def load(cls, stored: bytes) -> Self:
-        return cls(int.from_bytes(stored[:8], signed=True), bytes(stored[8:]))
+        digest, rest = bytes(stored[:_HASH_BYTES]), bytes(stored[_HASH_BYTES:])
+        return cls(digest, rest[:_HASH_BYTES], rest[_HASH_BYTES:])
 
 
 def fingerprint(page: Page) -> Fingerprint | None:
@@ -78,11 +85,13 @@ def fingerprint(page: Page) -> Fingerprint | None:
     text = _skeleton(page.text)
     if len(text) < SHINGLE_BYTES:
         return None
+    name = headline(page.title).encode(errors="replace")
+    digest = _hash(name + b"\n" + text)
     if len(text) < SHORT_BYTES:
-        return Fingerprint(_hash(text + headline(page.title).encode(errors="replace")))
+        return Fingerprint(digest)
     number = _LONG_NUMBER.search(page.text)
-    marks = headline(page.title) + (number[0] if number else "")
-    return Fingerprint(_hash(marks.encode(errors="replace") or text), _sample(text))
+    mark = name + number[0].encode() if number else name
+    return Fingerprint(digest, _hash(mark or text), _sample(text))
 
 
 def _skeleton(text: str) -> bytes:
@@ -114,5 +123,5 @@ def _sample(text: bytes) -> bytes:
     return hashes.take(hashes.searchsorted(_POINTS), mode="wrap").astype("<u2").tobytes()
 
 
-def _hash(data: bytes) -> int:
-    return int.from_bytes(blake2b(data, digest_size=8).digest(), signed=True)
+def _hash(data: bytes) -> bytes:
+    return blake2b(data, digest_size=_HASH_BYTES).digest()
