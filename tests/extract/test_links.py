@@ -68,7 +68,7 @@ def test_a_link_takes_its_most_telling_anchor_and_the_text_around_it():
 
 
 def test_an_image_lends_its_alt_text():
-    assert read_page('<a href="a"><img alt="长江"></a>').links[0].anchor == "长江"
+    assert read_page('<a href="a"><!-- logo --><img alt="长江"></a>').links[0].anchor == "长江"
 
 
 def test_links_stop_at_the_limit():

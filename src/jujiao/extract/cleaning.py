@@ -17,17 +17,20 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uff
 
 def clean_line(text: str) -> str:
     """Running text on one line."""
-    if not text.isascii() and _HAS_HAN.search(text):
-        if "\n" in text or "\r" in text:
+    if not text.isascii():
+        text = _strip_pinyin(text.strip())
+        if ("\n" in text or "\r" in text) and _HAS_HAN.search(text):
             text = _BREAK_IN_HAN.sub("", text)
-        text = _strip_pinyin(text)
-    line = " ".join(text.split())
+    line = text.strip()
+    if line.isprintable() and "  " not in line:
+        return line
+    line = " ".join(line.split())
     return line if line.isprintable() else " ".join(_INVISIBLE.sub("", line).split())
 
 
 def _strip_pinyin(text: str) -> str:
     """Some sites put a reading after each character, as in 網(wǎng)頁(yè), to foil copying."""
-    return _PINYIN.sub("", text)
+    return _PINYIN.sub("", text) if "(" in text or "（" in text else text
 
 
 def clean_code(text: str) -> str:

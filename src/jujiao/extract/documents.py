@@ -57,7 +57,6 @@ def meant(declared: str) -> str:
 
 def layout_of(html: str) -> Layout:
     tree = parse(html)
-    assert tree.root is not None
     return lay_out(tree.body or tree.root)
 
 

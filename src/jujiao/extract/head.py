@@ -81,35 +81,34 @@ def read_head(tree: LexborHTMLParser) -> Head:
     """Sloppy pages have these tags anywhere, so the whole tree is searched."""
     head = Head(language=(tree.root and tree.root.attributes.get("lang")) or "")
     for node in tree.css("meta, title, base, link, script, time"):
-        attributes = {name: value or "" for name, value in node.attributes.items()}
+        attribute = node.attrs.get
         match node.tag:
             case "meta":
-                _read_meta(head, node, attributes)
+                _read_meta(head, node)
             case "title" if not head.title and node.parent and node.parent.tag != "svg":
                 head.title = clean_line(node.text())
             case "base" if not head.base:
-                head.base = attributes.get("href", "")
-            case "link" if attributes.get("rel", "").lower() == "canonical":
-                head.canonical = head.canonical or attributes.get("href", "")
-            case "script" if "ld+json" in attributes.get("type", "").lower():
+                head.base = attribute("href") or ""
+            case "link" if (attribute("rel") or "").lower() == "canonical":
+                head.canonical = head.canonical or attribute("href") or ""
+            case "script" if "ld+json" in (attribute("type") or "").lower():
                 head.things += _things(node.text())
             case "time":
-                head.times.append(attributes.get("datetime", ""))
+                head.times.append(attribute("datetime") or "")
     del head.things[_MAX_THINGS:]
     return head
 
 
-def _read_meta(head: Head, node: LexborNode, attributes: dict[str, str]) -> None:
-    content = attributes.get("content", "")
-    if attributes.get("http-equiv", "").strip().lower() == "refresh":
+def _read_meta(head: Head, node: LexborNode) -> None:
+    attribute = node.attributes.get
+    content = attribute("content") or ""
+    if (attribute("http-equiv") or "").strip().lower() == "refresh":
         if not head.refresh and (match := _REFRESH.match(content)):
             seconds = float(match[1].partition(".")[0] or 0)
             in_noscript = node.parent is not None and node.parent.tag == "noscript"
             head.refresh = Refresh(match[2].strip(), seconds, in_noscript)
     elif content := clean_line(content):
-        names = {
-            attributes.get(key, "").strip().lower() for key in ("name", "property", "itemprop")
-        }
+        names = {(attribute(key) or "").strip().lower() for key in ("name", "property", "itemprop")}
         for name in sorted(names - {""}):
             head.metas[name].append(content)
 

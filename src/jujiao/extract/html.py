@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
+
+from selectolax.lexbor import LexborHTMLParser
 
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Page
@@ -12,9 +14,9 @@ from jujiao.extract.bylines import find_author, find_published
 from jujiao.extract.cleaning import width_of
 from jujiao.extract.content import Content, find_content
 from jujiao.extract.directives import AGENTS, obey
-from jujiao.extract.head import read_head
+from jujiao.extract.head import Head, read_head
 from jujiao.extract.language import language_of
-from jujiao.extract.layout import Layout, lay_out
+from jujiao.extract.layout import Layout, lay_out, text_of
 from jujiao.extract.links import Resolver, anchor_links, bare_links, embedded_links, one_per_target
 from jujiao.extract.markdown import to_markdown
 from jujiao.extract.parsing import parse
@@ -34,17 +36,30 @@ _LINES_AFTER_TITLE = 10
 _LINES_AT_END = 3
 
 
-def read_html(
-    url: str, source: str, encoding: str, latest: date, wrappers: Sequence["Wrapper"]
-) -> Page:
-    """`latest` is the last day on which the page can have been published."""
+class Anatomy(NamedTuple):
+    tree: LexborHTMLParser
+    head: Head
+    layout: Layout
+    title: Title
+    content: Content
+
+
+def dissect(url: str, source: str) -> Anatomy:
+    """All the steps up to the title and the main text."""
     tree = parse(source)
-    assert tree.root is not None
     head = read_head(tree)
     layout = lay_out(tree.body or tree.root)
     title = find_title(head, layout)
     content = find_content(layout, title.line, is_thread(url, head, layout))
-    text = "\n".join([line.text for line in content.main])
+    return Anatomy(tree, head, layout, title, content)
+
+
+def read_html(
+    url: str, source: str, encoding: str, latest: date, wrappers: Sequence["Wrapper"]
+) -> Page:
+    """`latest` is the last day on which the page can have been published."""
+    tree, head, layout, title, content = dissect(url, source)
+    text = text_of(content.main)
 
     base = (head.base and Resolver(url, encoding).url(head.base)) or url
     resolver = Resolver(base, encoding)
@@ -58,7 +73,7 @@ def read_html(
         title=title.text,
         text=text,
         markdown=to_markdown(content.main, layout.boxes),
-        aside="\n".join([line.text for line in content.aside]),
+        aside=text_of(content.aside),
         language=language_of(f"{title.text}\n{text}", head.language),
         author=find_author(head, nearby),
         published=find_published(head, nearby, latest),

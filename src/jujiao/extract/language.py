@@ -16,6 +16,8 @@ _MIN_CONFIDENCE = 0.4
 # Technical Chinese is full of Latin names and code, so a modest share of Han decides.
 _MIN_HAN_SHARE = 0.1
 _MIN_KANA_SHARE = 0.15
+_MIN_ENGLISH_WORDS = 4
+_ENGLISH_WORDS = frozenset("the and of that with this from which are have has not it be by".split())
 _HAN = re.compile(f"[{HAN}]")
 _KANA = re.compile("[\u3041-\u30fa]")
 _HANGUL = re.compile("[\uac00-\ud7a3]")
@@ -30,8 +32,11 @@ def language_of(text: str, declared: str = "") -> str:
             return "ko" if hangul > han else "ja" if kana > _MIN_KANA_SHARE * han else "zh"
     step = max(_SAMPLE_LENGTH, len(text) // _SAMPLES + 1)
     sample = " ".join(text[start : start + _SAMPLE_LENGTH] for start in range(0, len(text), step))
+    words = sample.lower().split()
+    if len(_ENGLISH_WORDS.intersection(words)) >= _MIN_ENGLISH_WORDS:
+        return "en"
     if len(sample) >= _MIN_LETTERS:
-        (label,), (confidence,) = _model().predict(" ".join(sample.lower().split()))
+        (label,), (confidence,) = _model().predict(" ".join(words))
         code: str = label.removeprefix("__label__")
         if confidence >= _MIN_CONFIDENCE and len(code) == 2:
             return code

@@ -5,6 +5,7 @@ flat lists, where a box is a range of lines.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
@@ -75,7 +76,11 @@ class Layout:
     anchors: list[Anchor] = field(default_factory=list)
 
 
-def lay_out(root: LexborNode) -> Layout:
+def text_of(lines: Iterable[Line]) -> str:
+    return "\n".join([line.text for line in lines])
+
+
+def lay_out(root: LexborNode | None) -> Layout:
     layout = Layout([])
     boxes, lines, anchors = layout.boxes, layout.lines, layout.anchors
     page = box = Box("body", "", Role.PLAIN, None, 0)
@@ -95,7 +100,7 @@ def lay_out(root: LexborNode) -> Layout:
 
     # Where to go on when an element ends, and the box and anchor that hold there.
     stack: list[tuple[LexborNode | None, Box, Anchor | None]] = []
-    node = root.first_child
+    node = root.first_child if root else None
     while node is not None or stack:
         if node is None:
             node, outer, outer_anchor = stack.pop()

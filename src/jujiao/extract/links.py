@@ -17,6 +17,7 @@ from jujiao.extract.scripts import urls_in_script
 _CONTEXT_EACH_SIDE = 50
 _ANCHOR_LENGTH = 200
 _ANCHOR_DRIFT = 2000
+_SCRIPT_LENGTH = 50_000
 _WRITTEN_URL = re.compile(r"https?://[A-Za-z0-9][\w.~:/?#@!$&*+,;=%-]*[\w/=]", re.ASCII)
 # Such a link leads to the same place from every page of a folder.
 _FOLDER_WIDE = re.compile(r"https?://|[\w./][^:]*$")
@@ -90,10 +91,14 @@ def anchor_links(layout: Layout, content: Set[Line], resolver: Resolver) -> Iter
         found = text.rfind(label, max(line_start, latest - _ANCHOR_DRIFT), latest + len(label))
         start = latest if found < 0 else found
         context = _around(text, start, start + len(label))
-        is_script = href.lstrip()[:11].lower() == "javascript:"
-        for each in urls_in_script(anchor.href) if is_script else (href,):
-            if target := resolver.target(each):
-                yield Link(*target, label, context, in_content)
+        if target := resolver.target(href) or _script_target(anchor.href, resolver):
+            yield Link(*target, label, context, in_content)
+
+
+def _script_target(href: str, resolver: Resolver) -> tuple[int, str] | None:
+    if not href.lstrip().lower().startswith("javascript:"):
+        return None
+    return next(filter(None, map(resolver.target, urls_in_script(href))), None)
 
 
 def _best_anchors(layout: Layout, content: Set[Line]) -> dict[str, tuple[bool, Anchor]]:
@@ -119,24 +124,28 @@ def _is_nofollow(anchor: Anchor) -> bool:
 def _label(anchor: Anchor) -> str:
     label = clean_line("".join(anchor.parts))
     if not label:
-        image = anchor.node.css_first("[alt]")
-        alt = image.attributes["alt"] if image else ""
+        images = (node for node in anchor.node.traverse() if node.tag in ("img", "area"))
+        alt = next(filter(None, (image.attrs.get("alt") for image in images)), "")
         label = clean_line(alt or anchor.node.attributes.get("title") or "")
     return label[:_ANCHOR_LENGTH]
 
 
 def _around(text: str, start: int, end: int) -> str:
     window = text[max(0, start - _CONTEXT_EACH_SIDE) : end + _CONTEXT_EACH_SIDE]
-    return " ".join(window.split())
+    return window.replace("\n", " ").strip()
 
 
 def embedded_links(tree: LexborHTMLParser, resolver: Resolver) -> Iterator[Link]:
     """Links in frames, event handlers and inline scripts."""
+    code: list[str] = []
     for node in tree.css("frame, iframe, script, [onclick], [onchange]"):
         attributes = node.attributes
         if node.tag in ("frame", "iframe"):
             yield from bare_links([attributes.get("src") or ""], resolver, node.tag == "frame")
-        code = [value for name, value in attributes.items() if value and name.startswith("on")]
-        if node.tag == "script" and "script" in (attributes.get("type") or "script").lower():
+        elif node.tag != "script":
+            code += [attributes.get("onclick") or "", attributes.get("onchange") or ""]
+        elif "script" in (attributes.get("type") or "script").lower():
             code.append(node.text())
-        yield from bare_links(urls_in_script(";".join(code)), resolver, in_content=False)
+    # A long script is a library or its data, whose strings are not this page's links.
+    short = ";".join([script for script in code if len(script) <= _SCRIPT_LENGTH])
+    yield from bare_links(urls_in_script(short), resolver, in_content=False)

@@ -14,6 +14,7 @@ from jujiao.core.pages import Page
 from jujiao.extract.cleaning import clean_code
 from jujiao.extract.documents import document, layout_of, links_of
 from jujiao.extract.kinds import ZIP_MAGIC
+from jujiao.extract.layout import text_of
 from jujiao.extract.markdown import to_markdown
 
 FormatName = Literal["docx", "xlsx", "pptx", "doc", "xls", "ppt"]
@@ -51,7 +52,7 @@ def _page(url: str, filetype: str, file: Document) -> Page:
         # The library's HTML stops after 10,000 rows.
         text, markdown = clean_code(file.plain_text()), file.to_markdown()
     else:
-        text = "\n".join(line.text for line in layout.lines)
+        text = text_of(layout.lines)
         markdown = to_markdown(layout.lines, layout.boxes)
     page = document(
         url,

@@ -17,6 +17,7 @@ _NESTING_TAG = re.compile(
 _RUNNING_TEXT = frozenset(("b", "code", "em", "font", "i", "span", "strong", "u"))
 _DECLARATIONS = 1024
 _STRIDE = 4096
+_HARMLESS_TAGS = 4 * limits.HTML_NESTING
 
 
 def parse(source: str) -> LexborHTMLParser:
@@ -31,6 +32,8 @@ def parse(source: str) -> LexborHTMLParser:
 
 def _may_be_too_deep(source: str) -> bool:
     """A bound that takes every tag for one that nests, and costs next to nothing."""
+    if source.count("<") < _HARMLESS_TAGS:
+        return False
     depth = 0
     for start in range(0, len(source), _STRIDE):
         end = start + _STRIDE

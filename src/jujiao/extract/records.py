@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
@@ -45,6 +46,7 @@ def check_wrappers(wrappers: Sequence["Wrapper"]) -> None:
                 ) from None
 
 
+@lru_cache(maxsize=1024)
 def field_name(name: str) -> str:
     """A name to type before the colon in a query: `datePublished` gives `date_published`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFKC", name))

@@ -48,6 +48,7 @@ _BY_ARIA = {
 }
 # Each pattern matches one word of a class or id. The first that matches decides.
 _BY_WORD = {
+    Role.PLAIN: "embed",
     Role.CHROME: r"\w*nav|nav(?:bar|igation|header|links?|box)|\w*menus?|\w*footer\w*|foot"
     r"|\w*crumbs?|copyright|cookies?|consent|gdpr|toolbar|topbar|masthead|pagination|pager"
     r"|share(?:s|box|bar|this|daddy)?|sharing|social|ads?|advert\w*|sponsor\w*|newsletter|subscri\w+|signup|login"
@@ -61,10 +62,10 @@ _BY_WORD = {
 _PATTERNS = {role: re.compile(pattern) for role, pattern in _BY_WORD.items()}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NO_NAME = re.compile(
-    r"(?<!\S)(?:tag|category)-\S*|(?<![a-z])(?:has|no|with|is|of)[-_]\S*"  # what it has, not is
-    r"|(?<!\S)[^\s\[:]*+[\[:]\S*|__(?=[a-zA-Z]{0,4}\d)\w{5}\b"  # made by a style tool
+    r"^(?:tag|category)-.*|(?<![a-z])(?:has|no|with|is|of)[-_].*"  # what it has, not what it is
+    r"|^.*[\[:].*|__(?=[a-zA-Z]{0,4}\d)\w{5}\b"  # made by a style tool
 )
-_TEXT_CLASS = re.compile(r"(?i)(?<!\S)(?:article|entry|post|story)[-_]{0,2}(?:body|content)(?!\S)")
+_TEXT_CLASS = re.compile(r"(?i)(?:article|entry|post|story)[-_]{0,2}(?:body|content)")
 _HIDING_CLASSES = frozenset(
     ("hidden", "hide", "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text")
 )
@@ -90,22 +91,30 @@ def role_of(tag: str, classes: str, attributes: dict[str, str | None]) -> Role:
 
 @lru_cache(maxsize=4096)
 def _role_by_names(tag: str, classes: str, identifier: str) -> Role:
-    if tag == "nav" and "contents" in classes.split():
-        return Role.CONTENTS
     if tag in _BY_TAG:
-        return _BY_TAG[tag]
-    if not _HIDING_CLASSES.isdisjoint(classes.split()) and ":" not in classes:
-        return Role.HIDDEN
-    words = _words(f"{classes} {identifier}")
-    if "embed" in words or _TEXT_CLASS.search(classes):
+        return Role.CONTENTS if tag == "nav" and "contents" in classes.split() else _BY_TAG[tag]
+    roles = [*map(_role_of_name, classes.split()), _role_of_name(identifier)]
+    if not any(roles) or Role.PLAIN in roles:
         return Role.PLAIN
+    if Role.HIDDEN in roles and ":" not in classes:  # `hidden md:block` shows on a wide screen
+        return Role.HIDDEN
     # Late in a long list, `by-author` or `tags-news` only qualifies the box.
-    leading = _words(" ".join([*classes.split()[:2], identifier]))
-    for role, pattern in _PATTERNS.items():
-        if any(map(pattern.fullmatch, leading if role is Role.EXTRA else words)):
-            return role
-    return Role.PLAIN
+    roles[2:-1] = [role for role in roles[2:-1] if role is not Role.EXTRA]
+    return next((role for role in _PATTERNS if role in roles), Role.PLAIN)
 
 
-def _words(names: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(_NO_NAME.sub("", names))]
+@lru_cache(maxsize=16384)
+def _role_of_name(name: str) -> Role | None:
+    """What one class or id tells, if anything."""
+    if name in _HIDING_CLASSES:
+        return Role.HIDDEN
+    if not any(map(_role_of_word, _WORD.findall(name))):
+        return Role.PLAIN if _TEXT_CLASS.fullmatch(name) else None
+    roles = [_role_of_word(word) for word in _WORD.findall(_NO_NAME.sub("", name))]
+    return next((role for role in _PATTERNS if role in roles), None)
+
+
+@lru_cache(maxsize=16384)
+def _role_of_word(word: str) -> Role | None:
+    word = word.lower()
+    return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(word)), None)

@@ -1,34 +1,41 @@
-"""URLs that stand whole in a script. One that the script puts together would only give a 404."""
+"""URLs that stand whole in a script. One that the script puts together would only give a 404.
+
+Scripts are most of a modern page, so each pattern starts with a literal, which is found quickly.
+"""
 
 import re
 from collections.abc import Iterator
 
-_ANY_URL = re.compile(r"location|window\.open|\.(?:s?htm|php|asp|jsp|pdf|docx)")
-_WHOLE_STRING = re.compile(r"""(["'])([^\s"'<>{}`+$^*|()]{1,2000}+)\1(?!\s*+\+)""")
-_NAVIGATION = re.compile(
-    r"(?:\blocation(?:\.href)?\s*=|\b(?:location\.(?:replace|assign)|window\.open)\s*\()\s*$"
+_IN_URL = r"""[^\s"'<>{}`+$^*|()]"""
+_WHOLE_STRING = rf"""(["'])({_IN_URL}{{1,2000}}+)\1(?!\s*+\+)"""
+_NAVIGATIONS = (
+    re.compile(rf"location(?:(?:\.href)?\s*+=|\.(?:replace|assign)\s*+\()\s*+{_WHOLE_STRING}"),
+    re.compile(rf"window\.open\s*+\(\s*+{_WHOLE_STRING}"),
 )
-_PAGE_NAME = re.compile(r"(?i)[^?#]*\w\.(?:s?html?|php|aspx?|jsp|pdf|docx)(?:[?#].*)?")
+_PAGE_SUFFIX = re.compile(r"""\.(?:s?html?|php|aspx?|jsp|pdf|docx)(?=[?#"'])""")
+_STRING = re.compile(_WHOLE_STRING)
 # What a script joins to something, compares, or loads for itself.
-_OTHER_USE = re.compile(
-    r"(?i)(?:\+=?|==|!=|(?:get|post|ajax|fetch|load|json|indexof|includes|with|match)\()\s*$"
+_OTHER_USES = tuple(
+    "+ += == != get( post( ajax( fetch( load( json( indexof( includes( with( match(".split()
 )
 _ENDPOINT = re.compile(r"(?i)ajax|admin|\bapi\b|action=|template|\btpl\b")
-_LOOK_BACK = 40
+_LOOK_BACK = 300
 
 
 def urls_in_script(code: str) -> Iterator[str]:
-    if not _ANY_URL.search(code):
-        return
-    for string in _WHOLE_STRING.finditer(code):
-        url = string[2].replace("\\/", "/")
-        if "\\" in url or url.endswith(("=", "?", "&")):
-            continue
-        before = code[max(0, string.start() - _LOOK_BACK) : string.start()]
-        navigates = ("location" in before or "window." in before) and _NAVIGATION.search(before)
-        if navigates or (_is_page_name(url) and not _OTHER_USE.search(before)):
+    strings = [match[2] for pattern in _NAVIGATIONS for match in pattern.finditer(code)]
+    for string in (*strings, *_page_names(code)):
+        url = string.replace("\\/", "/")
+        if "\\" not in url and not url.endswith(("=", "?", "&")):
             yield url
 
 
-def _is_page_name(url: str) -> bool:
-    return bool(_PAGE_NAME.fullmatch(url)) and not _ENDPOINT.search(url)
+def _page_names(code: str) -> Iterator[str]:
+    for suffix in _PAGE_SUFFIX.finditer(code):
+        floor = max(0, suffix.start() - _LOOK_BACK)
+        quote = max(code.rfind(mark, floor, suffix.start()) for mark in "\"'")
+        string = _STRING.match(code, quote) if quote >= 0 else None
+        if string and string.end() > suffix.end() and code[suffix.start() - 1].isalnum():
+            is_used_otherwise = code[floor:quote].rstrip().lower().endswith(_OTHER_USES)
+            if not is_used_otherwise and not _ENDPOINT.search(string[2]):
+                yield string[2]

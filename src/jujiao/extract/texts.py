@@ -10,6 +10,7 @@ from jujiao.extract.cleaning import clean_code, clean_line
 from jujiao.extract.dates import date_in
 from jujiao.extract.documents import document, layout_of, links_of
 from jujiao.extract.kinds import Kind
+from jujiao.extract.layout import text_of
 from jujiao.extract.links import Resolver, bare_links
 from jujiao.extract.wrapping import mend_han_lines
 
@@ -51,7 +52,7 @@ def read_markdown(url: str, source: str) -> Page:
     page = document(
         url,
         "md",
-        "\n".join(line.text for line in lines),
+        text_of(lines),
         title=title,
         author=properties.get("author", ""),
         links=links_of(layout, url),

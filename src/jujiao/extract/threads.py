@@ -15,7 +15,7 @@ _ADDRESS = re.compile(
 )
 _SITE_NAME = re.compile(r"(?i)(?:forums?|community|[论論][坛壇]|社[区區]|贴吧|问答)$|\bforums\b")
 _SOFTWARE = re.compile(r"(?i)discuz|discourse|phpbb|vbulletin|xenforo|mybb|nodebb|flarum|phpwind")
-_THREAD_CLASS = re.compile(r"(?i)forum|topic|answer|question|discussion|postbit|postbody")
+_THREAD_CLASS = re.compile(r"(?:forum|topic|answer|question|discussion|postbit|postbody)[^\0]*")
 _THREAD_CLASSES = 5
 _MIN_SHARE = 0.3
 _BODY_SHARE = 0.6
@@ -27,13 +27,13 @@ def is_thread(url: str, head: Head, layout: Layout) -> bool:
     if "NewsArticle" in types:
         return False
     addresses = (url, head.canonical, *head.meta("og:url"))
-    classes = {box.classes for box in layout.boxes}
+    classes = "\0".join({box.classes for box in layout.boxes}).lower()
     return (
         bool(types & _TYPES)
         or any(map(_ADDRESS.search, addresses))
         or any(map(_SITE_NAME.search, (head.title, *head.meta("og:site_name"))))
         or any(map(_SOFTWARE.search, head.meta("generator")))
-        or sum(map(bool, map(_THREAD_CLASS.search, classes))) >= _THREAD_CLASSES
+        or len(_THREAD_CLASS.findall(classes)) >= _THREAD_CLASSES
     )
 
 
