@@ -1,20 +1,30 @@
-"""The crawl's one door to focusing: the topic model and the strategy, kept in step."""
+"""The crawl's one door to focusing: the topic model and the strategy, kept in step.
+
+Whatever needs numpy is imported on first use, so a crawl without a topic never loads it.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
+from jujiao.core.errors import InputError
 from jujiao.core.pages import Link, Page, Task
 from jujiao.core.settings import Settings
+from jujiao.focus.drought import Drought
 from jujiao.focus.reading import Reading, read
-from jujiao.focus.strategies.best_first import BestFirst
 from jujiao.focus.strategies.breadth import Breadth
 from jujiao.focus.strategies.depth import Depth
 from jujiao.focus.strategy import Bid, Strategy, Visit
-from jujiao.focus.topic import Topic
 from jujiao.text.analyser import Analyser
 
-_HIDDEN_BELOW = 0.15
-_DRY_PAGES = 200
+if TYPE_CHECKING:
+    from jujiao.focus.model import Model
+    from jujiao.focus.topic import Topic
+    from jujiao.focus.trail import Trail
+
+_FORMAT = 1
+"""Raise it with any change to what a reading or a saved guide holds."""
+_HIDDEN_BELOW = 0.3
 
 
 class Advice(NamedTuple):
@@ -25,55 +35,100 @@ class Advice(NamedTuple):
 
 class Verdict(NamedTuple):
     relevance: float
+    """The chance of being on topic, so its mean over a crawl estimates the harvest rate."""
     hidden: bool
+    """Clearly off topic."""
 
 
 class Guide:
     def __init__(self, settings: Settings, analyser: Analyser, saved: bytes | None = None) -> None:
+        self._settings = settings
+        self._analyser = analyser
+        self._drought = Drought()
+        self._model: Model | None = None
         self.restored = False
-        self._hard_focus = settings.hard_focus
-        self._topic = Topic(read(Page("", text=settings.topic), analyser))
-        plain: dict[str, Strategy] = {"breadth": Breadth(), "depth": Depth()}
-        self._strategy = plain.get(settings.chosen_strategy, BestFirst())
-        self._misses = 0
+        """Whether `saved` was taken up. It is not if the topic or the analyser has changed."""
+        if saved and settings.focused:
+            from jujiao.focus.saving import restore
+
+            self.restored = restore(self._tag, saved, self._topic, self._trail)
 
     def visit(self, task: Task, links: Sequence[Link], reading: Reading | None) -> Advice:
+        """Judge a fetched page, learn from it, and bid for those of its links that are given."""
         if reading is None:
             return Advice(None, self._strategy.bids(Visit(task, links, Reading(), 1.0)))
-        relevance, hidden = self.judge(task.id, reading)
-        self._misses = self._misses + 1 if hidden else 0
-        if hidden and self._hard_focus and task.depth:
+        topic, seed = self._topic, task.depth == 0
+        topic.observe(task.id, reading, seed)
+        score = topic.score(task.id, reading)
+        if self._model is not topic.model:
+            self._model = topic.model
+            self._trail.outcomes.put(topic.trained_on, self._model.sample.standing)
+        if self._settings.hard_focus and score.relevance < _HIDDEN_BELOW and not seed:
             links = ()
-        return Advice(relevance, self._strategy.bids(Visit(task, links, reading, relevance)))
+        self._trail.note(task, links, reading, score)
+        self._drought.note(score.relevance, seed)
+        visit = Visit(task, links, reading, score.relevance)
+        return Advice(score.relevance, self._strategy.bids(visit))
 
     def teach(self, id: int, reading: Reading, on_topic: bool | None) -> None:
-        if on_topic is None:
-            self._topic.taught.pop(id, None)
-        else:
-            self._topic.taught[id] = reading, on_topic
-        self.retrain()
+        """Give an example, a counter-example or the operator's mark; None takes it back."""
+        self._topic.teach(id, reading, on_topic)
 
     def observe(self, id: int, reading: Reading, seed: bool = False) -> None:
-        """Learn from a stored or imported page."""
+        """Learn from a stored or imported page. A seed that matches the topic is an example."""
+        self._topic.observe(id, reading, seed)
 
     def retrain(self) -> None:
         self._topic.retrain()
 
     def judge(self, id: int, reading: Reading) -> Verdict:
-        relevance = self._topic.relevance(id, reading)
+        relevance = self._topic.score(id, reading).relevance
         return Verdict(relevance, relevance < _HIDDEN_BELOW)
 
     def lexicon(self, limit: int) -> list[tuple[str, float]]:
-        best = sorted(self._topic.weights.items(), key=lambda pair: -pair[1])[:limit]
-        return [(self._topic.shown[term], weight) for term, weight in best]
+        return self._topic.lexicon(limit)
 
     def reasons(self, reading: Reading, limit: int) -> list[tuple[str, float]]:
-        parts = zip(reading.words.split(), self._topic.parts(reading), strict=True)
-        return sorted((pair for pair in parts if pair[1]), key=lambda pair: -abs(pair[1]))[:limit]
+        return self._topic.reasons(reading, limit)
 
     @property
     def dried_up(self) -> bool:
-        return self._misses >= _DRY_PAGES
+        return self._drought.severe
 
     def dump(self) -> bytes:
-        return b""
+        """What `saved` takes: a few megabytes at most. Examples and marks are not in it."""
+        if not self._settings.focused:
+            return b""
+        from jujiao.focus.saving import save
+
+        return save(self._tag, self._topic, self._trail)
+
+    @property
+    def _tag(self) -> str:
+        settings = self._settings
+        return ascii((_FORMAT, self._analyser.version, settings.topic, settings.examples))
+
+    @cached_property
+    def _topic(self) -> "Topic":
+        from jujiao.focus.topic import Topic
+
+        return Topic(read(Page("", text=self._settings.topic), self._analyser))
+
+    @cached_property
+    def _trail(self) -> "Trail":
+        from jujiao.focus.trail import Trail
+
+        return Trail()
+
+    @cached_property
+    def _strategy(self) -> Strategy:
+        name = self._settings.chosen_strategy
+        if name == "breadth":
+            return Breadth()
+        if name == "depth":
+            return Depth()
+        if not self._settings.focused:
+            raise InputError(f"The strategy {name!r} needs a topic or an example page")
+        from jujiao.focus.strategies.topical import STRATEGIES
+
+        return STRATEGIES[name](self._topic, self._trail)

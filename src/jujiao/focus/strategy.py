@@ -7,6 +7,9 @@ from typing import NamedTuple, Protocol
 from jujiao.core.pages import Link, Task
 from jujiao.focus.reading import Reading
 
+RELEVANT = 0.5
+"""Where a strategy needs a yes or a no, this much relevance is a yes."""
+
 
 class Bid(NamedTuple):
     """A priority from 0 to 1 for a URL. The highest goes first, and of equals the oldest."""

@@ -1,35 +1,119 @@
-"""The topic model: how relevant is a page?"""
+"""The topic: what the user said, a bounded sample of the pages seen, and the model of both."""
 
-import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
 
+import numpy as np
+
+from jujiao.focus.model import Model, Scores
 from jujiao.focus.reading import Reading
+from jujiao.focus.vectors import BUCKETS, Bags, unpack
+
+_SAMPLE = 800
+_SEEDS = 100
+_GROWTH = 1 / 7
+_PAUSE = (4, 300)
+"""The model is trained again when the pages have grown by that share, within these counts."""
+
+
+class Score(NamedTuple):
+    """One page's part of `Scores`."""
+
+    relevance: float
+    standing: float
+    match: float
 
 
 class Topic:
     def __init__(self, words: Reading) -> None:
-        self.words = words
-        self.taught: dict[int, tuple[Reading, bool]] = {}
+        self._words = words
+        self.pages: dict[int, Reading] = {}
+        self.seeds: dict[int, Reading] = {}
+        self.seen = 0
+        self._marks: dict[int, tuple[Reading, bool]] = {}
+        self._model: Model | None = None
+        self._rows: dict[int, int] = {}
+        self.trained_on = np.zeros(0, np.int64)
+        """The ids that go with the model's scores of its sample."""
+        self._due = 0
+
+    def observe(self, id: int, reading: Reading, seed: bool = False) -> None:
+        self.seen += 1
+        if id not in self._marks:
+            self._rows.pop(id, None)
+        reading = reading.without_links()
+        if seed or id in self.seeds:
+            self.pages.pop(id, None)
+            _keep(self.seeds, id, reading, _SEEDS)
+        else:
+            _keep(self.pages, id, reading, _SAMPLE)
+        if self.seen >= self._due or (seed and self.seen <= _SEEDS):
+            self.retrain()
+
+    def teach(self, id: int, reading: Reading, on_topic: bool | None) -> None:
+        if on_topic is None:
+            self._marks.pop(id, None)
+        else:
+            self._marks[id] = reading.without_links(), on_topic
         self.retrain()
 
     def retrain(self) -> None:
-        self.weights = dict.fromkeys(self.words.terms, 1.0)
-        self.shown = dict(zip(self.words.terms, self.words.words.split(), strict=True))
-        for reading, on_topic in self.taught.values():
-            self.shown |= dict(zip(reading.terms, reading.words.split(), strict=True))
-            for term, value in _unit(reading).items():
-                self.weights[term] = self.weights.get(term, 0) + (value if on_topic else -value)
-        self.length = math.hypot(*self.weights.values()) or 1.0
+        """The work waits until the model is next needed, so a burst of changes costs one."""
+        self._model = None
 
-    def parts(self, reading: Reading) -> list[float]:
-        return [v * self.weights.get(t, 0) / self.length for t, v in _unit(reading).items()]
+    @property
+    def model(self) -> Model:
+        if self._model is None:
+            sample = self.sample()
+            marks = {id: on_topic for id, (_, on_topic) in self._marks.items()}
+            self._model = Model(self._words, sample, self.seeds.keys(), marks)
+            self._rows = {id: row for row, id in enumerate(sample)}
+            self.trained_on = np.array(list(sample), np.int64)
+            self._due = self.seen + int(np.clip(self.seen * _GROWTH, *_PAUSE))
+        return self._model
 
-    def relevance(self, id: int, reading: Reading) -> float:
-        if id in self.taught:
-            return float(self.taught[id][1])
-        return math.tanh(max(0.0, 6 * sum(self.parts(reading))))
+    def sample(self) -> dict[int, Reading]:
+        return self.seeds | self.pages | {id: mark[0] for id, mark in self._marks.items()}
+
+    def score(self, id: int, reading: Reading) -> Score:
+        model = self.model
+        if id in self._rows:
+            # The model has learned from this page, and knows how to leave that out.
+            return _one(model.sample, self._rows[id])
+        return _one(model.score({id: reading}), 0)
+
+    def lexicon(self, limit: int) -> list[tuple[str, float]]:
+        """The heaviest terms, each shown as the word that most often stood for it."""
+        weights = self.model.profile
+        forms: defaultdict[int, Counter[str]] = defaultdict(Counter)
+        for reading in self.sample().values():
+            for bucket, word in _words(reading):
+                if weights[bucket] > 0:
+                    forms[bucket][word] += 1
+        shown = {bucket: words.most_common(1)[0][0] for bucket, words in forms.items()}
+        shown.update(_words(self._words))
+        pairs = [(word, float(weights[bucket])) for bucket, word in shown.items()]
+        return sorted(pairs, key=lambda pair: -pair[1])[:limit]
+
+    def reasons(self, reading: Reading, limit: int) -> list[tuple[str, float]]:
+        """The words that weigh most in a page: for the topic if positive, else against."""
+        text = Bags.of_texts([reading]).normalised()
+        parts = (text.values * self.model.profile[text.buckets]).tolist()
+        pairs = [pair for pair in zip(reading.words.split(), parts, strict=True) if pair[1]]
+        return sorted(pairs, key=lambda pair: -abs(pair[1]))[:limit]
 
 
-def _unit(reading: Reading) -> dict[int, float]:
-    values = [1 + math.log(count) for count in reading.counts]
-    length = math.hypot(*values)
-    return {term: value / length for term, value in zip(reading.terms, values, strict=True)}
+def _words(reading: Reading) -> Iterator[tuple[int, str]]:
+    return zip((unpack(reading.terms) % BUCKETS).tolist(), reading.words.split(), strict=True)
+
+
+def _one(scores: Scores, row: int) -> Score:
+    return Score(*(float(column[row]) for column in scores))
+
+
+def _keep(sample: dict[int, Reading], id: int, reading: Reading, size: int) -> None:
+    """Ids are hashes, so the smallest are a fair sample, whatever order the pages come in."""
+    sample[id] = reading
+    if len(sample) > size:
+        del sample[max(sample)]

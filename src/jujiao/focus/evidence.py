@@ -1,0 +1,186 @@
+"""What speaks for a page's being on topic, learned from the user's words and a sample of pages.
+
+Nobody labels the sample, so it labels itself. The user's words and examples rank it roughly, and
+what sets the top of that ranking apart from the bottom becomes further evidence. Each training
+starts again from what the user gave, so the topic cannot drift.
+"""
+
+from collections.abc import Mapping, Set
+from typing import NamedTuple
+
+import numpy as np
+
+from jujiao.focus.reading import Reading
+from jujiao.focus.vectors import BUCKETS, Bags, Flags, Floats, Keywords, sigmoid, sums, unpack
+
+# A focused crawl is full of the topic's own terms, so their rarity in it counts only mildly.
+_RARITY_POWER = 0.5
+_KEYWORD_RARITY_POWER = 0.8
+_UNSEEN_PAGES = 100
+_MATCH_POWER = 0.6
+_KEYWORDS_FROM_EXAMPLES = 10
+_FULL_MATCH = 0.04
+"""A seed with this much of the user's words, about one mention, is an example of the topic."""
+_PORTAL_PROSE = (0.35, 0.6)
+"""Between these shares of prose, a seed goes from being a portal to being an example."""
+_ROUGH_LIKENESS = 1.0
+_ROUGH_MIDPOINT = 0.25
+_COUNTER_WEIGHT = 3.0
+_FEW = 3
+
+
+class Kinds(NamedTuple):
+    """A number for each kind of evidence, in the order of its rows."""
+
+    match: float
+    """The user's words."""
+    likeness: float
+    """Cosine to the examples."""
+    lexicon: float
+    title: float
+    examples_title: float
+    """Words in the titles of several examples."""
+    examples_links: float
+    """Links to the same pages as the examples."""
+    children: float
+    parents: float
+    degree: float
+    contrast: float
+    """Cosine to the counter-examples, less that to the examples."""
+
+
+class Pages:
+    """Pages as sparse rows."""
+
+    def __init__(self, pages: Mapping[int, Reading]) -> None:
+        readings = list(pages.values())
+        self.places = np.array(list(pages), np.int64) % BUCKETS
+        self.counts = Bags.of_texts(readings)
+        self.titles = Bags.of([reading.title for reading in readings]).normalised()
+        self.targets = Bags.of([reading.targets for reading in readings])
+        self.degrees = np.log1p([reading.degree for reading in readings])
+
+
+class Scale:
+    """Standard scores against the ordinary pages of a sample, along the last axis."""
+
+    def __init__(self, values: Floats, ordinary: Flags, floor: float = 1e-3) -> None:
+        known = values[..., ordinary] if ordinary.any() else np.zeros((*values.shape[:-1], 1))
+        self.mean = known.mean(-1, keepdims=True)
+        self.deviation = known.std(-1, keepdims=True) + floor
+
+    def __call__(self, values: Floats) -> Floats:
+        return np.asarray(((values - self.mean) / self.deviation).clip(-5, 5))
+
+
+class Evidence:
+    def __init__(
+        self,
+        words: Reading,
+        sample: Mapping[int, Reading],
+        seeds: Set[int],
+        marks: Mapping[int, bool],
+    ) -> None:
+        self.pages = pages = Pages(sample)
+        on = np.array([marks.get(id) is True for id in sample], bool)
+        self.off = np.array([marks.get(id) is False for id in sample], bool)
+        rarities = np.log((len(sample) + _UNSEEN_PAGES) / np.arange(1, len(sample) + 2))
+        self.frequencies = pages.counts.frequencies()
+        self.rarity = (rarities**_RARITY_POWER).take(self.frequencies, mode="clip")
+        self.texts = pages.counts.normalised(self.rarity)
+        self.keywords = self._choose_keywords(words, on)
+        match = self.keywords.found_in(pages.counts.normalised())
+
+        is_seed = np.array([id in seeds for id in sample], bool) & ~self.off
+        prose = np.interp([reading.prose for reading in sample.values()], _PORTAL_PROSE, (0, 1))
+        self.trust = np.where(on, 1.0, is_seed * np.minimum(match / _FULL_MATCH, 1) * prose)
+        """How far each page of the sample is an example."""
+        self.ordinary = (self.trust == 0) & ~self.off
+        if self.ordinary.sum() <= _FEW:
+            self.ordinary = np.ones(len(sample), bool)
+
+        share = self.trust / max(self.trust.sum(), 1)
+        against = self.off / max(self.off.sum(), 1)
+        self.examples = self.texts.total(share)
+        self._contrast = self.texts.total(against - share) if self.off.any() else None
+        self._examples_title = (
+            sums(pages.titles.buckets, self.trust.repeat(pages.titles.sizes), BUCKETS) - 1
+        ).clip(0, 1)
+        citations = pages.targets.frequencies()
+        self._link_rarity = rarities.take(citations, mode="clip")
+        links = pages.targets.normalised(self._link_rarity)
+        self._examples_links = links.total(share)
+
+        labels = self._label(match, self.texts.dot(self.examples) - share)
+        self._lexicon = self.texts.total(labels)
+        self._title = pages.titles.total(labels)
+        self._children = sums(pages.places, labels, BUCKETS), sums(pages.places, None, BUCKETS)
+        self._parents = pages.targets.total(labels) / (citations + 2)
+        self.of_sample = self._gather(pages, match, self.texts, links, labels, share)
+        """A row for each of `Kinds`, and a column for each page."""
+
+    def of(self, pages: Pages) -> Floats:
+        """The same for pages outside the sample."""
+        match = self.keywords.found_in(pages.counts.normalised())
+        texts = pages.counts.normalised(self.rarity)
+        return self._gather(pages, match, texts, pages.targets.normalised(self._link_rarity))
+
+    def _choose_keywords(self, words: Reading, examples: Flags) -> Keywords:
+        """The user's words, or for want of any, those that stand out in the examples."""
+        hashes = unpack(words.terms)
+        weights = self.rarity[hashes % BUCKETS] ** _KEYWORD_RARITY_POWER
+        if not len(hashes):
+            hashes = np.unique(self.texts.hashes[examples.repeat(self.texts.sizes)]).astype(
+                np.int64
+            )
+            weights = self.texts.total(examples * 1.0)[hashes % BUCKETS]
+            best = np.argsort(-weights)[:_KEYWORDS_FROM_EXAMPLES]
+            hashes, weights = hashes[best], weights[best]
+        return Keywords(hashes, weights / weights.max(initial=1e-9))
+
+    def _label(self, match: Floats, likeness: Floats) -> Floats:
+        """A guess at each page of the sample, as its difference from the average."""
+        rough = self._standard(match**_MATCH_POWER)
+        rough += _ROUGH_LIKENESS * min(self.trust.sum(), 1) * self._standard(likeness)
+        labels = self.corrected(sigmoid(2 * (self._standard(rough) - _ROUGH_MIDPOINT)))
+        labels -= self.usual(labels)
+        labels[self.off] *= _COUNTER_WEIGHT
+        return labels
+
+    def corrected(self, guesses: Floats) -> Floats:
+        """Guesses at the sample, overruled by what the user said."""
+        return np.asarray((guesses + self.trust * (1 - guesses)) * ~self.off)
+
+    def usual(self, guesses: Floats) -> float:
+        """The sample's mean, as if it also had a page about nothing: it may be all examples."""
+        return float(guesses.sum() / (len(guesses) + 1))
+
+    def _standard(self, values: Floats) -> Floats:
+        return Scale(values, self.ordinary)(values)
+
+    def _gather(
+        self,
+        pages: Pages,
+        match: Floats,
+        texts: Bags,
+        links: Bags,
+        label: Floats | float = 0.0,
+        share: Floats | float = 0.0,
+    ) -> Floats:
+        """A page of the sample would vouch for itself, so its own label and share are taken out."""
+        labels, known = self._children
+        cited = self._examples_links[pages.places] / 3
+        return np.array(
+            [
+                match**_MATCH_POWER,
+                texts.dot(self.examples) - share,
+                texts.dot(self._lexicon) - label,
+                pages.titles.dot(self._title) - label * (pages.titles.sizes > 0),
+                pages.titles.dot(self._examples_title),
+                np.sqrt(np.maximum(links.dot(self._examples_links) - share, 0) + cited),
+                pages.targets.dot(labels) / (pages.targets.dot(known) + 2),
+                self._parents[pages.places],
+                pages.degrees,
+                np.zeros(len(match)) if self._contrast is None else texts.dot(self._contrast),
+            ]
+        )

@@ -1,0 +1,100 @@
+"""The page model: evidence weighed into a rank among the pages seen, and a chance."""
+
+from collections.abc import Mapping, Set
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from jujiao.focus.evidence import Evidence, Kinds, Pages, Scale
+from jujiao.focus.reading import Reading
+from jujiao.focus.vectors import BUCKETS, Floats, Table, sigmoid, sums, unit, weigh
+
+_WEIGHTS = Kinds(
+    match=1.4,
+    likeness=0.13,
+    lexicon=1.4,
+    title=0.18,
+    examples_title=0.45,
+    examples_links=0.7,
+    children=0.45,
+    parents=0.1,
+    degree=-0.24,
+    contrast=0.0,
+)
+_SHARPNESS = 2.15
+_OPTIMISM = 0.5
+_CONTRAST = 6.0
+
+
+class Scores(NamedTuple):
+    """Each has an entry a page."""
+
+    relevance: Floats
+    """The chance of being on topic."""
+    standing: Floats
+    """From 0 to 1 against the rest of the sample, so it ranks where all or none are on topic."""
+    match: Floats
+    """The weight of the user's own words."""
+
+
+class Model:
+    """A pure function of the user's words and marks, and of a sample that holds the seeds."""
+
+    def __init__(
+        self,
+        words: Reading,
+        sample: Mapping[int, Reading],
+        seeds: Set[int],
+        marks: Mapping[int, bool],
+    ) -> None:
+        self._evidence = evidence = Evidence(words, sample, seeds, marks)
+        self.pages = evidence.pages
+        self.keywords = evidence.keywords
+        self._weights = np.array(_WEIGHTS)
+        self._each = Scale(evidence.of_sample, evidence.ordinary)
+        merits = weigh(self._weights, self._each(evidence.of_sample))
+        self._all = Scale(merits, evidence.ordinary, floor=0.1)
+        relevance, standing, match = self._scores(evidence.of_sample)
+        standing = evidence.corrected(standing)
+        self.sample = Scores(evidence.corrected(relevance), standing, match)
+        self.usual = evidence.usual(standing)
+        """The standing to expect of a page about which nothing is known."""
+        self._leads = standing - self.usual
+
+    def score(self, pages: Mapping[int, Reading]) -> Scores:
+        """For pages outside the sample."""
+        return self._scores(self._evidence.of(Pages(pages)))
+
+    def _scores(self, evidence: Floats) -> Scores:
+        merit = self._all(weigh(self._weights, self._each(evidence)))
+        merit -= _CONTRAST * np.maximum(evidence[-1], 0)
+        standing = sigmoid(_SHARPNESS * merit + _OPTIMISM)
+        return Scores(sigmoid(1.5 * merit + 8 * (evidence[0] - 0.22)), standing, evidence[0])
+
+    @cached_property
+    def lexicon(self) -> Table:
+        """How far each term sets pages of high standing apart from the rest."""
+        return unit(self._evidence.texts.total(self._leads) * self._evidence.rarity)
+
+    @cached_property
+    def examples(self) -> Table:
+        return self._evidence.examples * self._evidence.rarity
+
+    @cached_property
+    def in_titles(self) -> Table:
+        """How much better than usual the pages are that have each term in their title."""
+        titles = self.pages.titles
+        return titles.total(self._leads) / (titles.total(np.ones(len(self._leads))) + 1)
+
+    @cached_property
+    def in_texts(self) -> Table:
+        """The same for a term anywhere in the page."""
+        texts = self._evidence.texts
+        leads = sums(texts.buckets, self._leads.repeat(texts.sizes), BUCKETS)
+        return leads / (self._evidence.frequencies + 3)
+
+    @cached_property
+    def profile(self) -> Table:
+        """The topic as one vector: the user's words and examples, and what was learned."""
+        return unit(unit(self.keywords.table) + unit(self.examples) + 2 * self.lexicon)

@@ -1,0 +1,85 @@
+"""The topic's sample and the crawl's trail as one .npz file. The model is trained from those."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from jujiao.focus.reading import LinkWords, Packed, Reading
+from jujiao.focus.topic import Topic
+from jujiao.focus.trail import Stop, Trail
+
+Arrays = Mapping[str, NDArray[Any]]
+
+_STOP = np.dtype(
+    [("id", "i8"), ("relevance", "f4"), ("match", "f4"), ("seed", "?"), ("astray", "i4")]
+)
+
+
+def write(tag: str, arrays: Arrays) -> bytes:
+    file = io.BytesIO()
+    np.savez(file, allow_pickle=False, tag=np.array(tag), **arrays)
+    return file.getvalue()
+
+
+def open_tagged(tag: str, data: bytes) -> Arrays | None:
+    """The arrays, unless they are damaged or were written under another tag."""
+    try:
+        arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
+    except (OSError, EOFError, ValueError, NotImplementedError, zipfile.BadZipFile):
+        return None
+    return arrays if str(arrays.get("tag")) == tag else None
+
+
+def packed(name: str, blobs: Iterable[bytes]) -> Arrays:
+    blobs = list(blobs)
+    ends = np.cumsum([0, *map(len, blobs)])
+    return {name: np.frombuffer(b"".join(blobs), np.uint8), f"{name}_ends": ends}
+
+
+def unpacked(name: str, arrays: Arrays) -> list[bytes]:
+    data = arrays[name].tobytes()
+    return [data[start:end] for start, end in pairwise(arrays[f"{name}_ends"].tolist())]
+
+
+def save(tag: str, topic: Topic, trail: Trail) -> bytes:
+    arrays: dict[str, NDArray[Any]] = {"seen": np.array(topic.seen)}
+    for name, sample in ("pages", topic.pages), ("seeds", topic.seeds):
+        arrays[f"{name}_ids"] = np.array(list(sample), np.int64)
+        arrays |= packed(name, map(Reading.dump, sample.values()))
+    for name, ledger in ("outcomes", trail.outcomes), ("offers", trail.offers):
+        taken = ledger.ids >= 0
+        arrays |= {f"{name}_ids": ledger.ids[taken], name: ledger.values[taken]}
+    arrays["stops"] = np.array([stop[: len(_STOP)] for stop in trail.stops], _STOP)
+    arrays |= packed("links", (part for stop in trail.stops for part in _parts(stop)))
+    return write(tag, arrays)
+
+
+def restore(tag: str, data: bytes, topic: Topic, trail: Trail) -> bool:
+    """Fill a new topic and trail, if the data is theirs."""
+    arrays = open_tagged(tag, data)
+    if arrays is None:
+        return False
+    topic.seen = int(arrays["seen"])
+    for name, sample in ("pages", topic.pages), ("seeds", topic.seeds):
+        readings = map(Reading.load, unpacked(name, arrays))
+        sample.update(zip(arrays[f"{name}_ids"].tolist(), readings, strict=True))
+    for name, ledger in ("outcomes", trail.outcomes), ("offers", trail.offers):
+        ledger.put(arrays[f"{name}_ids"], arrays[name])
+    parts = iter(unpacked("links", arrays))
+    for id, relevance, match, seed, astray in arrays["stops"].tolist():
+        followed, ids, places = next(parts), next(parts), next(parts)
+        words = [Packed(next(parts), next(parts)) for _ in range(3)]
+        trail.add(
+            Stop(id, relevance, match, seed, astray, LinkWords(ids, places, *words), followed)
+        )
+    return True
+
+
+def _parts(stop: Stop) -> tuple[bytes, ...]:
+    links = stop.links
+    return stop.followed, links.ids, links.places, *links.names, *links.contexts, *links.cues

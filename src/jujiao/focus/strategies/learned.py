@@ -1,0 +1,127 @@
+"""An apprentice that the page model teaches (after Chakrabarti, Punera and Subramanyam, 2002).
+
+Every fetched page is a lesson: what the links to it looked like beforehand, and what the page
+model then made of it. The lessons teach which words and cues are promising, and how far each
+kind of clue can be trusted on this web.
+"""
+
+from collections import deque
+
+import numpy as np
+
+from jujiao.focus.clues import Clues, Kinds
+from jujiao.focus.strategy import Bid, Visit
+from jujiao.focus.topic import Topic
+from jujiao.focus.trail import Graph, Trail
+from jujiao.focus.vectors import Floats, sigmoid, sums, weigh
+
+_PRIOR = Kinds(
+    neighbours=1.2,
+    siblings=1.15,
+    harvest=0.3,
+    citations=0.08,
+    tried=1.0,
+    parent=1.5,
+    parent_match=1.1,
+    parent_seed=0.75,
+    parent_degree=0.2,
+    astray=-0.08,
+    position=0.0,
+    in_menu=0.0,
+    in_list=0.15,
+    name_match=2.35,
+    name_lexicon=1.2,
+    name_examples=0.9,
+    name_in_titles=2.4,
+    name_taught=0.7,
+    name_size=0.2,
+    context_match=0.8,
+    context_lexicon=0.6,
+    context_in_texts=1.7,
+    context_taught=3.2,
+    cues_taught=2.0,
+)
+"""The weights before any lesson, tuned in benchmarks/simulation.py."""
+_LESSONS = 1000
+_FIRST_LESSONS = 16
+_LEARNING_RATE = 0.55
+_CAUTION = 1.0
+_SLOPE = 0.2
+"""About how much standing a point of promise is worth."""
+_EXPLORE_EVERY = 60
+
+
+class Learned:
+    def __init__(self, topic: Topic, trail: Trail) -> None:
+        self._topic = topic
+        self._trail = trail
+        self._clues: Clues | None = None
+        self._urls = np.zeros(0, np.int64)
+        self._lessons: deque[tuple[int, Floats]] = deque(maxlen=_LESSONS)
+        self._weights = np.array(_PRIOR)
+        self._usual_promise = 0.0
+        self._unexplored = 0
+
+    def bids(self, visit: Visit) -> list[Bid]:
+        self._take_lesson(visit.task.id)
+        self._unexplored += 1
+        revisions: list[Bid] = []
+        if self._clues is None or self._trail.review_due:
+            self._clues, revisions = self._review()
+        return self._first_bids(self._clues) + revisions
+
+    def _take_lesson(self, id: int) -> None:
+        at = self._urls.searchsorted(id)
+        if self._clues and at < len(self._urls) and self._urls[at] == id:
+            self._lessons.append((id, self._clues.of_urls[:, at].copy()))
+
+    def _first_bids(self, clues: Clues) -> list[Bid]:
+        """A known URL keeps its priority until the next review, which weighs all its links."""
+        stop, offers = self._trail.stops[-1], self._trail.offers
+        graph = Graph.of([stop])
+        ids = graph.urls[graph.target]
+        priorities = offers.get(ids, self._priorities(clues.of_links(graph)))
+        ids, priorities = ids[graph.followed], priorities[graph.followed]
+        offers.put(ids, priorities)
+        pairs = zip(ids.tolist(), priorities.tolist(), strict=True)
+        return [Bid(id, priority, stop.astray) for id, priority in pairs]
+
+    def _review(self) -> tuple[Clues, list[Bid]]:
+        trail = self._trail
+        graph = Graph.of(list(trail.stops))
+        clues = Clues(self._topic.model, trail.outcomes, graph)
+        self._urls = graph.urls
+        self._weights = self._learn()
+        waiting = trail.waiting(graph)
+        rows = clues.of_urls[:, waiting]
+        self._usual_promise = weigh(self._weights, rows).sum() / max(waiting.sum(), 1)
+        priorities = self._priorities(rows)
+        if self._unexplored >= _EXPLORE_EVERY and waiting.any():
+            self._unexplored = 0
+            priorities[np.argmax(priorities * self._novelty(graph)[waiting])] = 1.0
+        astray = np.full(len(graph.urls), np.inf)
+        runs = np.array([stop.astray for stop in graph.stops], float)
+        np.minimum.at(astray, graph.target, runs[graph.source])
+        return clues, trail.revise(graph.urls[waiting], priorities, astray[waiting])
+
+    def _learn(self) -> Floats:
+        """Ridge regression on what the prior got wrong, with each lesson as it is now judged."""
+        prior = np.array(_PRIOR)
+        if len(self._lessons) < _FIRST_LESSONS:
+            return prior
+        ids, rows = map(np.array, zip(*self._lessons, strict=True))
+        clues = (rows - rows.mean(0)).T
+        errors = self._trail.outcomes.get(ids, self._topic.model.usual)
+        errors -= _SLOPE * weigh(prior, clues)
+        spread = _SLOPE * np.einsum("ik,jk", clues, clues) + _CAUTION * np.eye(len(prior))
+        return np.asarray(prior + _LEARNING_RATE * np.linalg.solve(spread, weigh(errors, clues.T)))
+
+    def _priorities(self, clues: Floats) -> Floats:
+        """Halved, so that the best links are not all squeezed against 1."""
+        return sigmoid((weigh(self._weights, clues) - self._usual_promise) / 2 - 1)
+
+    def _novelty(self, graph: Graph) -> Floats:
+        """High for a URL whose parents have had few of their links tried."""
+        fetched = self._trail.outcomes.has(graph.urls)[graph.target]
+        tried = sums(graph.source, fetched * 1.0, len(graph.pages))
+        return 1 / (1 + sums(graph.target, tried[graph.source], len(graph.urls)))
