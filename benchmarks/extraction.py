@@ -8,7 +8,10 @@ import re
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean
 
@@ -16,6 +19,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.data import rows
 from jujiao.core.pages import Capture
+from jujiao.extract.html import dissect
+from jujiao.extract.layout import text_of
 from jujiao.extract.reader import read
 
 SETS = ("news", "articles", "forums")
@@ -55,13 +60,19 @@ Extractor = Callable[[Sample], tuple[str, str]]
 
 
 def jujiao(sample: Sample) -> tuple[str, str]:
+    """All that a crawl reads: also links, Markdown, language, author, date and record."""
     headers = (("Content-Type", "text/html; charset=utf-8"),)
     page = read(Capture(sample.url, sample.html.encode(errors="replace"), headers))
     return page.title, page.text
 
 
+def jujiao_text(sample: Sample) -> tuple[str, str]:
+    """The job that trafilatura is given: from a string to the main text."""
+    anatomy = dissect(sample.url, sample.html)
+    return anatomy.title.text, text_of(anatomy.content.main)
+
+
 def trafilatura(sample: Sample, comments: bool = False) -> tuple[str, str]:
-    """Text only. It keeps the heading in the text, and its metadata would cost it more time."""
     from trafilatura import extract
 
     return "", extract(sample.html, include_comments=comments) or ""
@@ -93,7 +104,12 @@ def f1(scores: Sequence[tuple[float, float]]) -> float:
 
 
 def timed(extractor: Extractor, samples: Sequence[Sample]) -> tuple[list[tuple[str, str]], float]:
-    """What was found, and pages a second of CPU time."""
+    """What was found, and pages a second of CPU time. A new process has no caches from before."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        return process.submit(_timed, extractor, samples).result()
+
+
+def _timed(extractor: Extractor, samples: Sequence[Sample]) -> tuple[list[tuple[str, str]], float]:
     extractor(samples[0])
     start = time.process_time()
     found = [extractor(sample) for sample in samples]
@@ -117,8 +133,9 @@ def report_set(name: str, data: Path) -> None:
     path = data / "extraction" / f"{name}.jsonl.xz"
     samples = [Sample(row["url"], row["html"], row["text"]) for row in rows(path)]
     extractors: dict[str, Extractor] = {
-        "Jujiao": jujiao,
-        "trafilatura": lambda sample: trafilatura(sample, comments=name == "forums"),
+        "Jujiao, whole page": jujiao,
+        "Jujiao, text only": jujiao_text,
+        "trafilatura": partial(trafilatura, comments=name == "forums"),
         "all text": all_text,
     }
     for label, extractor in extractors.items():

@@ -70,7 +70,7 @@ def test_no_sentence_of_a_plain_page_is_lost_or_repeated(blocks):
     assert sorted(page.text.splitlines() + page.aside.splitlines()) == sorted(sentences)
 
 
-@pytest.mark.parametrize("opening", ["<div>", "<ul><li>", "<span>", "<table><tr><td>"])
+@pytest.mark.parametrize("opening", ["<div>", "<div></b>", "<ul><li>", "<span>", "<table><tr><td>"])
 @pytest.mark.parametrize("depth", [limits.HTML_NESTING - 1, 20 * limits.HTML_NESTING])
 def test_a_deep_page_keeps_its_text_and_links(opening, depth):
     page = read_page(opening * depth + 'The <a href="x">bottom</a> of it.')

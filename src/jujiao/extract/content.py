@@ -243,7 +243,10 @@ def _is_other_prose(number: int, line: Line, weights: Weights, content: Box, spa
         # A paragraph in the midst of the text is no menu, whatever its box is called.
         return number in span and weights.prose[number] > _PARAGRAPH_WIDTH
     if weights.is_link[number]:
-        return content.holds(number) and role in TEXT_ROLES and line.box.tag in HEADINGS | {"p"}
+        is_in_text = (
+            number in span or line.box.tag == "p" or weights.widths[number] > _PARAGRAPH_WIDTH
+        )
+        return is_in_text and content.holds(number) and role in TEXT_ROLES
     return (
         weights.prose[number] > 0
         or role is Role.COMMENTS

@@ -34,11 +34,11 @@ class Box:
     """An element that holds the lines from `start` up to `end`."""
 
     tag: str
-    classes: str
-    role: Role
     parent: "Box | None"
     start: int
     end: int = 0
+    classes: str = ""
+    role: Role = Role.PLAIN
     column: int = 0
     """For a cell, its place in its row; for a row, the next cell's."""
 
@@ -83,7 +83,7 @@ def text_of(lines: Iterable[Line]) -> str:
 def lay_out(root: LexborNode | None) -> Layout:
     layout = Layout([])
     boxes, lines, anchors = layout.boxes, layout.lines, layout.anchors
-    page = box = Box("body", "", Role.PLAIN, None, 0)
+    page = box = Box("body", None, 0)
     anchor: Anchor | None = None
     parts: list[str] = []
     size = linked = code_depth = 0
@@ -100,6 +100,7 @@ def lay_out(root: LexborNode | None) -> Layout:
 
     # Where to go on when an element ends, and the box and anchor that hold there.
     stack: list[tuple[LexborNode | None, Box, Anchor | None]] = []
+    elements: list[LexborNode] = []  # of the open boxes
     node = root.first_child if root else None
     while node is not None or stack:
         if node is None:
@@ -108,7 +109,11 @@ def lay_out(root: LexborNode | None) -> Layout:
                 if parts:
                     end_line()
                 box.end = len(lines)
+                element = elements.pop()
                 if box.end > box.start:
+                    attributes = element.attributes
+                    box.classes = attributes.get("class") or ""
+                    box.role = role_of(box.tag, box.classes, attributes)
                     boxes.append(box)
                 code_depth -= box.tag == "pre"
                 box = outer
@@ -130,11 +135,10 @@ def lay_out(root: LexborNode | None) -> Layout:
             if parts:
                 end_line()
             stack.append((node.next, box, anchor))
-            attributes = node.attributes
-            classes = attributes.get("class") or ""
-            box = Box(tag, classes, role_of(tag, classes, attributes), box, len(lines))
+            elements.append(node)
+            box = Box(tag, box, len(lines))
             if tag == "td" or tag == "th":
-                _take_column(box, attributes.get("colspan"))
+                _take_column(box, node.attrs.get("colspan"))
             elif tag == "textarea":
                 # Sites keep markup here for a script to show later.
                 parts.append(_TAG.sub(" ", node.text()))

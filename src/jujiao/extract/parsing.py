@@ -1,8 +1,9 @@
 """HTML source to a tree, with the two repairs that an HTML5 parser needs."""
 
 import re
+from collections import Counter
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from jujiao.core import limits
 
@@ -27,13 +28,16 @@ def parse(source: str) -> LexborHTMLParser:
     if _may_be_too_deep(source) and _is_too_deep(source):
         # The parser's time grows with the square of the depth. Browsers flatten such pages too.
         source = _NESTING_TAG.sub(lambda tag: "" if tag[2] in _RUNNING_TEXT else "<br>", source)
-    return LexborHTMLParser(source)
+    return LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
 
 
 def _may_be_too_deep(source: str) -> bool:
     """A bound that takes every tag for one that nests, and costs next to nothing."""
     if source.count("<") < _HARMLESS_TAGS:
         return False
+    # Stray end tags would hide unclosed boxes from the count below.
+    if source.count("<div") - source.count("</div") > limits.HTML_NESTING:
+        return True
     depth = 0
     for start in range(0, len(source), _STRIDE):
         end = start + _STRIDE
@@ -46,10 +50,14 @@ def _may_be_too_deep(source: str) -> bool:
 
 
 def _is_too_deep(source: str) -> bool:
+    unclosed: Counter[str] = Counter()
     depth = 0
     for tag in _NESTING_TAG.finditer(source):
-        if not tag[0].endswith("/>"):
-            depth = max(0, depth - 1) if tag[1] else depth + 1
+        name = tag[2].lower()
+        if not tag[0].endswith("/>") and (unclosed[name] or not tag[1]):
+            step = -1 if tag[1] else 1
+            unclosed[name] += step
+            depth += step
         if depth > limits.HTML_NESTING:
             return True
     return False

@@ -49,8 +49,9 @@ def _shown_title(declared: list[str], sites: set[str], lines: list[Line]) -> Tit
     longest = max(map(len, wholes), default=0)
     headings: dict[str, int] = {}
     others: dict[str, int] = {}
+    lengths = range(min(map(len, parts), default=0), 2 * longest + _DECORATION)
     for number, line in enumerate(lines):
-        if len(line.text) > 2 * longest + _DECORATION:
+        if len(line.text) not in lengths:
             continue
         heading = _heading_of(line)
         may_show = heading or (not line.linked and 2 * len(line.text) > longest)
@@ -97,10 +98,10 @@ def _is_menu_item(box: Box | None) -> bool:
 
 
 def _heading_of(line: Line) -> str:
-    for box in (line.box, line.box.parent):
-        if box and box.tag in HEADINGS and box.role is not Role.HIDDEN:
-            return box.tag
-    return ""
+    box = line.box
+    if box.tag not in HEADINGS and box.parent:
+        box = box.parent
+    return box.tag if box.tag in HEADINGS and box.role is not Role.HIDDEN else ""
 
 
 def _parts(title: str) -> list[str]:
