@@ -11,6 +11,7 @@ import typer
 
 from jujiao.cli import crawling, operating, reading, texts
 from jujiao.cli.console import say
+from jujiao.cli.serving import Server
 from jujiao.core.errors import InputError, JujiaoError
 
 app = typer.Typer(
@@ -25,14 +26,14 @@ for commands in (crawling, reading, operating, texts):
     app.add_typer(commands.app)
 
 
-def main() -> None:
+def main(server: Server) -> None:
     # Many small matrices gain nothing from a pool of threads, which would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        app()
+        app(obj=server)
     except JujiaoError as error:
         say(f"jujiao: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -17,6 +17,7 @@ from jujiao.cli.options import (
     with_crawl_options,
 )
 from jujiao.cli.progress import describe, stop_signal, watching
+from jujiao.cli.serving import serving
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.reports import Progress
 
@@ -29,14 +30,14 @@ app = typer.Typer()
 
 @app.command()
 @with_crawl_options
-def up(options: CrawlOptions, host: Host = LOOPBACK, port: Port = PORT) -> None:
+def up(
+    options: CrawlOptions, *, context: typer.Context, host: Host = LOOPBACK, port: Port = PORT
+) -> None:
     """Crawl, serve and keep fresh until stopped."""
-    from jujiao.cli.serving import serving
-
     with (
         stop_signal() as stop,
         _prepare(options, needs_seeds=False)[0] as collection,
-        serving(collection, host, port),
+        serving(context, collection, host, port),
     ):
         with watching(options.max_pages) as watch:
             progress = collection.crawl(

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from jujiao.cli.console import HERE, Dir, Json, open_collection, say, show, show_json
+from jujiao.cli.console import HERE, Dir, Json, counted, open_collection, say, show, show_json
 from jujiao.cli.options import LOOPBACK, PORT, Host, Port
 from jujiao.cli.progress import stop_signal
+from jujiao.cli.serving import serving
 from jujiao.core.errors import InputError
 
 app = typer.Typer()
@@ -15,11 +16,15 @@ Urls = Annotated[list[str], typer.Argument(metavar="URL...")]
 
 
 @app.command()
-def serve(dir: Dir = HERE, host: Host = LOOPBACK, port: Port = PORT) -> None:
+def serve(
+    context: typer.Context, dir: Dir = HERE, host: Host = LOOPBACK, port: Port = PORT
+) -> None:
     """Serve the search page, the console and the JSON API."""
-    from jujiao.cli.serving import serving
-
-    with stop_signal() as stop, open_collection(dir) as collection, serving(collection, host, port):
+    with (
+        stop_signal() as stop,
+        open_collection(dir) as collection,
+        serving(context, collection, host, port),
+    ):
         stop.wait()
 
 
@@ -56,3 +61,51 @@ def mark(
         for url in urls:
             collection.mark(url, on_topic)
         say(f"Marked. Hidden as off topic now: {collection.status().hidden:,}.")
+
+
+@app.command("file")
+def file_pages(
+    urls: Urls,
+    dir: Dir = HERE,
+    category: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Repeatable. With none, the pages are in no category."),
+    ] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Leave it to the model again.")] = False,
+) -> None:
+    """Correct where the directory has filed pages."""
+    with open_collection(dir) as collection:
+        for url in urls:
+            collection.steering.file(url, None if clear else category or [])
+
+
+@app.command()
+def remove(
+    urls: Urls,
+    dir: Dir = HERE,
+    site: Annotated[bool, typer.Option("--site", help="Remove their whole sites.")] = False,
+) -> None:
+    """Take pages or sites out for good: they leave search and are never fetched again."""
+    with open_collection(dir) as collection:
+        steering = collection.steering
+        removed = sum(
+            steering.judge_site(u, "blocked") if site else steering.remove(u) for u in urls
+        )
+    say(f"Removed {counted(removed, 'page')}.")
+
+
+@app.command()
+def reclaim(dir: Dir = HERE) -> None:
+    """Free the space that old versions and removed pages take."""
+    with open_collection(dir) as collection:
+        say(f"Freed {collection.reclaim() / 1e6:,.1f} MB.")
+
+
+@app.command()
+def token(
+    dir: Dir = HERE,
+    reset: Annotated[bool, typer.Option("--reset", help="Replace it with a new one.")] = False,
+) -> None:
+    """Show the operator's token, which opens the console."""
+    with open_collection(dir) as collection:
+        show(collection.steering.token(reset))

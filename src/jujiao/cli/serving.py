@@ -1,12 +1,29 @@
 """The web server, beside a command."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING
+from urllib.parse import quote
 
-from jujiao.collection import Collection
+import typer
+
+from jujiao.cli.console import say
+
+if TYPE_CHECKING:
+    from jujiao.collection import Collection
+
+Server = Callable[["Collection", str, int], AbstractContextManager[str]]
+"""Serves a collection on a host and port while inside, and yields its URL."""
 
 
 @contextmanager
-def serving(collection: Collection, host: str, port: int) -> Iterator[None]:
-    raise NotImplementedError
-    yield
+def serving(
+    context: typer.Context, collection: "Collection", host: str, port: int
+) -> Iterator[None]:
+    """The two doors never import each other, so the server comes with the command's context."""
+    server: Server = context.obj
+    token = collection.steering.token()
+    with server(collection, host, port) as url:
+        say(f"Search at {url}")
+        say(f"Console at {url}login?token={quote(token)}")
+        yield

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from jujiao.core.pages import Field
+from jujiao.core.reports import Problem
 
 Sort = Literal["relevance", "date"]
 Span = tuple[int, int]
@@ -40,7 +41,7 @@ class Hit:
     explanation: Mapping[str, float] | None = None
     """The parts that add up to the score."""
     source: str = ""
-    """The other search engine that gave it, if any."""
+    """In a metasearch, the engines that gave it, with commas between. Ours is `local`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +72,8 @@ class Results:
     clusters: tuple[Cluster, ...] = ()
     did_you_mean: str | None = None
     related: tuple[str, ...] = ()
+    dead_sources: tuple[Problem, ...] = ()
+    """In a metasearch, the sources that gave no usable answer."""
 
     def as_json(self) -> dict[str, Any]:
         """Plain values, ready for `json.dumps`."""

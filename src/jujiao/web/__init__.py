@@ -1,0 +1,1 @@
+"""The web door: read a request, call `Collection`, render HTML, JSON or a feed."""

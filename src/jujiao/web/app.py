@@ -1,0 +1,61 @@
+"""The ASGI application: every route, behind the gate."""
+
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from jujiao.collection import Collection
+from jujiao.core import limits
+from jujiao.web import (
+    admin_api,
+    api,
+    console,
+    console_settings,
+    feeds,
+    login,
+    monitoring,
+    pages,
+    saved,
+    submit,
+)
+from jujiao.web.credentials import Credentials
+from jujiao.web.gate import Gate
+from jujiao.web.refusals import EXPECTED, refusal
+
+_ROUTES = api, pages, saved, feeds, submit, login, monitoring, admin_api, console, console_settings
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    error: str
+
+
+def create_app(collection: Collection, exposed: bool = False) -> FastAPI:
+    """`exposed` says that the server listens beyond loopback, and so may go by any name."""
+    app = FastAPI(
+        title="Jujiao",
+        version=version("jujiao"),
+        # Relative to /openapi.json, so that it holds under any prefix.
+        servers=[{"url": "."}],
+        responses={"4XX": {"model": Refusal, "description": "Refused, with the reason"}},
+        generate_unique_id_function=lambda route: route.name,
+        # These two pages would load their scripts from another site.
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        max_body_size=limits.REQUEST_BODY_BYTES,
+        form_limits={"max_files": 0, "max_part_size": limits.REQUEST_BODY_BYTES},
+    )
+    app.state.credentials = credentials = Credentials(collection.steering.token)
+    app.state.submissions = submit.new_allowance()
+    app.state.timings = timings = monitoring.new_timings()
+    for routes in _ROUTES:
+        app.include_router(routes.router)
+    app.mount("/static", StaticFiles(packages=[("jujiao.web", "static")]))
+    for kind in EXPECTED:
+        app.add_exception_handler(kind, refusal)
+    app.add_middleware(Gate, collection, credentials, exposed)
+    app.add_middleware(monitoring.Stopwatch, timings)
+    return app

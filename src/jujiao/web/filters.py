@@ -1,0 +1,58 @@
+"""How the templates show values."""
+
+import re
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import unquote
+
+from markupsafe import Markup
+
+from jujiao.core.causes import Cause
+from jujiao.core.printing import printable
+from jujiao.core.results import Span
+from jujiao.core.urls import is_web
+
+_NOT_IN_XML = re.compile("[\ufffe\uffff]")
+
+
+def marked(text: str, spans: Iterable[Span]) -> Markup:
+    parts, done = [], 0
+    for start, end in spans:
+        parts += [text[done:start], Markup("<mark>%s</mark>") % text[start:end]]
+        done = end
+    return Markup().join([*parts, text[done:]])
+
+
+def readable(url: str) -> str:
+    """Without escapes, unless they stand for something other than UTF-8."""
+    plain = unquote(url)
+    return printable(url if "\ufffd" in plain else plain)
+
+
+def trail(url: str) -> list[str]:
+    """A URL as the steps of a breadcrumb trail. A file shows only its own name."""
+    if not is_web(url):
+        return [readable(url.rpartition("/")[2] or url)]
+    return [readable(step) for step in url.split("/")[2:] if step]
+
+
+def instant(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds")
+
+
+def xml_text(text: str) -> str:
+    return _NOT_IN_XML.sub(" ", printable(text))
+
+
+ALL: dict[str, Callable[..., Any]] = {
+    "cause": lambda name: Cause(name).describe(),
+    "instant": instant,
+    "is_web": is_web,
+    "marked": marked,
+    "number": "{:,}".format,
+    "percent": "{:.0%}".format,
+    "readable": readable,
+    "trail": trail,
+    "xml_text": xml_text,
+}

@@ -1,0 +1,69 @@
+"""What a page of results shows around its hits: filters, page numbers and categories."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from jujiao.core import limits
+from jujiao.core.results import Results
+
+PAGE_SIZE = 10
+LAST_PAGE = limits.OFFSET // PAGE_SIZE + 1
+_PAGE_LINKS = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """A facet's value or a cluster, as a switch."""
+
+    label: str
+    count: int
+    on: bool
+    query: str
+    """The whole query once it is switched."""
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """A category of the directory."""
+
+    path: str
+    count: int
+    children: tuple["Branch", ...]
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+
+def choices(query: str, results: Results) -> dict[str, list[Choice]]:
+    """By facet, after the clusters. A facet that would narrow nothing is left out."""
+    groups = {"clusters": [_choice(query, c.label, len(c.urls), c.query) for c in results.clusters]}
+    for facet, values in results.facets.items():
+        group = [_choice(query, value.value, value.count, value.query) for value in values]
+        if any(choice.on or choice.count < results.total for choice in group):
+            groups[facet] = group
+    return {name: group for name, group in groups.items() if group}
+
+
+def _choice(query: str, label: str, count: int, addition: str) -> Choice:
+    before, on, after = f" {query} ".partition(f" {addition} ")
+    return Choice(
+        label, count, bool(on), f"{before} {after}".strip() if on else f"{query} {addition}"
+    )
+
+
+def page_numbers(current: int, total: int) -> range:
+    """The pages to link to, around the current one."""
+    last = min(-(-total // PAGE_SIZE), LAST_PAGE)
+    first = max(1, min(current - _PAGE_LINKS // 2, last - _PAGE_LINKS + 1))
+    return range(first, min(first + _PAGE_LINKS, last + 1))
+
+
+def branches(paths: Iterable[str], counts: Mapping[str, int], under: str) -> tuple[Branch, ...]:
+    """The categories directly under one, or under "" the top ones, in the operator's order."""
+    start = f"{under}/" if under else ""
+    below = [path for path in paths if path.startswith(start)]
+    children = dict.fromkeys(start + path.removeprefix(start).partition("/")[0] for path in below)
+    return tuple(
+        Branch(child, counts.get(child, 0), branches(below, counts, child)) for child in children
+    )

@@ -1,0 +1,91 @@
+"""What supervisors ask: whether the server is well, and its figures for Prometheus."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Histogram, generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from jujiao.collection import Collection
+from jujiao.web.visits import ThisVisit
+
+router = APIRouter(tags=["operations"])
+
+
+@dataclass(frozen=True, slots=True)
+class Health:
+    status: Literal["ok"]
+
+
+@router.get("/health")
+def health(visit: ThisVisit) -> Health:
+    """Whether searches can be answered. If not, the status is 503."""
+    visit.collection.search("health", limit=0, visitor=True)
+    return Health("ok")
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+def metrics(visit: ThisVisit) -> Response:
+    """Figures in Prometheus's text format. They need the operator's token."""
+    figures = _Figures(visit.collection, visit.request.app.state.timings)
+    return Response(generate_latest(figures), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def new_timings() -> Histogram:
+    name, labels = "jujiao_http_request_seconds", ("route", "status")
+    return Histogram(name, "Time until an answer begins.", labels, registry=None)
+
+
+class Stopwatch:
+    """Times requests by their route's pattern, so that no label holds what a visitor typed."""
+
+    def __init__(self, app: ASGIApp, timings: Histogram) -> None:
+        self._app, self._timings = app, timings
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        start = time.perf_counter()
+
+        async def timed_send(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                route = getattr(scope.get("route"), "path", "other")
+                self._timings.labels(route, message["status"]).observe(time.perf_counter() - start)
+            await send(message)
+
+        await self._app(scope, receive, timed_send)
+
+
+@dataclass(frozen=True)
+class _Figures:
+    collection: Collection
+    timings: Histogram
+
+    def collect(self) -> Iterator[Metric]:
+        status, steering = self.collection.status(), self.collection.steering
+        pages = {"searchable": status.searchable, "hidden": status.hidden, "copy": status.copies}
+        yield _divided("pages", "Stored pages.", "kind", pages)
+        yield _divided("failed_urls", "URLs whose last fetch failed.", "cause", status.failures)
+        yield _divided("skipped_urls", "URLs that were left out.", "cause", status.skipped)
+        for name, meaning, value in (
+            ("queued_urls", "URLs waiting to be fetched.", status.queued),
+            ("unindexed_pages", "Changes that search does not show yet.", status.unindexed),
+            ("sites", "Sites that are seeds or have pages.", status.sites),
+            ("disk_bytes", "The size of the collection's folder.", status.disk_bytes),
+            ("harvest_ratio", "The estimated share of pages on topic.", status.harvest_rate),
+            ("crawling", "1 while a crawler runs.", steering.crawling),
+            ("paused", "1 while the crawl is paused.", steering.paused),
+        ):
+            if value is not None:
+                yield GaugeMetricFamily(f"jujiao_{name}", meaning, value)
+        yield from self.timings.collect()
+
+
+def _divided(name: str, meaning: str, label: str, counts: dict[str, int]) -> Metric:
+    gauge = GaugeMetricFamily(f"jujiao_{name}", meaning, labels=[label])
+    for value, count in counts.items():
+        gauge.add_metric([value], count)
+    return gauge

@@ -1,0 +1,43 @@
+"""Errors as answers: JSON for programs, and a page for people."""
+
+import logging
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from jujiao.core.errors import InputError, JujiaoError
+from jujiao.core.printing import printable
+from jujiao.web.rendering import Json, page
+
+EXPECTED = (HTTPException, RequestValidationError, JujiaoError, OSError)
+_FOR_PROGRAMS = ("/api/", "/openapi.json", "/metrics", "/health", "/feed", "/opensearch.xml")
+_LONGEST_REASON = 1000
+
+
+def refusal(request: Request, error: Exception) -> Response:
+    visit = getattr(request.state, "visit", None)
+    status, reason = _explain(error, operator=bool(visit and visit.operator))
+    reason = printable(reason[:_LONGEST_REASON])
+    if visit is None or visit.path.startswith(_FOR_PROGRAMS):
+        response: Response = Json({"error": reason}, status)
+    elif status == 401:
+        response = page(visit, "login.html", status, back=visit.here())
+    else:
+        response = page(visit, "error.html", status, code=status, reason=reason)
+    if isinstance(error, HTTPException):
+        response.headers.update(error.headers or {})
+    return response
+
+
+def _explain(error: Exception, operator: bool) -> tuple[int, str]:
+    match error:
+        case HTTPException():
+            return error.status_code, error.detail
+        case RequestValidationError():
+            return 400, "; ".join(f"{p['loc'][-1]}: {p['msg']}" for p in error.errors())
+        case InputError():
+            return 400, str(error)
+    logging.getLogger("jujiao").warning("%s", error)
+    # The cause may name files and servers.
+    return 503, str(error) if operator else "the collection cannot be read just now"

@@ -1,0 +1,71 @@
+"""Who is asking, and at which address: what the gate finds out about each request."""
+
+from dataclasses import dataclass
+from typing import Annotated
+from urllib.parse import quote, urlencode
+
+from fastapi import Depends, Request
+
+from jujiao.collection import Collection
+from jujiao.core.settings import Settings
+from jujiao.core.urls import origin_of
+
+_FLEETING = ("lang", "done", "token")
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    request: Request
+    collection: Collection
+    settings: Settings
+    prefix: str
+    """The path under which a reverse proxy serves us: empty, or such as `/search`."""
+    operator: bool = False
+
+    @property
+    def visitor(self) -> bool:
+        return not self.operator
+
+    @property
+    def path(self) -> str:
+        """The requested path, without the prefix."""
+        return str(self.request.scope["path"])
+
+    @property
+    def client(self) -> str:
+        return self.request.client.host if self.request.client else ""
+
+    @property
+    def own_origin(self) -> str:
+        """The origin that the request names."""
+        return f"{self.request.scope['scheme']}://{self.request.headers.get('host', '')}"
+
+    @property
+    def origin(self) -> str:
+        """The origin at which others reach us."""
+        return origin_of(self.settings.public_url or "") or self.own_origin
+
+    @property
+    def is_encrypted(self) -> bool:
+        """Whether the browser speaks HTTPS, to us or to the reverse proxy."""
+        page = self.request.headers.get("origin", self.own_origin)
+        is_proxied = self.origin == f"https://{self.request.headers.get('host')}"
+        return page.startswith("https:") or is_proxied
+
+    def link(self, path: str, /, **parameters: object) -> str:
+        """A link to one of our routes. Parameters that are empty or false are left out."""
+        query = urlencode({name: value for name, value in parameters.items() if value})
+        return f"{self.prefix}{path}?{query}" if query else self.prefix + path
+
+    def here(self, /, **changes: object) -> str:
+        """A link to this page, with some parameters changed."""
+        kept = {name: v for name, v in self.request.query_params.items() if name not in _FLEETING}
+        return self.link(quote(self.path), **(kept | changes))
+
+
+async def _visit(request: Request) -> Visit:
+    visit: Visit = request.state.visit
+    return visit
+
+
+ThisVisit = Annotated[Visit, Depends(_visit)]
