@@ -27,7 +27,7 @@ class Words:
 class Phrase:
     text: str
     slop: int = 0
-    """How many other words or Han characters may stand among its own."""
+    """How many other words or Han characters may stand between each of its words and the next."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from jujiao.core.pages import IndexDoc
 from jujiao.index.clauses import Clause, Signal, Slot
 from jujiao.index.records import Record
 
-EXACT_GROUPS = 5000
+EXACT_GROUPS = 4000
 """Past this many matching duplicates, the number of groups that they form is estimated."""
 
 

@@ -43,11 +43,22 @@ class Term:
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """Two or more tokens in order, with at most `slop` others among them."""
+    """Two or more tokens, one right after another."""
 
     slot: Slot
     tokens: tuple[str, ...]
-    slop: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Near:
+    """Two different units, in either order, with at most `gap` others between them.
+
+    Engines disagree on what a longer loose row means, and Tantivy's can take all memory.
+    """
+
+    first: str
+    second: str
+    gap: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,11 +89,12 @@ class Some:
     clauses: tuple["Clause", ...]
 
 
-Clause = Term | Row | Published | Ids | Every | Some
+Clause = Term | Row | Near | Published | Ids | Every | Some
 
 EVERYTHING = Every(())
 NOTHING = Some(())
 HIDDEN = Term(Slot.TAGS, "is:hidden")
+RESTRICTED = Term(Slot.TAGS, "is:restricted")
 GROUPED = Term(Slot.TAGS, "is:grouped")
 """Pages that have copies or are copies."""
 
@@ -97,10 +109,10 @@ class Signal:
     """The part of the score's explanation that it belongs to."""
 
 
-def row(slot: Slot, tokens: Iterable[str], slop: int = 0) -> Term | Row:
+def row(slot: Slot, tokens: Iterable[str]) -> Term | Row:
     """One or more tokens in order."""
     first, *rest = tokens
-    return Row(slot, (first, *rest), slop) if rest else Term(slot, first)
+    return Row(slot, (first, *rest)) if rest else Term(slot, first)
 
 
 def every(clauses: Iterable[Clause], without: Iterable[Clause] = ()) -> Clause:

@@ -71,12 +71,17 @@ def query_of(clause: Clause) -> Query:
     match clause:
         case clauses.Term(slot, token):
             return Query.term_query(SCHEMA, slot, token, index_option="basic")
-        case clauses.Row(slot, tokens, slop):
-            return Query.phrase_query(SCHEMA, slot, list(tokens), slop)
+        case clauses.Row(slot, tokens):
+            return Query.phrase_query(SCHEMA, slot, list(tokens))
+        case clauses.Near(first, second, gap):
+            # Sought at the same position, they match in either order within the slop.
+            return Query.phrase_query(SCHEMA, Slot.UNITS, [(0, first), (0, second)], gap + 1)
         case clauses.Published(first, last):
             return Query.range_query(SCHEMA, "published", FieldType.Integer, first, last)
         case clauses.Ids(ids):
-            return Query.term_set_query(SCHEMA, "id", ids)
+            # Several times faster than a term set, which first compiles an automaton.
+            terms = (Query.term_query(SCHEMA, "id", page, index_option="basic") for page in ids)
+            return Query.boolean_query([(Occur.Should, term) for term in terms])
         case clauses.Some(choices):
             return Query.boolean_query([(Occur.Should, query_of(choice)) for choice in choices])
         case clauses.Every(wanted, unwanted):
@@ -92,10 +97,9 @@ def scored_query_of(match: Clause, signals: Sequence[Signal]) -> Query:
     """To be weighted by the `prior` field."""
     if not signals:
         return Query.const_score_query(query_of(match), _LEAST_PRIOR)
+    query = Query.const_score_query(query_of(match), 0)
     shoulds = [(Occur.Should, _signal_query(signal)) for signal in signals]
-    return Query.boolean_query(
-        [(Occur.Must, Query.const_score_query(query_of(match), 0)), *shoulds]
-    )
+    return Query.boolean_query([(Occur.Must, query), *shoulds])
 
 
 def _signal_query(signal: Signal) -> Query:

@@ -47,7 +47,7 @@ class TantivySnapshot:
         if self._has_groups and (pages := self._count(grouped)):
             for facet, buckets in self._buckets(grouped, facets, _groups_of(pages)).items():
                 for bucket in buckets:
-                    counts[facet][bucket["key"]] -= _surplus_in(bucket, bucket["doc_count"])
+                    counts[facet][bucket["key"]] -= _surplus_in(bucket)
         return counts
 
     def records(self, ids: Sequence[int]) -> Mapping[int, Record]:
@@ -78,10 +78,13 @@ class TantivySnapshot:
 
     def _surplus(self, match: Clause) -> int:
         """How many more pages than groups match."""
-        grouped = every([match, GROUPED])
-        if not self._has_groups or (pages := self._count(grouped)) < 2:
+        if not self._has_groups:
             return 0
-        return _surplus_in(self._searcher.aggregate(query_of(grouped), _groups_of(pages)), pages)
+        grouped = query_of(every([match, GROUPED]))
+        found = self._searcher.search(grouped, EXACT_GROUPS, order_by_field="group")
+        # Ids are hashes, so if these are not all of the groups they are a fair sample.
+        groups = [group for group, _ in found.hits]
+        return (len(groups) - len(set(groups))) * _count_of(found) // max(len(groups), 1)
 
     def _buckets(
         self, match: Clause, facets: Sequence[str], inner: dict[str, Any]
@@ -105,8 +108,9 @@ def _groups_of(pages: int) -> dict[str, Any]:
     return {"groups": {"terms": {"field": "group", "size": EXACT_GROUPS}}}
 
 
-def _surplus_in(answer: dict[str, Any], pages: int) -> int:
-    groups = answer["groups"]
+def _surplus_in(bucket: dict[str, Any]) -> int:
+    pages: int = bucket["doc_count"]
+    groups = bucket["groups"]
     return max(
         0, pages - (len(groups["buckets"]) if "buckets" in groups else round(groups["value"]))
     )

@@ -7,13 +7,13 @@ from urllib.parse import unquote
 
 from jujiao.core.pages import Field, IndexDoc
 from jujiao.core.urls import site_of
-from jujiao.index.clauses import GROUPED, HIDDEN, Slot
+from jujiao.index.clauses import GROUPED, HIDDEN, RESTRICTED, Slot
 from jujiao.index.records import Record
 from jujiao.text.analyser import Analyser
-from jujiao.text.folding import fold
+from jujiao.text.folding import HAN, fold
 from jujiao.text.tokens import bigrams, is_han, runs, units
 
-FORMAT = 2
+FORMAT = 3
 """Raise it with any change to the slots, or to what an entry or a record holds."""
 FACETS = ("site", "language", "filetype", "date", "category")
 PRIOR_RANGE = (0.25, 25.0)
@@ -24,7 +24,7 @@ _RELEVANCE_GAIN = 0.3
 _SEED_WEIGHT_POWER = 0.4
 _LEAD_WORDS = 50
 _HINT_LENGTH = 60
-_TITLE_BREAK = re.compile(r"\s[-–·]\s|[—|_»]|:\s")
+_TITLE_BREAK = re.compile(rf"\s[-–·]\s|[—|｜»]|:\s|[_-](?=[{HAN}])")
 _NUMBERING = re.compile(r"^\d+(?:\.\d+)*\.\s")
 
 
@@ -33,7 +33,7 @@ class Entry:
     id: int
     group: int
     values: dict[Slot, list[str]]
-    """No `Row` without slop matches across two values."""
+    """One empty position parts two values, so that no `Row` matches across them."""
     facets: dict[str, list[str]]
     published: int
     """The date's ordinal, or 0."""
@@ -51,7 +51,7 @@ def entry_of(doc: IndexDoc, analyser: Analyser) -> Entry:
         runs(folded)
         for folded in (
             fold(page.title),
-            record.folded if record.text == page.text else fold(page.text),
+            record.folded[: record.main_end],
             fold("\n".join([page.aside, *(field.value for field in fields)])),
             fold(doc.anchors),
         )
@@ -132,6 +132,8 @@ def _tags(doc: IndexDoc) -> Iterator[str]:
     yield tag("filetype", page.filetype)
     if doc.hidden:
         yield HIDDEN.token
+    if doc.restricted:
+        yield RESTRICTED.token
     if doc.copies or doc.original is not None:
         yield GROUPED.token
 
@@ -169,13 +171,16 @@ def _facets(doc: IndexDoc) -> dict[str, list[str]]:
 def _names(title: str, url: str) -> list[str]:
     path = unquote(url.partition("?")[0]).removesuffix("/")
     file_name = re.sub(r"\.\w{2,5}$", "", path.rpartition("/")[2])
-    names = (_TITLE_BREAK.split(_NUMBERING.sub("", title), maxsplit=1)[0], file_name)
-    return [name_of(name) for name in names if len(name) <= _HINT_LENGTH]
+    return [name_of(name) for name in (_head(title), file_name) if len(name) <= _HINT_LENGTH]
+
+
+def _head(title: str) -> str:
+    """A title without its chapter number, its subtitle and its site's name."""
+    return _TITLE_BREAK.split(_NUMBERING.sub("", title), maxsplit=1)[0]
 
 
 def _hints(doc: IndexDoc) -> list[str]:
-    title = _TITLE_BREAK.split(_NUMBERING.sub("", doc.page.title), maxsplit=1)[0]
-    hints = {" ".join(fold(hint).split()) for hint in (title, *doc.keywords)}
+    hints = {" ".join(fold(hint).split()) for hint in (_head(doc.page.title), *doc.keywords)}
     return [_encodable(hint) for hint in hints if 1 < len(hint) <= _HINT_LENGTH]
 
 

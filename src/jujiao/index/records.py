@@ -8,9 +8,9 @@ from typing import Self
 
 from jujiao.core.pages import Field, IndexDoc
 from jujiao.core.results import Hit
-from jujiao.text.folding import fold
+from jujiao.text.folding import fold, origins
 
-STRIDE = 400
+_STRIDE = 400
 """The length of the stretches by which a place in the folded text is traced to the original."""
 _SEPARATOR = b"\xff"  # Never part of UTF-8.
 
@@ -25,6 +25,8 @@ class Record:
     """Kept since folding a long page for each snippet would take longer than the search."""
     marks: tuple[int, ...]
     """Where each stretch of `text` ends in `folded`."""
+    main_end: int
+    """Where the main text ends in `folded`."""
 
     @classmethod
     def of(cls, doc: IndexDoc) -> Self:
@@ -44,29 +46,34 @@ class Record:
             relevance=doc.relevance,
             hidden=doc.hidden,
         )
-        prose = (page.text, page.aside, *(field.value for field in page.fields))
-        text = "\n".join(filter(None, prose))
-        stretches = [fold(text[at : at + STRIDE]) for at in range(0, len(text), STRIDE)]
-        return cls(hit, text, "".join(stretches), tuple(accumulate(map(len, stretches))))
+        others = filter(None, (page.aside, *(field.value for field in page.fields)))
+        rest = "".join(f"\n{other}" for other in others)
+        text = page.text + rest
+        stretches = [fold(text[at : at + _STRIDE]) for at in range(0, len(text), _STRIDE)]
+        folded, marks = "".join(stretches), tuple(accumulate(map(len, stretches)))
+        return cls(hit, text, folded, marks, main_end=len(folded) - len(fold(rest)))
 
-    def around(self, place: int) -> tuple[int, int]:
-        """A range of `text` with a stretch or more on each side of a place in `folded`."""
+    def origin(self, place: int) -> int:
+        """The place in `text` for a place in `folded`."""
         stretch = bisect_right(self.marks, place)
-        return max(0, stretch - 1) * STRIDE, min(len(self.text), (stretch + 2) * STRIDE)
+        start = min(stretch * _STRIDE, len(self.text))
+        offset = place - (self.marks[stretch - 1] if stretch else 0)
+        return start + origins(self.text[start : start + _STRIDE])[offset]
 
     def to_bytes(self) -> bytes:
         facts = {name: getattr(self.hit, name) for name in _STORED}
         facts["fields"] = [(field.name, field.value) for field in self.hit.fields]
-        parts = (json.dumps([facts, self.marks], ensure_ascii=False), self.text, self.folded)
+        head = json.dumps([facts, self.marks, self.main_end], ensure_ascii=False)
+        parts = (head, self.text, self.folded)
         return _SEPARATOR.join(part.encode(errors="replace") for part in parts)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         head, text, folded = (part.decode() for part in data.split(_SEPARATOR))
-        facts, marks = json.loads(head)
+        facts, marks, main_end = json.loads(head)
         facts["fields"] = [Field(*pair) for pair in facts["fields"]]
         facts |= {name: tuple(value) for name, value in facts.items() if isinstance(value, list)}
-        return cls(Hit(**facts), text, folded, tuple(marks))
+        return cls(Hit(**facts), text, folded, tuple(marks), main_end)
 
 
 _STORED = (

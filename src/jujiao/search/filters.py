@@ -11,9 +11,13 @@ from jujiao.core.urls import parse_typed, site_of
 from jujiao.index.base import Snapshot
 from jujiao.index.clauses import NOTHING, Clause, Published, Slot, Term, every, row, some
 from jujiao.index.entries import scope_of, scoped, tag
+from jujiao.search.wording import holding_phrase
 from jujiao.text.analyser import Analyser
+from jujiao.text.folding import fold
+from jujiao.text.tokens import is_han
 
 _ALWAYS_SCOPES = ("intitle", "inurl", "author")
+_NOT_TEXT = ("site", "filetype", "lang", "category", "before", "after", "inurl")
 _DATE = re.compile(r"(\d{4})(?:[-/.年](\d{1,2})(?:[-/.月](\d{1,2}))?)?[年月日]?")
 _COMPACT_DATE = re.compile(r"(\d{4})(\d\d)(\d\d)")
 _SAME_FILETYPE = {"htm": "html", "text": "txt"}
@@ -40,10 +44,22 @@ def clause_of(node: Filter, analyser: Analyser, snapshot: Snapshot) -> Clause | 
             return (
                 Published(1, day - 1) if name == "before" else Published(day, date.max.toordinal())
             )
-    if name in _ALWAYS_SCOPES or snapshot.frequencies(Slot.TAGS, [tag("has", name)]) != [0]:
-        tokens = scoped(name, value, analyser)
-        return row(Slot.SCOPED, tokens) if tokens else None
-    return None
+    tokens = scoped(name, value, analyser)
+    if not tokens or not (name in _ALWAYS_SCOPES or _is_record_field(name, snapshot)):
+        return None
+    in_field = row(Slot.SCOPED, tokens)
+    if is_han(name):  # 作者：张三 may as well be a page's own text, which must be found.
+        return some([in_field, holding_phrase(fold(f"{node.name} {value}"))])
+    return in_field
+
+
+def is_about_text(node: Filter) -> bool:
+    """Whether the filter's value is words of the page, worth ranking by and marking."""
+    return scope_of(node.name) not in _NOT_TEXT
+
+
+def _is_record_field(name: str, snapshot: Snapshot) -> bool:
+    return any(snapshot.frequencies(Slot.TAGS, [tag("has", name)]))
 
 
 def _tagged(name: str, value: str) -> Term:

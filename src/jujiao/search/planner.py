@@ -10,7 +10,7 @@ from jujiao.index.base import Snapshot
 from jujiao.index.clauses import NOTHING, Clause, Signal, every, some
 from jujiao.search import filters
 from jujiao.search.signals import signals_of
-from jujiao.search.wording import Concept, Wording, holding_phrase
+from jujiao.search.wording import Concept, Wording, holding_near, holding_phrase
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
 from jujiao.text.tokens import runs
@@ -42,19 +42,18 @@ class Planner:
         self._alternatives: list[str] = []
         self._words: list[str] = []
         self._phrases: list[str] = []
+        self._field_words: list[str] = []
 
     def plan(self, query: Group) -> Plan:
         plain: list[Concept] = []
         strict: list[Clause] = []
-        wants_text = False
         for is_plain, items in groupby(self._items(query), lambda item: isinstance(item, Words)):
             if is_plain:
                 text = " ".join(item.text for item in items if isinstance(item, Words))
                 plain += self._concepts(text, wanted=True)
             else:
-                texts_before = len(self._texts)
                 strict += filter(None, (self._clause(item, wanted=True) for item in items))
-                wants_text |= len(self._texts) > texts_before
+        wants_text = bool(self._words or self._phrases)
         plain = self._telling(plain) or ([] if wants_text else plain)
         if not plain and not strict:
             return Plan(NOTHING, NOTHING)
@@ -66,7 +65,7 @@ class Planner:
             full=full,
             loose=loose,
             signals=signals_of(self._texts, self._alternatives, self._analyser),
-            words=tuple(dict.fromkeys(self._words + self._alternatives)),
+            words=tuple(dict.fromkeys(self._words + self._alternatives + self._field_words)),
             phrases=tuple(dict.fromkeys(self._phrases)),
             plain=tuple(word for concept in plain for word in concept.words),
         )
@@ -89,13 +88,17 @@ class Planner:
             case Phrase(text, slop):
                 if not runs(folded := fold(text)):
                     return None
+                phrases = self._analyser.cut(runs(folded)) if slop else [folded]
                 if wanted:
                     self._texts.append(folded)
-                    self._phrases += runs(folded) if slop else [folded]
-                return holding_phrase(folded, slop)
+                    self._phrases += phrases
+                return holding_near(phrases, slop) if slop else holding_phrase(folded)
             case Filter(name, value):
                 if (clause := self._filter(node)) is None:
                     return self._clause(Group((Words(name), value)), wanted)
+                if wanted and filters.is_about_text(node):
+                    self._texts.append(fold(value.text))
+                    self._field_words += runs(fold(value.text))
                 return clause
             case Not(item):
                 clause = self._clause(item, not wanted)

@@ -40,6 +40,7 @@ class Ranker:
         self._by_date = by_date
         self._hides = not hidden and snapshot.frequencies(HIDDEN.slot, [HIDDEN.token]) != [0]
         self._coarse = [signal for signal in plan.signals if signal.name in COARSE]
+        self._fine = [signal for signal in plan.signals if signal.name not in COARSE]
 
     def rank(self, depth: int) -> Ranking:
         """The first `depth` hits, and the counts."""
@@ -91,11 +92,11 @@ class Ranker:
         ]
 
     def _rescored(self, pages: list[Scored]) -> list[Scored]:
-        if self._by_date or len(self._coarse) == len(self._plan.signals):
+        if self._by_date or not self._fine:
             return pages
         # Signals only add, so these stay ahead of the rest.
-        scores = self._scores([page.id for page in pages[:_RESCORED]], self._plan.signals)
-        head = [page._replace(score=scores[page.id]) for page in pages[:_RESCORED]]
+        scores = self._scores([page.id for page in pages[:_RESCORED]], self._fine)
+        head = [page._replace(score=page.score + scores[page.id]) for page in pages[:_RESCORED]]
         return sorted(head, key=lambda page: -page.score) + pages[_RESCORED:]
 
     def _scores(self, ids: Sequence[int], signals: Sequence[Signal]) -> dict[int, float]:

@@ -15,9 +15,10 @@ from jujiao.index.records import Record
 from jujiao.search import suggestions
 from jujiao.search.cache import ResultCache
 from jujiao.search.facets import facets_of
+from jujiao.search.highlights import Highlighter
 from jujiao.search.planner import Plan, Planner
 from jujiao.search.ranking import Ranked, Ranker
-from jujiao.search.snippets import Highlighter
+from jujiao.search.snippets import snippet_of
 from jujiao.search.spelling import Speller
 from jujiao.search.topics import CLUSTERED_HITS, Topics
 from jujiao.search.wording import Wording
@@ -154,7 +155,7 @@ class Searcher:
         hits = []
         for ranked in shown:
             record = records[ranked.id]
-            snippet = highlighter.snippet(record)
+            snippet = snippet_of(record, highlighter)
             hit = replace(
                 record.hit,
                 snippet=snippet,

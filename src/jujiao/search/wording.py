@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
-from jujiao.index.clauses import Clause, Slot, Term, every, row, some
+from jujiao.index.clauses import Clause, Near, Slot, Term, every, row, some
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
 from jujiao.text.regional import regional_words, spellings
@@ -69,16 +70,31 @@ class Wording:
         return tuple(self._analyser.stems(units(folded)))
 
 
-def holding_phrase(folded: str, slop: int = 0) -> Clause:
+def holding_phrase(folded: str) -> Clause:
     """The pages with these words and characters in order, whatever signs stand between words."""
-    return some(_exactly(spelling, slop) for spelling in spellings(folded))
+    return some(map(_exactly, spellings(folded)))
 
 
-def _exactly(folded: str, slop: int) -> Clause:
+def holding_near(words: list[str], gap: int) -> Clause:
+    """The pages with all of the words, each at most `gap` units from the next."""
+    clauses = list(map(holding_phrase, words))
+    for pair in pairwise(map(units, words)):
+        clauses.append(some([_followed(*pair, gap), _followed(*pair[::-1], gap)]))
+    return every(clauses)
+
+
+def _followed(first: list[str], second: list[str], gap: int) -> Clause:
+    """A word of several characters is known by its two ends."""
+    inner = Near(first[-1], second[0], gap)
+    outer = Near(first[0], second[-1], gap + len(first) + len(second) - 2)
+    return every(near for near in (inner, outer) if near.first != near.second)
+
+
+def _exactly(folded: str) -> Clause:
     # Pairs are much rarer than characters, so they spare the engine most of the positions.
     # They also keep 市长 from matching across the full stop in 南京市。长江.
     pairs = [Term(Slot.GRAMS, pair) for run in runs(folded) if is_han(run) for pair in bigrams(run)]
     tokens = units(folded)
     if pairs and len(tokens) == 2:
         return pairs[0]
-    return every([*pairs, row(Slot.UNITS, tokens, slop)])
+    return every([*pairs, row(Slot.UNITS, tokens)])

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 
 from opencc import OpenCC
@@ -40,11 +41,15 @@ class _Table(dict[int, str]):
     """Each character is folded alone, so a substring folds as it does inside its page."""
 
     def __missing__(self, code: int) -> str:
-        folded = self[code] = _fold_character(chr(code))
+        if not (folded := _fold_character(chr(code))):
+            _VANISHING.add(chr(code))
+        self[code] = folded
         return folded
 
 
 _TABLE = _Table()
+_VANISHING: set[str] = set()
+"""The characters in the table that fold to nothing."""
 
 
 def fold(text: str) -> str:
@@ -54,9 +59,10 @@ def fold(text: str) -> str:
     return text.lower()
 
 
-def origins(text: str) -> list[int]:
+def origins(text: str) -> Sequence[int]:
     """For each character of `fold(text)`, its source's place in `text`; then `len(text)`."""
-    if text.isascii() or all(len(_TABLE[ord(character)]) == 1 for character in set(text)):
-        return list(range(len(text) + 1))
+    # If no character vanished, an equal length shows that none grew either.
+    if text.isascii() or (len(fold(text)) == len(text) and _VANISHING.isdisjoint(text)):
+        return range(len(text) + 1)
     places = [place for place, character in enumerate(text) for _ in _TABLE[ord(character)]]
     return [*places, len(text)]

@@ -12,18 +12,16 @@ def spellings(folded: str) -> tuple[str, ...]:
     """The text and its other spellings, folded: 看着 is 看著 in Taiwan."""
     if _DOUBLES.isdisjoint(folded):
         return (folded,)
-    return tuple(dict.fromkeys([folded, *_there_and_back(folded, "s2tw", "tw2s")]))
+    traditional = converter("s2tw").convert(folded)
+    others = map(fold, (traditional, converter("tw2s").convert(traditional)))
+    return tuple(dict.fromkeys([folded, *others]))
 
 
 @lru_cache(maxsize=4096)
 def regional_words(word: str) -> tuple[str, ...]:
     """What a folded word is called across the strait, folded: 软体 for 软件, and the reverse."""
-    return tuple(dict.fromkeys(w for w in _there_and_back(word, "s2twp", "tw2sp") if w != word))
-
-
-def _there_and_back(folded: str, to_taiwan: str, from_taiwan: str) -> list[str]:
-    traditional = converter("s2tw").convert(folded)
-    return [
-        fold(converter(to_taiwan).convert(folded)),
-        fold(converter(from_taiwan).convert(traditional)),
-    ]
+    other = fold(converter("s2twp").convert(word))
+    if other == word:
+        # Only then is it read as Taiwan's word. 程序 is a program, though in Taiwan a process.
+        other = fold(converter("tw2sp").convert(converter("s2twp").convert(word)))
+    return () if other == word else (other,)

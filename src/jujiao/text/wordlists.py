@@ -9,13 +9,13 @@ from jujiao.core.errors import InputError
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")  # Not the sign in C#.
 _SEPARATOR = re.compile(r"[,;、\t|]|=>?")
-_FREQUENCY_AND_TAG = re.compile(r"(?:[\s,;]\d+)?(?:[\s,;][a-z]{1,4})?$")
+_FREQUENCY_AND_TAG = re.compile(r"[ ,;]{1,2}\d+(?:[ ,;]{1,2}[a-z]{1,4})?$|(?<=[^ -~]) [a-z]{1,4}$")
 
 
 def read_words(data: bytes) -> tuple[str, ...]:
     """A word a line. A frequency and a tag may follow it, as in jieba's dictionaries."""
-    lines = (" ".join(line.split()).strip(",; ") for line in _lines(data))
-    words = (_FREQUENCY_AND_TAG.sub("", line.replace('"', "")).strip(",; ") for line in lines)
+    lines = (_FREQUENCY_AND_TAG.sub("", _tidy(line).strip(",; ")) for line in _lines(data))
+    words = (word.strip() for line in lines for word in _SEPARATOR.split(line))
     return tuple(dict.fromkeys(filter(None, words)))
 
 
@@ -24,11 +24,15 @@ def read_synonyms(data: bytes) -> tuple[tuple[str, ...], ...]:
     groups = []
     for line in _lines(data):
         members = _SEPARATOR.split(line) if _SEPARATOR.search(line) else line.split()
-        tidied = (" ".join(member.replace('"', "").split()) for member in members)
-        group = tuple(dict.fromkeys(filter(None, tidied)))
+        group = tuple(dict.fromkeys(filter(None, map(_tidy, members))))
         if len(group) > 1:
             groups.append(group)
     return tuple(groups)
+
+
+def _tidy(text: str) -> str:
+    """Without the quotes that a spreadsheet adds."""
+    return " ".join(text.replace('"', "").split())
 
 
 def _lines(data: bytes) -> list[str]:

@@ -1,0 +1,61 @@
+"""The index as visitors see it: without the pages that were fetched with a login."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+
+from jujiao.index.base import Matches, SearchIndex, Snapshot, Writer
+from jujiao.index.clauses import RESTRICTED, Clause, Ids, Signal, Slot, every
+from jujiao.index.records import Record
+
+
+@dataclass(frozen=True)
+class PublicIndex:
+    index: SearchIndex
+
+    @contextmanager
+    def reading(self) -> Iterator[Snapshot]:
+        with self.index.reading() as snapshot:
+            restricts = snapshot.frequencies(RESTRICTED.slot, [RESTRICTED.token]) != [0]
+            yield _PublicSnapshot(snapshot) if restricts else snapshot
+
+    def is_current(self) -> bool:
+        return self.index.is_current()
+
+    def updating(self) -> AbstractContextManager[Writer]:
+        return self.index.updating()
+
+    def rebuilding(self) -> AbstractContextManager[Writer]:
+        return self.index.rebuilding()
+
+
+@dataclass(frozen=True)
+class _PublicSnapshot:
+    """Counts of tokens pass through: what is suggested from them is first searched for."""
+
+    whole: Snapshot
+
+    @property
+    def version(self) -> Hashable:
+        return self.whole.version
+
+    def search(
+        self, match: Clause, signals: Sequence[Signal] = (), limit: int = 0, by_date: bool = False
+    ) -> Matches:
+        return self.whole.search(every([match], without=[RESTRICTED]), signals, limit, by_date)
+
+    def tally(self, match: Clause, facets: Sequence[str]) -> Mapping[str, Mapping[str, int]]:
+        return self.whole.tally(every([match], without=[RESTRICTED]), facets)
+
+    def records(self, ids: Sequence[int]) -> Mapping[int, Record]:
+        public = self.search(Ids(tuple(ids)), limit=len(ids)).best if ids else []
+        return self.whole.records([page.id for page in public])
+
+    def frequencies(self, slot: Slot, tokens: Sequence[str]) -> list[int]:
+        return self.whole.frequencies(slot, tokens)
+
+    def completions(self, slot: Slot, prefixes: Sequence[str], limit: int) -> Mapping[str, int]:
+        return self.whole.completions(slot, prefixes, limit)
+
+    def size(self) -> int:
+        return self.whole.size()
