@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean
 
 from benchmarks.data import rows
 
@@ -49,6 +50,15 @@ class Crawl:
 
 
 @dataclass(frozen=True, slots=True)
+class Outcome:
+    """What a crawl fetched, in order, and what the product made of it."""
+
+    fetched: list[str]
+    hidden: list[str]
+    estimate: float
+
+
+@dataclass(frozen=True, slots=True)
 class Web:
     name: str
     html: dict[str, str]
@@ -79,6 +89,26 @@ class Web:
             for _ in range(3):
                 yield Crawl(label, topic, tuple(draws.sample(linking, 3)), len(members))
 
+    def held_out_crawls(self) -> list[Crawl]:
+        """Every second further topic. No constant is tuned on them."""
+        labels = list(FURTHER_TOPICS[self.name])[1::2]
+        return [crawl for crawl in self.further_crawls() if crawl.label in labels]
+
     def harvest(self, crawl: Crawl, fetched: list[str]) -> float:
         found = {path for path in fetched if crawl.label in self.labels.get(path, ())}
         return len(found - set(crawl.seeds)) / (crawl.budget - len(crawl.seeds))
+
+    def summary(self, runs: list[tuple[Crawl, Outcome]]) -> str:
+        """Table cells: the mean harvest rate, the product's estimate of it, and the filter.
+
+        The filter's cells are the shares of all on-topic pages fetched that it kept, and of all
+        others that it hid. Seeds are left out.
+        """
+        hidden: dict[bool, list[bool]] = {True: [], False: []}
+        for crawl, outcome in runs:
+            for path in (set(outcome.fetched) & self.labels.keys()) - set(crawl.seeds):
+                hidden[crawl.label in self.labels[path]].append(path in outcome.hidden)
+        harvest = mean(self.harvest(crawl, outcome.fetched) for crawl, outcome in runs)
+        estimate = mean(outcome.estimate for _, outcome in runs)
+        kept = 1 - mean(hidden[True] or [0])
+        return f"{harvest:.3f} | {estimate:.2f} | {kept:.2f} | {mean(hidden[False] or [0]):.2f}"

@@ -6,9 +6,11 @@ import numpy as np
 
 from jujiao.focus.model import Model
 from jujiao.focus.reading import Place
-from jujiao.focus.trail import Graph, Ledger
+from jujiao.focus.trail import Graph, Trail
 from jujiao.focus.vectors import BUCKETS, Bags, Floats, Table, sums
 
+USUAL_OFFER = 0.27
+"""The priority of a link of average promise."""
 _NEAR = 3
 _CUE_DOUBT = 4
 """A cue is believed once about this many pages have borne it out; a word, after one."""
@@ -26,6 +28,8 @@ class Kinds(NamedTuple):
     citations: float
     tried: float
     """The share of the parent's links that have been fetched."""
+    company: float
+    """How promising the waiting links just before and after it are."""
     parent: float
     parent_match: float
     parent_seed: float
@@ -72,9 +76,10 @@ def _evened(bags: Bags) -> Bags:
 class Clues:
     """The apprentice's memory: how the links with each word and cue have turned out."""
 
-    def __init__(self, model: Model, outcomes: Ledger, graph: Graph) -> None:
+    def __init__(self, model: Model, trail: Trail, graph: Graph) -> None:
         self._model = model
-        self._outcomes = outcomes
+        self._outcomes = outcomes = trail.outcomes
+        self._offers = trail.offers
         matches = np.array([stop.match for stop in graph.stops])
         self._usual_match, self._match_range = matches.mean(), 3 * matches.std() + 0.03
 
@@ -106,9 +111,10 @@ class Clues:
         usual, source = self._model.usual, graph.source
         fetched = self._outcomes.has(graph.urls)[graph.target]
         standings = self._outcomes.get(graph.urls, 0.0)[graph.target]
+        hopes = (self._offers.get(graph.urls, USUAL_OFFER)[graph.target] - USUAL_OFFER) * ~fetched
         # Running totals give the sum over any stretch of a page's links by one subtraction.
-        tried, gained = np.zeros((2, len(source) + 1))
-        tried[1:], gained[1:] = fetched.cumsum(), standings.cumsum()
+        tried, gained, hoped = np.zeros((3, len(source) + 1))
+        tried[1:], gained[1:], hoped[1:] = fetched.cumsum(), standings.cumsum(), hopes.cumsum()
         at = np.arange(len(source))
         degree, end = graph.degrees[source], graph.degrees.cumsum()[source]
         start = end - degree
@@ -124,6 +130,7 @@ class Clues:
             all_gained / degree,
             np.zeros(len(source)),
             all_tried / degree,
+            (hoped[after] - hoped[before] - hopes) / (after - before),
             (self._outcomes.get(graph.pages, usual) - usual)[source],
             np.tanh((match - self._usual_match) / self._match_range),
             seed,

@@ -34,6 +34,8 @@ class Kinds(NamedTuple):
 
     match: float
     """The user's words."""
+    coverage: float
+    """The share of them that the page has at all."""
     likeness: float
     """Cosine to the examples."""
     lexicon: float
@@ -56,6 +58,7 @@ class Pages:
         readings = list(pages.values())
         self.places = np.array(list(pages), np.int64) % BUCKETS
         self.counts = Bags.of_texts(readings)
+        self.plain = self.counts.normalised()
         self.titles = Bags.of([reading.title for reading in readings]).normalised()
         self.targets = Bags.of([reading.targets for reading in readings])
         self.degrees = np.log1p([reading.degree for reading in readings])
@@ -73,6 +76,10 @@ class Scale:
         return np.asarray(((values - self.mean) / self.deviation).clip(-5, 5))
 
 
+def _at_most_one(weights: Floats) -> Floats:
+    return weights / float(weights.max(initial=1e-9))
+
+
 class Evidence:
     def __init__(
         self,
@@ -88,8 +95,8 @@ class Evidence:
         self.frequencies = pages.counts.frequencies()
         self.rarity = (rarities**_RARITY_POWER).take(self.frequencies, mode="clip")
         self.texts = pages.counts.normalised(self.rarity)
-        self.keywords = self._choose_keywords(words, on)
-        match = self.keywords.found_in(pages.counts.normalised())
+        self.keywords = self._choose_keywords(words, pages.plain, on)
+        match = self.keywords.found_in(pages.plain)
 
         is_seed = np.array([id in seeds for id in sample], bool) & ~self.off
         prose = np.interp([reading.prose for reading in sample.values()], _PORTAL_PROSE, (0, 1))
@@ -103,9 +110,8 @@ class Evidence:
         against = self.off / max(self.off.sum(), 1)
         self.examples = self.texts.total(share)
         self._contrast = self.texts.total(against - share) if self.off.any() else None
-        self._examples_title = (
-            sums(pages.titles.buckets, self.trust.repeat(pages.titles.sizes), BUCKETS) - 1
-        ).clip(0, 1)
+        titled = sums(pages.titles.buckets, self.trust.repeat(pages.titles.sizes), BUCKETS)
+        self._examples_title = (titled / max(self.trust.sum() / 3, 1) - 1).clip(0, 1)
         citations = pages.targets.frequencies()
         self._link_rarity = rarities.take(citations, mode="clip")
         links = pages.targets.normalised(self._link_rarity)
@@ -121,22 +127,25 @@ class Evidence:
 
     def of(self, pages: Pages) -> Floats:
         """The same for pages outside the sample."""
-        match = self.keywords.found_in(pages.counts.normalised())
+        match = self.keywords.found_in(pages.plain)
         texts = pages.counts.normalised(self.rarity)
         return self._gather(pages, match, texts, pages.targets.normalised(self._link_rarity))
 
-    def _choose_keywords(self, words: Reading, examples: Flags) -> Keywords:
-        """The user's words, or for want of any, those that stand out in the examples."""
+    def _choose_keywords(self, words: Reading, plain: Bags, examples: Flags) -> Keywords:
+        """The user's words, and those that stand out in any examples that lack them."""
         hashes = unpack(words.terms)
-        weights = self.rarity[hashes % BUCKETS] ** _KEYWORD_RARITY_POWER
-        if not len(hashes):
-            hashes = np.unique(self.texts.hashes[examples.repeat(self.texts.sizes)]).astype(
-                np.int64
-            )
-            weights = self.texts.total(examples * 1.0)[hashes % BUCKETS]
-            best = np.argsort(-weights)[:_KEYWORDS_FROM_EXAMPLES]
-            hashes, weights = hashes[best], weights[best]
-        return Keywords(hashes, weights / weights.max(initial=1e-9))
+        weights = _at_most_one(self.rarity[hashes % BUCKETS] ** _KEYWORD_RARITY_POWER)
+        given = Keywords(hashes, weights)
+        if examples.any():
+            examples = examples & (given.found_in(plain) < _FULL_MATCH)
+        if not examples.any():
+            return given
+        found = np.setdiff1d(plain.hashes[examples.repeat(plain.sizes)], hashes).astype(np.int64)
+        contrast = examples / examples.sum() - 1 / (len(examples) + 1)
+        merits = self.texts.total(contrast)[found % BUCKETS].clip(0)
+        best = np.argsort(-merits)[:_KEYWORDS_FROM_EXAMPLES]
+        more = _at_most_one(merits[best]) / (2 if len(hashes) else 1)
+        return Keywords(np.append(found[best], hashes), np.append(more, weights))
 
     def _label(self, match: Floats, likeness: Floats) -> Floats:
         """A guess at each page of the sample, as its difference from the average."""
@@ -173,10 +182,11 @@ class Evidence:
         return np.array(
             [
                 match**_MATCH_POWER,
+                self.keywords.coverage(texts),
                 texts.dot(self.examples) - share,
                 texts.dot(self._lexicon) - label,
                 pages.titles.dot(self._title) - label * (pages.titles.sizes > 0),
-                pages.titles.dot(self._examples_title),
+                pages.titles.by_row(self._examples_title[pages.titles.buckets]),
                 np.sqrt(np.maximum(links.dot(self._examples_links) - share, 0) + cited),
                 pages.targets.dot(labels) / (pages.targets.dot(known) + 2),
                 self._parents[pages.places],

@@ -22,9 +22,8 @@ if TYPE_CHECKING:
     from jujiao.focus.topic import Topic
     from jujiao.focus.trail import Trail
 
-_FORMAT = 1
+_FORMAT = 2
 """Raise it with any change to what a reading or a saved guide holds."""
-_HIDDEN_BELOW = 0.3
 
 
 class Advice(NamedTuple):
@@ -63,7 +62,7 @@ class Guide:
         if self._model is not topic.model:
             self._model = topic.model
             self._trail.outcomes.put(topic.trained_on, self._model.sample.standing)
-        if self._settings.hard_focus and score.relevance < _HIDDEN_BELOW and not seed:
+        if self._settings.hard_focus and score.relevance < topic.model.cut and not seed:
             links = ()
         self._trail.note(task, links, reading, score)
         self._drought.note(score.relevance, seed)
@@ -83,7 +82,7 @@ class Guide:
 
     def judge(self, id: int, reading: Reading) -> Verdict:
         relevance = self._topic.score(id, reading).relevance
-        return Verdict(relevance, relevance < _HIDDEN_BELOW)
+        return Verdict(relevance, relevance < self._topic.model.cut)
 
     def lexicon(self, limit: int) -> list[tuple[str, float]]:
         return self._topic.lexicon(limit)

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from jujiao.focus.calibration import Calibration, hiding_cut
 from jujiao.focus.evidence import Evidence, Kinds, Pages, Scale
 from jujiao.focus.reading import Reading
 from jujiao.focus.vectors import BUCKETS, Floats, Table, sigmoid, sums, unit, weigh
 
 _WEIGHTS = Kinds(
     match=1.4,
+    coverage=0.0,
     likeness=0.13,
     lexicon=1.4,
     title=0.18,
@@ -24,7 +26,8 @@ _WEIGHTS = Kinds(
 )
 _SHARPNESS = 2.15
 _OPTIMISM = 0.5
-_CONTRAST = 6.0
+_CONTRAST = 15.0
+"""How much it costs a page to be more like the counter-examples than like the examples."""
 
 
 class Scores(NamedTuple):
@@ -55,9 +58,12 @@ class Model:
         self._each = Scale(evidence.of_sample, evidence.ordinary)
         merits = weigh(self._weights, self._each(evidence.of_sample))
         self._all = Scale(merits, evidence.ordinary, floor=0.1)
+        self._calibration = Calibration(evidence)
         relevance, standing, match = self._scores(evidence.of_sample)
         standing = evidence.corrected(standing)
         self.sample = Scores(evidence.corrected(relevance), standing, match)
+        self.cut = hiding_cut(self.sample.relevance)
+        """Pages of less relevance are clearly off topic."""
         self.usual = evidence.usual(standing)
         """The standing to expect of a page about which nothing is known."""
         self._leads = standing - self.usual
@@ -67,10 +73,12 @@ class Model:
         return self._scores(self._evidence.of(Pages(pages)))
 
     def _scores(self, evidence: Floats) -> Scores:
-        merit = self._all(weigh(self._weights, self._each(evidence)))
-        merit -= _CONTRAST * np.maximum(evidence[-1], 0)
-        standing = sigmoid(_SHARPNESS * merit + _OPTIMISM)
-        return Scores(sigmoid(1.5 * merit + 8 * (evidence[0] - 0.22)), standing, evidence[0])
+        standard = self._each(evidence)
+        merit = self._all(weigh(self._weights, standard))
+        match, *_, contrast = evidence
+        doubt = _CONTRAST * np.maximum(contrast, 0)
+        relevance = sigmoid(self._calibration.odds(evidence, standard, merit) - doubt)
+        return Scores(relevance, sigmoid(_SHARPNESS * merit + _OPTIMISM - doubt), match)
 
     @cached_property
     def lexicon(self) -> Table:

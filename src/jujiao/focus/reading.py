@@ -67,6 +67,9 @@ class LinkWords(NamedTuple):
     """What is not a word: the anchor's shape and ends, what stands beside it, site and folder."""
 
 
+_NO_LINKS = LinkWords()
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     words: str = ""
@@ -81,10 +84,10 @@ class Reading:
     """How many links it has."""
     prose: float = 1.0
     """The share of its text that is not links. A portal has little."""
-    links: LinkWords = LinkWords()
+    links: LinkWords = _NO_LINKS
 
     def without_links(self) -> Self:
-        return replace(self, links=LinkWords())
+        return replace(self, links=_NO_LINKS)
 
     def dump(self) -> bytes:
         """All that judging the page needs, which leaves out the words of its links."""

@@ -15,9 +15,7 @@ from jujiao.focus.trail import Stop, Trail
 
 Arrays = Mapping[str, NDArray[Any]]
 
-_STOP = np.dtype(
-    [("id", "i8"), ("relevance", "f4"), ("match", "f4"), ("seed", "?"), ("astray", "i4")]
-)
+_FACTS = [("id", "i8"), ("relevance", "f4"), ("match", "f4"), ("seed", "?"), ("astray", "i4")]
 
 
 def write(tag: str, arrays: Arrays) -> bytes:
@@ -54,7 +52,7 @@ def save(tag: str, topic: Topic, trail: Trail) -> bytes:
     for name, ledger in ("outcomes", trail.outcomes), ("offers", trail.offers):
         taken = ledger.ids >= 0
         arrays |= {f"{name}_ids": ledger.ids[taken], name: ledger.values[taken]}
-    arrays["stops"] = np.array([stop[: len(_STOP)] for stop in trail.stops], _STOP)
+    arrays["stops"] = np.array([stop[: len(_FACTS)] for stop in trail.stops], _FACTS)
     arrays |= packed("links", (part for stop in trail.stops for part in _parts(stop)))
     return write(tag, arrays)
 

@@ -42,12 +42,11 @@ class Topic:
         self.seen += 1
         if id not in self._marks:
             self._rows.pop(id, None)
-        reading = reading.without_links()
         if seed or id in self.seeds:
             self.pages.pop(id, None)
-            _keep(self.seeds, id, reading, _SEEDS)
+            keep_fairly(self.seeds, id, reading, _SEEDS)
         else:
-            _keep(self.pages, id, reading, _SAMPLE)
+            keep_fairly(self.pages, id, reading, _SAMPLE)
         if self.seen >= self._due or (seed and self.seen <= _SEEDS):
             self.retrain()
 
@@ -112,8 +111,9 @@ def _one(scores: Scores, row: int) -> Score:
     return Score(*(float(column[row]) for column in scores))
 
 
-def _keep(sample: dict[int, Reading], id: int, reading: Reading, size: int) -> None:
-    """Ids are hashes, so the smallest are a fair sample, whatever order the pages come in."""
-    sample[id] = reading
+def keep_fairly(sample: dict[int, Reading], id: int, reading: Reading, size: int) -> bool:
+    """Whether the page is kept. Ids are hashes, so the smallest are a fair sample in any order."""
+    sample[id] = reading.without_links()
     if len(sample) > size:
         del sample[max(sample)]
+    return id in sample

@@ -24,7 +24,7 @@ def unpack(data: bytes) -> Ints:
     return np.frombuffer(data, np.uint32).astype(np.int64)
 
 
-def sums(groups: Ints, values: Floats | None, size: int) -> Floats:
+def sums(groups: Ints, values: Floats | Flags | None, size: int) -> Floats:
     """The total of the values in each group; without values, its number of members."""
     return np.bincount(groups, values, size).astype(np.float64, copy=False)
 
@@ -106,16 +106,22 @@ def _ones(terms: bytes, sizes: Ints) -> Bags:
 
 
 class Keywords:
-    """A few weighted terms that count so much that a bucket's other terms must not pass for them."""
+    """A few terms that count so much that a bucket's other terms must not pass for them."""
 
     def __init__(self, hashes: Ints, weights: Floats) -> None:
         self.table = np.zeros(BUCKETS)
         self.table[hashes % BUCKETS] = weights
         self.length = float(np.sqrt((weights * weights).sum()))
+        self._total = float(weights.sum()) or 1.0
         self._owners = np.zeros(BUCKETS, np.uint32)
         self._owners[hashes % BUCKETS] = hashes
 
+    def coverage(self, bags: Bags) -> Floats:
+        """For each row, the share of the keywords that it has."""
+        return self.found_in(bags.holding(np.ones(len(bags.values)))) / self._total
+
     def found_in(self, bags: Bags) -> Floats:
+        """For each row, the weighted sum of its values at the keywords."""
         found = (self._owners.take(bags.buckets) == bags.hashes).nonzero()[0]
         rows = bags.filled[bags.starts.searchsorted(found, "right") - 1]
         return sums(rows, self.table[bags.buckets[found]] * bags.values[found], len(bags.sizes))

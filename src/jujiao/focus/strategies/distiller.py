@@ -29,7 +29,7 @@ class Distiller:
         graph = Graph.of(list(self._trail.stops))
         hubs = _hub_scores(graph)
         waiting = self._trail.waiting(graph)
-        hubs[sums(graph.source, waiting[graph.target] * 1.0, len(hubs)) == 0] = 0
+        hubs[sums(graph.source, waiting[graph.target], len(hubs)) == 0] = 0
         hubs[np.argsort(-hubs)[_HUBS:]] = 0
         best = np.zeros(len(graph.urls))
         np.maximum.at(best, graph.target, hubs[graph.source])

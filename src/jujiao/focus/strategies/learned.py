@@ -5,11 +5,12 @@ model then made of it. The lessons teach which words and cues are promising, and
 kind of clue can be trusted on this web.
 """
 
+import math
 from collections import deque
 
 import numpy as np
 
-from jujiao.focus.clues import Clues, Kinds
+from jujiao.focus.clues import USUAL_OFFER, Clues, Kinds
 from jujiao.focus.strategy import Bid, Visit
 from jujiao.focus.topic import Topic
 from jujiao.focus.trail import Graph, Trail
@@ -21,6 +22,7 @@ _PRIOR = Kinds(
     harvest=0.3,
     citations=0.08,
     tried=1.0,
+    company=0.5,
     parent=1.5,
     parent_match=1.1,
     parent_seed=0.75,
@@ -89,7 +91,7 @@ class Learned:
     def _review(self) -> tuple[Clues, list[Bid]]:
         trail = self._trail
         graph = Graph.of(list(trail.stops))
-        clues = Clues(self._topic.model, trail.outcomes, graph)
+        clues = Clues(self._topic.model, trail, graph)
         self._urls = graph.urls
         self._weights = self._learn()
         waiting = trail.waiting(graph)
@@ -118,10 +120,11 @@ class Learned:
 
     def _priorities(self, clues: Floats) -> Floats:
         """Halved, so that the best links are not all squeezed against 1."""
-        return sigmoid((weigh(self._weights, clues) - self._usual_promise) / 2 - 1)
+        lead = weigh(self._weights, clues) - self._usual_promise
+        return sigmoid(lead / 2 + math.log(USUAL_OFFER / (1 - USUAL_OFFER)))
 
     def _novelty(self, graph: Graph) -> Floats:
         """High for a URL whose parents have had few of their links tried."""
         fetched = self._trail.outcomes.has(graph.urls)[graph.target]
-        tried = sums(graph.source, fetched * 1.0, len(graph.pages))
+        tried = sums(graph.source, fetched, len(graph.pages))
         return 1 / (1 + sums(graph.target, tried[graph.source], len(graph.urls)))

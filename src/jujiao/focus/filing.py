@@ -1,0 +1,125 @@
+"""Filing pages in the directory: the nearest category, if any is near enough.
+
+Each category starts as the centroid of its words and examples. A sample of the collection then
+gives the rarity of terms, and its clearest members of each category join that centroid.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+
+from jujiao.core.pages import Page
+from jujiao.core.settings import Category
+from jujiao.focus import saving
+from jujiao.focus.reading import Reading, read
+from jujiao.focus.topic import keep_fairly
+from jujiao.focus.vectors import Bags, Floats, Table, unit
+from jujiao.text.analyser import Analyser
+
+_SAMPLE = 2000
+_UNSEEN_PAGES = 10
+_WORDS_WEIGHT = 0.7
+_MEMBERS_WEIGHT = 1.0
+_COMMON_WEIGHT = 0.7
+"""How much of what all pages share is taken out of each centroid."""
+_MEMBERS = 30
+_ROUNDS = 2
+_NEAR_ENOUGH = 0.3
+"""A page fits a category with this share of the cosine that its clearest members have."""
+_LEAST_COSINE = 0.02
+
+
+class _Centroids(NamedTuple):
+    rarity: Table
+    tables: list[Table]
+    typical: Floats
+    """For each category, the cosine of its clearest members."""
+
+
+class Filer:
+    """`examples` has the readings of each category's example pages, by the category's name."""
+
+    def __init__(
+        self,
+        categories: Sequence[Category],
+        analyser: Analyser,
+        examples: Mapping[str, Sequence[Reading]],
+        saved: bytes | None = None,
+    ) -> None:
+        words = {c.name: read(Page("", text=c.words), analyser) for c in categories}
+        self._given = {
+            name: (reading, examples.get(name, ()))
+            for name, reading in words.items()
+            if reading.terms or examples.get(name)
+        }
+        self._tag = analyser.version
+        self._sample: dict[int, Reading] = {}
+        arrays = saving.open_tagged(self._tag, saved) if saved else None
+        self.restored = arrays is not None
+        """Whether `saved` was taken up. It outlives a change of categories or examples."""
+        for data in saving.unpacked("pages", arrays) if arrays else ():
+            self.observe(Reading.load(data))
+
+    def observe(self, reading: Reading) -> None:
+        """Learn from a page. Observe pages in bulk: the next `file` trains again if need be."""
+        key = int.from_bytes(blake2b(reading.terms, digest_size=8).digest())
+        if key not in self._sample and keep_fairly(self._sample, key, reading, _SAMPLE):
+            vars(self).pop("_centroids", None)
+
+    def file(self, reading: Reading) -> tuple[str, ...]:
+        """The path of the category that fits best, or nothing."""
+        if not self._given:
+            return ()
+        rarity, tables, typical = self._centroids
+        text = Bags.of_texts([reading]).normalised(rarity)
+        cosines = np.array([text.dot(table)[0] for table in tables])
+        best = int(cosines.argmax())
+        fits = cosines[best] >= max(_NEAR_ENOUGH * typical[best], _LEAST_COSINE)
+        return (list(self._given)[best],) if fits else ()
+
+    def dump(self) -> bytes:
+        """What `saved` takes: the sample."""
+        readings = map(Reading.dump, self._sample.values())
+        return saving.write(self._tag, saving.packed("pages", readings))
+
+    @cached_property
+    def _centroids(self) -> _Centroids:
+        counts = Bags.of_texts([self._sample[key] for key in sorted(self._sample)])
+        size = len(counts.sizes)
+        rarity = np.log((size + _UNSEEN_PAGES) / (counts.frequencies() + 1))
+        texts = counts.normalised(rarity)
+        common = texts.total(np.full(size, _COMMON_WEIGHT / (size + _UNSEEN_PAGES)))
+        given = [
+            _WORDS_WEIGHT * unit(_mean([words], rarity))
+            + unit(_mean(examples, rarity) - common * bool(examples))
+            for words, examples in self._given.values()
+        ]
+        tables = [unit(table) for table in given]
+        typical = np.zeros(len(tables))
+        for _ in range(_ROUNDS):
+            cosines = np.array([texts.dot(table) for table in tables])
+            for at, table in enumerate(given):
+                members = _clearest(cosines, at)
+                if members.any():
+                    learned = unit(texts.total(members / members.sum()) - common)
+                    belief = members.sum() / (members.sum() + _UNSEEN_PAGES)
+                    tables[at] = unit(unit(table) + _MEMBERS_WEIGHT * belief * learned)
+                    typical[at] = np.median(cosines[at, members > 0])
+        return _Centroids(rarity, tables, typical)
+
+
+def _mean(readings: Sequence[Reading], rarity: Table) -> Table:
+    texts = Bags.of_texts(readings).normalised(rarity)
+    return texts.total(np.full(len(readings), 1 / max(len(readings), 1)))
+
+
+def _clearest(cosines: Floats, category: int) -> Floats:
+    """Ones for the pages that are most clearly nearer to this category than to any other."""
+    rivals = np.delete(cosines, category, axis=0).max(0, initial=_LEAST_COSINE)
+    leads = cosines[category] - rivals
+    members = np.zeros(len(leads))
+    members[np.argsort(-leads)[:_MEMBERS]] = 1
+    return np.asarray(members * (leads > leads.max(initial=0) / 4))
