@@ -18,6 +18,8 @@ from jujiao.core.urls import resolve
 _FEED_TYPES = ("application/atom+xml", "application/rss+xml", "application/xml", "text/xml")
 _PARAMETER = re.compile(r"\{([\w:.-]+)(\??)\}")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
+# The stock template of Xapian Omega escapes its highlights twice.
+_OMEGA_HIGHLIGHT = re.compile("</?strong>")
 _MARKUP_LENGTH = 5000
 _TEXT_LENGTH = 300
 
@@ -108,7 +110,7 @@ def _text(item: Element, *names: str) -> str:
         if name == "description" or element.get("type") == "html":
             tree = LexborHTMLParser(text)
             tree.strip_tags(["script", "style"])
-            text = tree.text()
+            text = _OMEGA_HIGHLIGHT.sub("", tree.text())
         if text := " ".join(printable(text).split()):
             return text[:_TEXT_LENGTH]
     return ""

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Body
+from fastapi import APIRouter, Body, Depends
+from fastapi.security import HTTPBearer
 
 from jujiao.core.errors import InputError
 from jujiao.core.reports import PageReport, Problem, SiteReport, Status, Submission, Why
@@ -13,7 +14,9 @@ from jujiao.crawl.seeds import read_seeds
 from jujiao.web.api import Limit, PageUrl
 from jujiao.web.visits import ThisVisit
 
-router = APIRouter(prefix="/api/admin", tags=["console"])
+# This only describes the token in OpenAPI.
+NEEDS_TOKEN = Depends(HTTPBearer(auto_error=False))
+router = APIRouter(prefix="/api/admin", tags=["console"], dependencies=[NEEDS_TOKEN])
 
 FileName = Literal["jujiao.toml", "dictionary.txt", "synonyms.txt", "stopwords.txt"]
 Standing = Literal["accepted", "blocked"]

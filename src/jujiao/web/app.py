@@ -45,7 +45,6 @@ def create_app(collection: Collection, exposed: bool = False) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
-        max_body_size=limits.REQUEST_BODY_BYTES,
         form_limits={"max_files": 0, "max_part_size": limits.REQUEST_BODY_BYTES},
     )
     app.state.credentials = credentials = Credentials(collection.steering.token)

@@ -42,7 +42,6 @@ class Gate:
     ) -> None:
         """`exposed` says that the server listens beyond loopback."""
         self._app, self._collection = app, collection
-        self._for_visitors = RequestBodyLimitMiddleware(app, limits.PUBLIC_BODY_BYTES)
         self._credentials, self._exposed = credentials, exposed
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -52,12 +51,12 @@ class Gate:
             await send(message)
 
         request = Request(scope)
-        app = self._app
         try:
             request.state.visit = visit = self._locate(request)
             self._check_host(visit)
             request.state.visit = visit = self._admit(visit)
-            app = app if visit.operator else self._for_visitors
+            most = limits.REQUEST_BODY_BYTES if visit.operator else limits.PUBLIC_BODY_BYTES
+            app: ASGIApp = RequestBodyLimitMiddleware(self._app, most)
         except (HTTPException, JujiaoError, OSError) as error:
             app = refusal(request, error)
         await app(scope, receive, send_with_headers)

@@ -16,7 +16,8 @@ class Choice:
     """A facet's value or a cluster, as a switch."""
 
     label: str
-    count: int
+    count: int | None
+    """None for a cluster, which knows only the top hits."""
     on: bool
     query: str
     """The whole query once it is switched."""
@@ -37,15 +38,15 @@ class Branch:
 
 def choices(query: str, results: Results) -> dict[str, list[Choice]]:
     """By facet, after the clusters. A facet that would narrow nothing is left out."""
-    groups = {"clusters": [_choice(query, c.label, len(c.urls), c.query) for c in results.clusters]}
+    groups = {"clusters": [_choice(query, c.label, None, c.query) for c in results.clusters]}
     for facet, values in results.facets.items():
         group = [_choice(query, value.value, value.count, value.query) for value in values]
-        if any(choice.on or choice.count < results.total for choice in group):
+        if any(choice.on or choice.count != results.total for choice in group):
             groups[facet] = group
     return {name: group for name, group in groups.items() if group}
 
 
-def _choice(query: str, label: str, count: int, addition: str) -> Choice:
+def _choice(query: str, label: str, count: int | None, addition: str) -> Choice:
     before, on, after = f" {query} ".partition(f" {addition} ")
     return Choice(
         label, count, bool(on), f"{before} {after}".strip() if on else f"{query} {addition}"

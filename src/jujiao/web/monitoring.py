@@ -12,6 +12,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from jujiao.collection import Collection
+from jujiao.web.admin_api import NEEDS_TOKEN
 from jujiao.web.visits import ThisVisit
 
 router = APIRouter(tags=["operations"])
@@ -29,7 +30,7 @@ def health(visit: ThisVisit) -> Health:
     return Health("ok")
 
 
-@router.get("/metrics", response_class=PlainTextResponse)
+@router.get("/metrics", response_class=PlainTextResponse, dependencies=[NEEDS_TOKEN])
 def metrics(visit: ThisVisit) -> Response:
     """Figures in Prometheus's text format. They need the operator's token."""
     figures = _Figures(visit.collection, visit.request.app.state.timings)

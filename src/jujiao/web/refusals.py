@@ -10,7 +10,7 @@ from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.printing import printable
 from jujiao.web.rendering import Json, page
 
-EXPECTED = (HTTPException, RequestValidationError, JujiaoError, OSError)
+EXPECTED = (HTTPException, RequestValidationError, JujiaoError, OSError, UnicodeEncodeError)
 _FOR_PROGRAMS = ("/api/", "/openapi.json", "/metrics", "/health", "/feed", "/opensearch.xml")
 _LONGEST_REASON = 1000
 
@@ -36,6 +36,9 @@ def _explain(error: Exception, operator: bool) -> tuple[int, str]:
             return error.status_code, error.detail
         case RequestValidationError():
             return 400, "; ".join(f"{p['loc'][-1]}: {p['msg']}" for p in error.errors())
+        case UnicodeEncodeError():
+            # JSON can spell a lone surrogate, which no file or database takes.
+            return 400, "the text holds half of a character"
         case InputError():
             return 400, str(error)
     logging.getLogger("jujiao").warning("%s", error)
