@@ -1,13 +1,63 @@
 import os
+import runpy
+import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.support.sites import Site
+
 settings.register_profile("quick", derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
 ROOT = Path(__file__).parent.parent
+OFFLINE = ROOT / "tests" / "support" / "offline"
+TRESPASSES = Path(tempfile.gettempdir(), f"jujiao-trespasses-{os.getpid()}")
+
+
+def pytest_configure():
+    """Keep this process, and every Python that it starts, on loopback."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        del os.environ[name]
+    os.environ["JUJIAO_TEST_TRESPASS_LOG"] = str(TRESPASSES)
+    os.environ["PYTHONPATH"] = str(OFFLINE)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    runpy.run_path(OFFLINE / "sitecustomize.py")
+
+
+@pytest.fixture(autouse=True)
+def _stays_on_loopback():
+    yield
+    if TRESPASSES.exists():
+        trespasses = TRESPASSES.read_text()
+        TRESPASSES.unlink()
+        pytest.fail(f"the test reached beyond loopback:\n{trespasses}")
+
+
+@pytest.fixture
+def serve():
+    """Starts a mock site, with the arguments of `Site`."""
+    with ExitStack() as sites:
+        yield lambda *args, **options: sites.enter_context(Site(*args, **options))
+
+
+@pytest.fixture
+def problems():
+    return []
+
+
+@pytest.fixture
+def collection(tmp_path, problems):
+    """An empty collection that crawls its seeds' sites without a pause."""
+    from jujiao import Collection
+
+    with Collection(
+        tmp_path / "collection", on_problem=lambda p: problems.append(str(p))
+    ) as opened:
+        opened.add(delay=0)
+        yield opened
 
 
 @pytest.fixture(scope="session")

@@ -4,7 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Any, Self
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.exports import Exported
 from jujiao.core.names import DEFAULT_FOLDER
-from jujiao.core.pages import Capture
+from jujiao.core.pages import Capture, IndexDoc
 from jujiao.core.reports import Intake, Problem, Progress, Status, Why
 from jujiao.core.results import Results, Sort
 from jujiao.core.settings import Seed, Settings
@@ -32,12 +32,14 @@ from jujiao.crawl.steering import Steering
 from jujiao.crawl.topics import Topics
 from jujiao.crawl.upkeep import Upkeep
 from jujiao.crawl.workers import Workers
+from jujiao.index.base import SearchIndex
 from jujiao.index.embedded import TantivyIndex
+from jujiao.index.public import PublicIndex
 from jujiao.search.indexer import rebuild_index, update_index
 from jujiao.search.searcher import Searcher
 from jujiao.store.export import Export
+from jujiao.store.reclaim import reclaim
 from jujiao.store.store import Store
-from jujiao.store.warc import capture_in
 
 Watch = Callable[[Progress], None]
 
@@ -48,6 +50,16 @@ _REBUILT_FOR_A_SEARCH = 2000
 
 def _log(problem: Problem) -> None:
     logging.getLogger("jujiao").warning("%s", problem)
+
+
+@dataclass(frozen=True)
+class _Wiring:
+    """The parts that are made anew when the settings or the word lists change."""
+
+    setup: Setup
+    index: SearchIndex
+    for_operator: Searcher
+    for_visitors: Searcher
 
 
 class Collection:
@@ -66,7 +78,7 @@ class Collection:
         self._store = Store.open(self.folder, create)
         self._setups = Setups(self._store.config, on_problem)
         self._upkeep = Upkeep(self._store, self._bring_up_to_date, on_problem)
-        self._wired: tuple[Setup, TantivyIndex, Searcher] | None = None
+        self._wired: _Wiring | None = None
         self._checked = False
         self.editor = Editor(self._store.config)
         self.steering = Steering(
@@ -165,8 +177,13 @@ class Collection:
             with Workers(setup.recipe) as workers:
                 intake = reread(self._store, workers, self._report)
             curate(self._store, setup, Survey.NOW)
-            rebuild_index(self._store.library, self._wiring()[1])
+            rebuild_index(self._store.library, self._wiring().index)
         return intake
+
+    def reclaim(self) -> int:
+        """Free the space of old versions and removed pages. Returns the bytes freed."""
+        with self._store.job("upkeep"):
+            return reclaim(self._store)
 
     def kept_up(self) -> AbstractContextManager[None]:
         """While inside, a thread keeps the index up with the store, as a server needs."""
@@ -186,9 +203,10 @@ class Collection:
         facets: bool = False,
         clusters: bool = False,
         explain: bool = False,
+        visitor: bool = False,
     ) -> Results:
-        """`hidden` includes the pages that are off topic."""
-        return self._searcher().search(
+        """`hidden` includes off-topic pages; `visitor` leaves out those fetched with a login."""
+        return self._searcher(visitor).search(
             query,
             limit=limit,
             offset=offset,
@@ -199,27 +217,37 @@ class Collection:
             explain=explain,
         )
 
-    def suggest(self, prefix: str, limit: int = 8) -> list[str]:
-        return self._searcher().suggest(prefix, limit)
+    def metasearch(
+        self, query: str, *, limit: int = 10, offset: int = 0, visitor: bool = False
+    ) -> Results:
+        """Search the collection and the `sources` of its settings, and fuse their rankings."""
+        from jujiao.search.metasearch import DEPTH, metasearch
 
-    def similar(self, url: str, limit: int = 10, hidden: bool = False) -> Results:
-        return self._searcher().similar(parse_name(url), limit, hidden)
+        sources = self.settings.sources
+        fused = metasearch(sources, query, lambda: self.search(query, limit=DEPTH, visitor=visitor))
+        return replace(fused, hits=fused.hits[offset : offset + limit])
 
-    def category_counts(self) -> Mapping[str, int]:
-        return self._searcher().category_counts()
+    def suggest(self, prefix: str, limit: int = 8, visitor: bool = False) -> list[str]:
+        return self._searcher(visitor).suggest(prefix, limit)
+
+    def similar(
+        self, url: str, limit: int = 10, hidden: bool = False, visitor: bool = False
+    ) -> Results:
+        return self._searcher(visitor).similar(parse_name(url), limit, hidden)
+
+    def category_counts(self, visitor: bool = False) -> Mapping[str, int]:
+        return self._searcher(visitor).category_counts()
 
     # Reading it
 
-    def page(self, url: str) -> Exported | None:
-        shelved = self._store.find(parse_name(url))
-        return Exported.of(shelved.doc) if shelved else None
+    def page(self, url: str, visitor: bool = False) -> Exported | None:
+        doc = self._doc(url, visitor)
+        return Exported.of(doc) if doc else None
 
-    def capture(self, url: str) -> Capture | None:
+    def capture(self, url: str, visitor: bool = False) -> Capture | None:
         """The response or file from which a page was read."""
-        shelved = self._store.find(parse_name(url))
-        if shelved is None or shelved.location is None:
-            return None
-        return capture_in(self._store.archive.read(shelved.location))
+        doc = self._doc(url, visitor)
+        return self._store.capture(doc.id) if doc else None
 
     def export(self, *, everything: bool = False, since: str | None = None) -> Export:
         """The searchable pages; with `everything`, the hidden ones and the copies too."""
@@ -263,26 +291,34 @@ class Collection:
         return progress
 
     def _bring_up_to_date(self, survey: Survey) -> None:
-        setup, index, _ = self._wiring()
-        curate(self._store, setup, survey)
-        update_index(self._store.library, index)
+        wiring = self._wiring()
+        curate(self._store, wiring.setup, survey)
+        update_index(self._store.library, wiring.index)
 
-    def _wiring(self) -> tuple[Setup, TantivyIndex, Searcher]:
+    def _wiring(self) -> _Wiring:
         setup = self._setups.current()
-        if self._wired is None or self._wired[0] is not setup:
+        if self._wired is None or self._wired.setup is not setup:
             index = TantivyIndex(self.folder / "index", setup.analyser)
-            self._wired = setup, index, Searcher(index, setup.analyser, setup.synonyms)
+            searchers = (
+                Searcher(view, setup.analyser, setup.synonyms, setup.settings.result_cache)
+                for view in (index, PublicIndex(index))
+            )
+            self._wired = _Wiring(setup, index, *searchers)
         return self._wired
 
-    def _searcher(self) -> Searcher:
+    def _searcher(self, visitor: bool) -> Searcher:
         self._catch_up()
-        return self._wiring()[2]
+        return self._wiring().for_visitors if visitor else self._wiring().for_operator
+
+    def _doc(self, url: str, visitor: bool) -> IndexDoc | None:
+        shelved = self._store.find(parse_name(url))
+        return shelved.doc if shelved and not (visitor and shelved.doc.restricted) else None
 
     def _catch_up(self) -> None:
         """Once, finish what a killed process left undone, or replace an index that is lost."""
         if self._checked:
             return
-        index = self._wiring()[1]
+        index = self._wiring().index
         with index.reading() as snapshot:
             size = snapshot.size()
         if index.is_current() or size < _REBUILT_FOR_A_SEARCH:

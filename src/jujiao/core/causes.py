@@ -37,6 +37,8 @@ class Cause(StrEnum):
     FORWARDS = "forwards"
     CHALLENGE = "challenge"
     SOFT_404 = "soft-404"
+    NEEDS_BROWSER = "needs-browser"
+    RESULTS = "results"
 
     def describe(self, detail: str = "") -> str:
         return f"{_MEANINGS[self]} ({detail})" if detail else _MEANINGS[self]
@@ -73,5 +75,8 @@ _MEANINGS = {
     Cause.NOINDEX: "it asks not to be indexed",
     Cause.FORWARDS: "it only forwards to another page",
     Cause.CHALLENGE: "it is a challenge page that checks the browser",
+    Cause.NEEDS_BROWSER: "it is empty without JavaScript, which takes the extra `browser` and "
+    "Chromium",
+    Cause.RESULTS: "it is a search form's list of results",
     Cause.SOFT_404: 'it is a "page not found" page',
 }

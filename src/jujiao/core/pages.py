@@ -128,6 +128,8 @@ class IndexDoc:
     """Link importance from 0 to 1, on a logarithmic scale."""
     hidden: bool = False
     """Clearly off topic."""
+    restricted: bool = False
+    """Fetched with a login, and not for visitors."""
     original: int | None = None
     """For a copy, the id of its group's original."""
     copies: tuple[str, ...] = ()

@@ -49,6 +49,8 @@ def _listed(value: object) -> object:
 Url = Annotated[str, AfterValidator(_url)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Example = Annotated[str, AfterValidator(_example)]
+HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")]
+HeaderValue = Annotated[str, Field(pattern=r"^[ -~]*$")]
 _OneOrMany = BeforeValidator(_listed)
 
 
@@ -88,6 +90,29 @@ class Source(_Model):
 
     name: str
     url: str = Field(pattern=r"^https?://")
+
+
+class Form(_Model):
+    """A GET search form to submit: the page that has it, and the name of its text box."""
+
+    url: Url
+    field: str = Field(min_length=1)
+    words: str = ""
+    """The first terms; the topic's words unless given."""
+
+
+class Login(_Model):
+    """Headers and cookies for one site alone. Given as https, they are never sent over http."""
+
+    site: Url
+    headers: dict[HeaderName, HeaderValue] = Field(default={}, repr=False)
+    cookies: dict[HeaderName, HeaderValue] = Field(default={}, repr=False)
+    public: bool = False
+    """Whether visitors may see the site's pages."""
+
+    def covers(self, url: str) -> bool:
+        is_safe = url.startswith("https:") or self.site.startswith("http:")
+        return is_safe and site_of(url) == site_of(self.site)
 
 
 class Settings(_Model):
@@ -164,6 +189,18 @@ class Settings(_Model):
         default=(), description="Other search engines to ask: tables of `name` and `url`."
     )
 
+    forms: tuple[Form, ...] = Field(
+        default=(), description="Search forms to submit: tables of `url`, `field` and `words`."
+    )
+    logins: tuple[Login, ...] = Field(
+        default=(), description="For intranets: tables of `site`, `headers`, `cookies`, `public`."
+    )
+    browser: bool = Field(
+        default=True, description="Render empty shells in Chromium, given the extra `browser`."
+    )
+    result_cache: int = Field(
+        default=10_000, ge=0, description="Hits kept for repeated queries; 0 turns the cache off."
+    )
     private: bool = Field(default=False, description="Searching needs the operator's token too.")
     submissions: bool = Field(default=False, description="Let visitors propose sites.")
     public_url: Url | None = Field(
@@ -175,6 +212,8 @@ class Settings(_Model):
     def _check_together(self) -> Self:
         if not self.focused and self.chosen_strategy not in ("breadth", "depth"):
             raise ValueError(f"the strategy {self.strategy} needs a topic or example pages")
+        if not self.with_whole_topic().topic and not all(form.words for form in self.forms):
+            raise ValueError("a form needs `words` of its own, or a topic to take them from")
         for name in self.topic_categories:
             if not any(_is_within(category.name, name) for category in self.categories):
                 raise ValueError(f"topic_categories names {name!r}, which is not a category")
@@ -197,8 +236,12 @@ class Settings(_Model):
 
     @property
     def starts(self) -> tuple[Seed, ...]:
-        """Where the crawl starts: the seeds or, when there are none, the example pages."""
-        return self.seeds or tuple(Seed(url=url) for url in self.examples if is_web(url))
+        """The seeds and the forms' pages or, when there are none, the example pages."""
+        given = (*(Seed(url=form.url) for form in self.forms), *self.seeds)
+        return given or tuple(Seed(url=url) for url in self.examples if is_web(url))
+
+    def login_for(self, url: str) -> Login | None:
+        return next((login for login in self.logins if login.covers(url)), None)
 
     @property
     def stays(self) -> bool:

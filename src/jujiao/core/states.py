@@ -33,7 +33,7 @@ OUT_OF_SCOPE = frozenset(
         Cause.REMOVED,
     }
 )
-_BY_THE_SITES_WISH = frozenset({Cause.NOINDEX, Cause.FORWARDS})
+_RIGHTLY_WITHHELD = frozenset({Cause.NOINDEX, Cause.FORWARDS, Cause.RESULTS})
 
 
 class State(StrEnum):
@@ -98,7 +98,7 @@ def advance(outcome: Outcome, attempts: int, searchable: bool) -> Step:
         case Answer.DETOUR:
             # A site under repair may send every page to one notice.
             return Step(State.REDIRECTED, Effect.KEEP)
-        case Answer.BODY if cause is None or cause in _BY_THE_SITES_WISH:
+        case Answer.BODY if cause is None or cause in _RIGHTLY_WITHHELD:
             return Step(State.FETCHED, Effect.REPLACE)
         case Answer.BODY if not searchable:
             return Step(State.FAILED, Effect.REPLACE, failed, later)

@@ -10,20 +10,25 @@ from jujiao.core.causes import Cause
 from jujiao.core.reports import Ending, Problem, Progress
 from jujiao.core.states import QUICK_TRIES, State, backoff
 from jujiao.crawl.disk import Disk
-from jujiao.crawl.recorder import Recorder, Result
+from jujiao.crawl.links import LinkJudge
+from jujiao.crawl.probing import Prober
+from jujiao.crawl.recorder import Batch, Result
 from jujiao.crawl.scope import Scope
 from jujiao.crawl.seeds import plant, scope_of
 from jujiao.crawl.setup import Setups
 from jujiao.crawl.topics import Topics
 from jujiao.crawl.workers import Workers
-from jujiao.focus.guide import Guide
 from jujiao.store.decisions import DECISIONS
-from jujiao.store.frontier import REVISIT
+from jujiao.store.offers import REVISIT
+from jujiao.store.reclaim import reclaim
 from jujiao.store.store import Store
 
 PAUSED = "paused"
 _SCOPE = "scope"
 _SAVE_SECONDS = 5.0
+_RECLAIM_SECONDS = 10.0
+# At the disk limit, a WARC file is rewritten if more than this share of it is unused.
+_WASTE = 0.1
 # A chore that grows with the collection may take this share of the time, and no more.
 _CHORE_SHARE = 0.03
 # A resumed crawl gets a fair try, whatever the model remembers of the last one's end.
@@ -72,6 +77,7 @@ class Clerk:
         self._pages = self._failures = self._queued = self._judged = 0
         self._relevance = 0.0
         self._saving, self._counting = Chore(_SAVE_SECONDS), Chore(0.5)
+        self._reclaiming = Chore(_RECLAIM_SECONDS)
         self.disk = Disk(store.folder)
         self.ending: Ending | None = None
         """A reason of the store's to fetch no more. It may pass."""
@@ -81,7 +87,7 @@ class Clerk:
         """Only URLs of a higher priority are fetched."""
 
         self._decided = store.database.counter(DECISIONS)
-        self._recorder = Recorder(store, *self._take_up_setup())
+        self._judge = self._take_up_setup()
         store.frontier.requeue_failures(self.scope.seeds | self.scope.examples.keys())
         if plan.kind == "refresh all":
             store.frontier.requeue_all()
@@ -90,14 +96,15 @@ class Clerk:
 
     @property
     def scope(self) -> Scope:
-        return self._recorder.scope
+        return self._judge.scope
 
     def record(self, results: Sequence[Result]) -> set[str]:
         """Returns the sites whose queues changed."""
-        # While only revisits are made, the new pages that they link to are lifted among them.
-        batch = self._recorder.record(results, lift=max(self.floor, 0.0))
-        self._pages += sum(entry.step.state is State.FETCHED for entry in batch.entries)
-        self._failures += sum(entry.step.state is State.FAILED for entry in batch.entries)
+        batch = Batch(self._store, self._judge, results)
+        touched = batch.record(self._lift)
+        states = [entry.step.state for entry in batch.entries if not entry.listing]
+        self._pages += states.count(State.FETCHED)
+        self._failures += states.count(State.FAILED)
         self._judged += len(batch.relevances)
         self._relevance += sum(batch.relevances)
         self.disk.allowance -= sum(len(read.capture.body) for read in batch.reads)
@@ -106,7 +113,7 @@ class Clerk:
             self._measure_disk()
         if batch.relevances and self._has_dried_up():
             self.floor = REVISIT
-        return batch.touched
+        return touched
 
     def poll(self) -> bool:
         """Take in what the clock and other processes have changed. True if URLs fell due."""
@@ -114,9 +121,9 @@ class Clerk:
         decided = store.database.counter(DECISIONS)
         if self._setups.current() is not self._setup or decided != self._decided:
             if decided == self._decided:
-                self._topics.save(self._recorder.guide)
+                self._topics.save(self._judge.guide)
             self._decided = decided
-            self._recorder.follow(*self._take_up_setup())
+            self._judge = self._take_up_setup()
             self.floor = REVISIT if self._plan.refreshes else -1.0
         requeued = store.frontier.requeue_due(now, revisits=self._plan.kind == "forever")
         store.frontier.settle_doubts()
@@ -125,14 +132,16 @@ class Clerk:
         self.paused = self._plan.kind == "forever" and bool(store.database.counter(PAUSED))
         self._measure_disk()
         if self._judged:
-            self._saving(lambda: self._topics.save(self._recorder.guide))
-        return bool(requeued)
+            self._saving(lambda: self._topics.save(self._judge.guide))
+        return self._probe() or bool(requeued)
 
     def finish(self) -> None:
         self._store.frontier.settle_doubts()
         if self._pages and self._store.database.counter(DECISIONS) == self._decided:
-            self._recorder.guide.retrain()
-            self._topics.save(self._recorder.guide)
+            self._judge.guide.retrain()
+            self._topics.save(self._judge.guide)
+        for prober in self._judge.probers:
+            prober.save()
         self._count_queue()
 
     def progress(self, ending: Ending | None = None) -> Progress:
@@ -150,9 +159,9 @@ class Clerk:
     def adopt(self, site: str, seed_site: str) -> None:
         """A seed has redirected to the HTTPS side of its host, which is the same site."""
         self._store.decisions.alias(site, seed_site, self.scope.weights[seed_site])
-        self._recorder.follow(scope_of(self._store, self.scope.settings), self._recorder.guide)
+        self._judge.scope = scope_of(self._store, self.scope.settings)
 
-    def _take_up_setup(self) -> tuple[Scope, Guide]:
+    def _take_up_setup(self) -> LinkJudge:
         self._setup = self._setups.current()
         self._workers.recipe = self._setup.recipe
         scope = scope_of(self._store, self._setup.settings)
@@ -160,7 +169,23 @@ class Clerk:
         self._rescope(scope)
         self._topics = Topics(self._store, self._setup)
         self._topics.read_files(self._workers, self._report)
-        return scope, self._topics.guide()
+        words, analyser = self._topics.settings.topic, self._setup.analyser
+        probers = [Prober(self._store, form, words, analyser) for form in scope.settings.forms]
+        return LinkJudge(scope, self._topics.guide(), probers)
+
+    @property
+    def _lift(self) -> float:
+        """While only revisits are made, the new pages that they link to are lifted among them."""
+        return max(self.floor, 0.0)
+
+    def _probe(self) -> bool:
+        asked = False
+        for prober in self._judge.probers:
+            if query := prober.next_query(self._report):
+                self._store.frontier.offer([self._judge.scoped(query)], lift=self._lift)
+                prober.save()
+                asked = True
+        return asked
 
     def _rescope(self, scope: Scope) -> None:
         settings = scope.settings
@@ -185,11 +210,18 @@ class Clerk:
 
     def _has_dried_up(self) -> bool:
         unlimited = self._plan.max_pages is None and self._plan.max_time is None
-        return unlimited and self._judged >= _PAGES_BEFORE_DRY and self._recorder.guide.dried_up
+        return unlimited and self._judged >= _PAGES_BEFORE_DRY and self._judge.guide.dried_up
 
     def _measure_disk(self) -> None:
         unindexed = self._store.library.backlog()[1]
         self.ending = self.disk.measure(self.scope.settings.max_disk, unindexed)
+        if self.ending is Ending.DISK_LIMIT:
+            self._reclaiming(self._reclaim)
+            self.ending = self.disk.measure(self.scope.settings.max_disk, unindexed)
+
+    def _reclaim(self) -> None:
+        with self._store.job("upkeep"):
+            reclaim(self._store, _WASTE)
 
     def _count_queue(self) -> None:
         self._queued = self._store.reports.queued()

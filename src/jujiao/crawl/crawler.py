@@ -76,8 +76,8 @@ class Crawler:
             touched = await self._record()
             idle = self._is_idle() and not touched
             polled = idle or time.monotonic() - self._polled >= _POLL_SECONDS
-            if polled:
-                await self._poll()
+            if polled and await self._poll():
+                idle = False
             if polled or touched - self._scheduler.sites.keys():
                 await self._lease(returning=polled)
             await self._claim(touched)
@@ -130,7 +130,8 @@ class Crawler:
             self._scheduler.wake(self._scheduler.sites[name])
         return touched
 
-    async def _poll(self) -> None:
+    async def _poll(self) -> bool:
+        """True if URLs have been queued."""
         self._polled = time.monotonic()
         requeued = await self._aside(self._clerk.poll)
         self._watch(await self._aside(self._clerk.progress))
@@ -144,6 +145,7 @@ class Crawler:
             site.drained = False
             site.throttle.pace = self._visitor.pace(name)
             site.weight = self._clerk.scope.weights.get(name, 1.0)
+        return requeued
 
     async def _lease(self, returning: bool) -> None:
         """Give back the sites that are spent and, if there are too many, the least promising."""

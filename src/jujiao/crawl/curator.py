@@ -3,6 +3,7 @@
 import json
 from enum import Enum, auto
 
+from jujiao.core.urls import site_of
 from jujiao.crawl.analysis import analyse_links
 from jujiao.crawl.copies import group_copies
 from jujiao.crawl.setup import Setup
@@ -38,15 +39,16 @@ class Survey(Enum):
 def curate(store: Store, setup: Setup, survey: Survey) -> None:
     """Bring relevance, importance and groups up to date. Call with the upkeep lock held."""
     database = store.database
-    decisions = json.dumps(
-        [setup.settings.model_dump(mode="json", include=_DECIDING), database.counter(DECISIONS)]
-    ).encode()
+    public = sorted(site_of(login.site) for login in setup.settings.logins if login.public)
+    deciding = setup.settings.model_dump(mode="json", include=_DECIDING)
+    decisions = json.dumps([deciding, public, database.counter(DECISIONS)]).encode()
     due = survey is not Survey.NOT_YET and survey.is_due(
         *store.curation.changes_since(database.counter(_SURVEYED))
     )
     # What arrives during the survey counts toward the next one.
     started = database.counter("tick")
     if due or database.blob(_SURVEYED_WITH) != decisions:
+        store.decisions.publish_only(public)
         Topics(store, setup).judge_again()
         database.set_blob(_SURVEYED_WITH, decisions)
     if due:

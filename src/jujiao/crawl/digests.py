@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import cached_property
 from hashlib import blake2b
 from typing import TYPE_CHECKING
@@ -15,10 +16,21 @@ from jujiao.text.analyser import Analyser
 if TYPE_CHECKING:
     from jujiao.core.names import SegmenterName
     from jujiao.core.settings import Wrapper
+    from jujiao.extract.listings import Listed
 
 _CLOCK = re.compile(
     r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?[ T]?)?\d\d?:\d\d:\d\d(?:[.,]\d+)?", re.ASCII
 )
+
+
+class Role(Enum):
+    """What a capture is read as."""
+
+    FILE = auto()
+    """Imported or stored: a feed is then text like any other."""
+    PAGE = auto()
+    """Crawled, and so perhaps a feed or a sitemap after all."""
+    LISTING = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +38,10 @@ class Parsed:
     digest: Digest
     reading: Reading | None = None
     """With the analysis of its links, which the digest does not keep."""
+    listed: tuple["Listed", ...] = ()
+    """The pages in a sitemap or feed, or the feeds that a page announces."""
+    is_listing: bool = False
+    is_shell: bool = False
 
     @classmethod
     def failure(cls, url: str, error: PageError) -> "Parsed":
@@ -47,16 +63,28 @@ class Recipe:
     def analyser(self) -> Analyser:
         return Analyser(self.segmenter, self.dictionary, self.stop_words)
 
-    def parse(self, capture: Capture) -> Parsed:
+    def parse(self, capture: Capture, role: Role) -> Parsed:
         # Loaded here, since only the workers need them.
+        from jujiao.extract.listings import feeds_of, read_listing
+        from jujiao.extract.shells import is_shell
+
+        try:
+            if role is Role.FILE:
+                return self._parse_page(capture)
+            if (listed := read_listing(capture, expected=role is Role.LISTING)) is not None:
+                return Parsed(Digest(Page(capture.url)), listed=listed, is_listing=True)
+            parsed = self._parse_page(capture)
+        except PageError as error:
+            return Parsed.failure(capture.url, error)
+        shell = is_shell(capture, parsed.digest.page)
+        return replace(parsed, listed=feeds_of(capture), is_shell=shell)
+
+    def _parse_page(self, capture: Capture) -> Parsed:
         from jujiao.corpus.fingerprints import fingerprint
         from jujiao.corpus.keywords import keywords
         from jujiao.extract import reader
 
-        try:
-            page = reader.read(capture, self.wrappers)
-        except PageError as error:
-            return Parsed.failure(capture.url, error)
+        page = reader.read(capture, self.wrappers)
         page = replace(page, title=page.title.replace("\0", ""))
         if not (page.withheld or page.title or page.text or page.aside):
             page = replace(page, withheld=Cause.NO_TEXT)

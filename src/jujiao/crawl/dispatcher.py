@@ -8,9 +8,10 @@ from dataclasses import replace
 from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
-from jujiao.core.pages import Task
+from jujiao.core.pages import Capture, Task
 from jujiao.core.states import Answer, Outcome
-from jujiao.core.urls import id_of
+from jujiao.core.urls import id_of, resolve
+from jujiao.crawl.digests import Role
 from jujiao.crawl.recorder import Result
 from jujiao.crawl.scheduler import Hop, Job, Scheduler, Site
 from jujiao.crawl.visitor import Visitor
@@ -114,8 +115,8 @@ class Dispatcher:
         if cleared:
             self._begin(site)
             site.asked += 1
-            self.budget -= not (job.trail or job.task.listing)
-            self._spawn(self._visit(site, job))
+            self.budget -= not (job.trail or job.shell or job.task.listing)
+            self._spawn(self._render(site, job, job.shell) if job.shell else self._visit(site, job))
         else:
             site.reading_robots = True
             self._robots += 1
@@ -127,7 +128,10 @@ class Dispatcher:
 
     async def _read_robots(self, site: Site, job: Job) -> None:
         try:
-            await self._visitor.read_robots(site, job.task.url)
+            rules = await self._visitor.read_robots(site, job.task.url)
+            if sitemaps := [resolve(url, job.task.url) for url in rules.sitemaps]:
+                self.under_way += 1
+                self._finish(Result(Job(job.task), None, sitemaps=[*filter(None, sitemaps)]))
         except PageError as error:
             # The URL that called for it bears the failure, so that `why` can name the cause.
             if (site.hops or site.queue) and site.head() == job:
@@ -147,13 +151,7 @@ class Dispatcher:
             return
         outcome, capture = reply.outcome, reply.capture
         if outcome.answer is Answer.BODY:
-            self._arrived += 1
-            self._bytes += len(capture.body)
-            parsing = asyncio.wrap_future(self._workers.submit(capture))
-            self._free(site)
-            parsed = await parsing
-            outcome = Outcome(Answer.BODY, parsed.digest.page.withheld, parsed.digest.detail)
-            self._finish(Result(job, outcome, capture, parsed))
+            await self._read(site, job, capture)
         elif reply.location:
             try:
                 await self._follow(job, reply, reply.location)
@@ -164,6 +162,31 @@ class Dispatcher:
                 outcome = Outcome(Answer.NOTHING, Cause.BAD_RESPONSE, "HTTP 304, unasked")
             self._finish(Result(job, outcome, capture))
             self._free(site)
+
+    async def _render(self, site: Site, job: Job, shell: Capture) -> None:
+        try:
+            await self._read(site, job, await self._visitor.render(site, shell))
+        except PageError as error:
+            await self._read(site, job, shell, error.detail)
+
+    async def _read(self, site: Site, job: Job, capture: Capture, excuse: str = "") -> None:
+        """The site is free while its page is parsed."""
+        self._arrived += 1
+        self._bytes += len(capture.body)
+        parsing = self._workers.submit(capture, Role.LISTING if job.task.listing else Role.PAGE)
+        self._free(site)
+        parsed = await asyncio.wrap_future(parsing)
+        outcome = Outcome(Answer.BODY, parsed.digest.page.withheld, parsed.digest.detail)
+        if parsed.is_shell and not capture.resource:
+            if self._visitor.can_render and not (job.shell or site.throttle.postponed):
+                self._arrived -= 1
+                self._bytes -= len(capture.body)
+                site.hops.append(replace(job, shell=capture))
+                self._scheduler.wake(site)
+                self.dispatch()
+                return
+            outcome = Outcome(Answer.BODY, Cause.NEEDS_BROWSER, excuse)
+        self._finish(Result(job, outcome, capture, parsed))
 
     async def _follow(self, job: Job, reply: Reply, url: str) -> None:
         if len(job.trail) >= limits.REDIRECTS:

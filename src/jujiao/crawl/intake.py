@@ -95,13 +95,14 @@ class Importer:
             kept.append((id, capture, digest))
             self._pages += not withheld
             self._disk.allowance -= len(capture.body) + 200
-        locations = self._store.archive.append([record_of(capture) for _, capture, _ in kept])
-        self._store.ledger.record(
-            [
-                Version(id, digest, location, capture.time, imported=True)
-                for (id, capture, digest), location in zip(kept, locations, strict=True)
-            ]
-        )
+        with self._store.recording():
+            locations = self._store.archive.append([record_of(capture) for _, capture, _ in kept])
+            self._store.ledger.record(
+                [
+                    Version(id, digest, location, capture.time, imported=True)
+                    for (id, capture, digest), location in zip(kept, locations, strict=True)
+                ]
+            )
 
     def _is_stored(self, id: int, digest: Digest) -> bool:
         """The checksum overlooks small changes, but whoever imports one means it."""

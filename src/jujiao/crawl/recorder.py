@@ -3,26 +3,25 @@
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, replace
 from itertools import pairwise
 
 from jujiao.core.causes import Cause
-from jujiao.core.pages import Capture, Link, Task
+from jujiao.core.pages import Capture, Digest, Task
 from jujiao.core.revisits import AVERAGE_IMPORTANCE, History, interval
 from jujiao.core.states import Answer, Effect, Outcome, State, advance
-from jujiao.core.urls import id_of, site_of
+from jujiao.core.urls import site_of
 from jujiao.crawl.digests import Parsed
+from jujiao.crawl.links import Judgement, LinkJudge
 from jujiao.crawl.scheduler import Job
-from jujiao.crawl.scope import Scope
-from jujiao.crawl.traps import Traps, grows
-from jujiao.focus.guide import Guide
-from jujiao.focus.strategy import Bid
 from jujiao.store.ledger import Entry, Stored, Version
 from jujiao.store.offers import Offer
 from jujiao.store.store import Store
 from jujiao.store.warc import record_of, revisit_of
 
 _DAY = 24 * 3600.0
+# A feed drops its older entries and costs one request, so it is read far oftener than a page.
+_LISTING_SHARE = 1 / 24
 _SAME = Outcome(Answer.UNCHANGED)
 
 
@@ -35,6 +34,8 @@ class Result:
     """None if it is a redirect's target that is fetched in its own right."""
     capture: Capture | None = None
     parsed: Parsed | None = None
+    sitemaps: Sequence[str] = ()
+    """Those in the robots.txt that was read for it."""
 
     @property
     def held(self) -> list[Task]:
@@ -48,156 +49,115 @@ class _Read:
 
     id: int
     capture: Capture
-    parsed: Parsed
-    relevance: float | None
-    hidden: bool
+    digest: Digest
+    judgement: Judgement
 
 
-@dataclass
 class Batch:
-    reads: list[_Read] = field(default_factory=list)
-    revisits: list[bytes] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
-    offers: list[Offer] = field(default_factory=list)
-    relevances: list[float] = field(default_factory=list)
-    """Of the new pages that are not seeds."""
-    touched: set[str] = field(default_factory=set)
-    """The sites whose queues changed."""
-
-
-class Recorder:
-    def __init__(self, store: Store, scope: Scope, guide: Guide) -> None:
-        self._store = store
-        self._traps = Traps()
-        self.follow(scope, guide)
-
-    def follow(self, scope: Scope, guide: Guide) -> None:
-        self.scope, self.guide = scope, guide
-        topic = scope.settings.with_whole_topic()
-        self._lessons = dict.fromkeys(map(id_of, topic.examples), True)
-        self._lessons |= dict.fromkeys(map(id_of, topic.counter_examples), False)
-
-    def record(self, results: Sequence[Result], lift: float) -> Batch:
-        ids = [task.id for result in results for task in result.job.tasks]
-        stored = self._store.ledger.stored(ids)
-        batch = Batch()
+    def __init__(self, store: Store, judge: LinkJudge, results: Sequence[Result]) -> None:
+        self._store, self._judge = store, judge
+        self._settings = judge.scope.settings
+        self._base = self._settings.revisit_days * _DAY
+        self._stored = store.ledger.stored([t.id for result in results for t in result.job.tasks])
+        self._others: list[bytes] = []
+        """WARC records that no page points to."""
+        self.reads: list[_Read] = []
+        self.entries: list[Entry] = []
+        self.offers: list[Offer] = []
+        self.relevances: list[float] = []
+        """Of the new pages that are not seeds."""
         for result in results:
-            self._add_redirects(batch, result.job, stored)
+            self._add_redirects(result.job)
+            self.offers += judge.listings(result.job.task, result.sitemaps)
             if result.outcome is not None:
-                self._add(batch, result, result.outcome, stored.get(result.job.task.id, Stored()))
-        members = [record_of(read.capture) for read in batch.reads]
-        locations = self._store.archive.append(members + batch.revisits)
-        versions = [
-            Version(r.id, r.parsed.digest, at, r.capture.time, False, r.relevance, r.hidden)
-            for r, at in zip(batch.reads, locations, strict=False)
-        ]
-        batch.touched = self._store.ledger.record(
-            versions, batch.entries, batch.offers, self.scope.settings.max_depth, lift
-        )
-        return batch
+                self._add(result, result.outcome)
 
-    def _add_redirects(self, batch: Batch, job: Job, stored: dict[int, Stored]) -> None:
-        now = time.time()
-        for hop, (source, target) in zip(job.trail, pairwise(job.tasks), strict=True):
-            if target.id != source.id:
-                priority = min(target.priority, 1.0)
-                batch.offers.append(
-                    Offer(target.id, priority, target.url, target.depth, source.id, target.heritage)
+    def record(self, lift: float) -> set[str]:
+        """Returns the sites whose queues changed."""
+        members = [record_of(read.capture) for read in self.reads] + self._others
+        with self._store.recording():
+            versions = [
+                Version(
+                    read.id,
+                    read.digest,
+                    location,
+                    read.capture.time,
+                    relevance=read.judgement.relevance,
+                    hidden=read.judgement.hidden,
+                    login=self._settings.login_for(read.capture.url),
                 )
+                for read, location in zip(
+                    self.reads, self._store.archive.append(members), strict=False
+                )
+            ]
+            return self._store.ledger.record(
+                versions, self.entries, self.offers, self._settings.max_depth, lift
+            )
+
+    def _add_redirects(self, job: Job) -> None:
+        now = time.time()
+        for hop, (source, to) in zip(job.trail, pairwise(job.tasks), strict=True):
+            if to.id != source.id:
+                offer = Offer(
+                    to.id, min(to.priority, 1.0), to.url, to.depth, source.id, to.heritage
+                )
+                self.offers.append(replace(offer, listing=to.listing))
             # A redirect that only sets a cookie comes back to where it began.
             if source.id != job.task.id:
                 outcome = Outcome(Answer.MOVED if hop.permanent else Answer.DETOUR)
-                old = stored.get(source.id, Stored())
+                old = self._stored.get(source.id, Stored())
                 step = advance(outcome, source.attempts, old.searchable)
                 # Worth another look only while it stands in for a page of ours, or for a seed.
-                again = step.effect is Effect.KEEP and old.searchable
-                due = now + self._base if again or source.depth == 0 else None
-                site = site_of(source.url)
-                batch.entries.append(Entry(source.id, site, outcome, step, now, due, target.id))
+                again = source.depth == 0 or (step.effect is Effect.KEEP and old.searchable)
+                due = now + self._base if again else None
+                entry = Entry(source.id, site_of(source.url), outcome, step, now, due, to.id)
+                self.entries.append(replace(entry, listing=source.listing))
 
-    def _add(self, batch: Batch, result: Result, outcome: Outcome, old: Stored) -> None:
+    def _add(self, result: Result, outcome: Outcome) -> None:
         task, capture, parsed = result.job.task, result.capture, result.parsed
-        if parsed and old.searchable and parsed.digest.checksum == old.checksum:
-            outcome = _SAME
+        old = self._stored.get(task.id, Stored())
+        listing = task.listing or bool(parsed and parsed.is_listing)
+        if parsed and self._judge.is_result_list(task.url):
+            page = replace(parsed.digest.page, withheld=Cause.RESULTS)
+            parsed = replace(parsed, digest=replace(parsed.digest, page=page))
+            outcome = Outcome(Answer.BODY, Cause.RESULTS)
+        if parsed and old.searchable and not outcome.cause:
+            outcome = _SAME if parsed.digest.checksum == old.checksum else outcome
         step = advance(outcome, task.attempts, old.searchable)
         relevance = old.relevance
-        if capture and outcome == _SAME:
-            batch.revisits.append(revisit_of(capture, old.fetched_at))
+        if capture and outcome == _SAME and not listing:
+            self._others.append(revisit_of(capture, old.fetched_at))
         if capture and parsed and (outcome == _SAME or step.effect is Effect.REPLACE):
-            relevance, hidden = self._follow_links(batch, result.job, parsed)
-            if outcome != _SAME:
-                batch.reads.append(_Read(task.id, capture, parsed, relevance, hidden))
+            judgement = self._judge.judge(result.job, parsed)
+            self.offers += judgement.offers
+            if outcome != _SAME and not listing:
+                relevance = judgement.relevance
+                self._keep(result.job, _Read(task.id, capture, parsed.digest, judgement))
         now = time.time()
         due = None if step.retry_in is None else now + step.retry_in
-        validators = history = None
+        entry = Entry(task.id, site_of(task.url), outcome, step, now, due, listing=listing)
         if capture and step.state is State.FETCHED:
             past = History(*json.loads(old.history or "[]"))
             if old.visited_at is not None:
                 past = past.after(now - old.visited_at, changed=outcome != _SAME)
             importance = AVERAGE_IMPORTANCE if old.importance is None else old.importance
-            due = now + interval(past, importance, relevance, self._base)
-            validators, history = _validators(task, capture), json.dumps(astuple(past))
-        witness = old.searchable and step.state is State.FETCHED
-        site = site_of(task.url)
-        batch.entries.append(
-            Entry(task.id, site, outcome, step, now, due, None, validators, history, witness)
-        )
+            wait = interval(past, importance, relevance, self._base)
+            entry = replace(
+                entry,
+                due_at=now + (self._base * _LISTING_SHARE if listing else wait),
+                validators=_validators(task, capture),
+                history=json.dumps(astuple(past)),
+                witness=old.searchable,
+            )
+        self.entries.append(entry)
 
-    def _follow_links(self, batch: Batch, job: Job, parsed: Parsed) -> tuple[float | None, bool]:
-        """Offer the page's links. Returns its relevance, and whether it is hidden."""
-        task, page, settings = job.task, parsed.digest.page, self.scope.settings
-        reading = parsed.reading if settings.focused else None
-        lesson = self._lessons.get(job.tasks[0].id)
-        if reading is not None and lesson is not None:
-            self.guide.teach(task.id, reading, lesson)
-        if lesson is False and task.id not in self.scope.seeds:
-            return 0.0, True
-        if page.withheld and not page.links:
-            return None, False
-        causes = self._refusals(task, parsed)
-        wanted = [link for link in page.links if causes[link.id] in (None, Cause.TOO_DEEP)]
-        relevance, bids = self.guide.visit(task, wanted, reading)
-        by_id = {bid.id: bid for bid in bids}
-        for link in page.links:
-            batch.offers.append(self._offer(task, link, by_id.pop(link.id, None), causes[link.id]))
-        batch.offers += [
-            Offer(id, priority, heritage=heritage, revises=revises, cause=self._low(priority))
-            for id, priority, heritage, revises in by_id.values()
-            if revises or not self._low(priority)
-        ]
-        if relevance is None or reading is None or task.depth == 0:
-            return relevance, False
-        if not page.withheld:
-            batch.relevances.append(relevance)
-        return relevance, bool(self.guide.judge(task.id, reading).hidden)
-
-    def _refusals(self, task: Task, parsed: Parsed) -> dict[int, Cause | None]:
-        page = parsed.digest.page
-        endless = self._traps.endless(page, page.links)
-        return {
-            link.id: Cause.TRAP
-            if link.id in endless or grows(link.url)
-            else self.scope.refusal(link.url, task.depth + 1)
-            for link in page.links
-        }
-
-    def _offer(self, task: Task, link: Link, bid: Bid | None, cause: Cause | None) -> Offer:
-        if bid is None:
-            # A link that is out of scope gets a fair priority, in case the scope is widened.
-            bid = Bid(link.id, min(task.priority, 1.0) / 2 if cause else 0.0)
-            cause = cause or Cause.UNPROMISING
-        cause = cause or self._low(bid.priority)
-        depth = task.depth + 1
-        return Offer(
-            link.id, bid.priority, link.url, depth, task.id, bid.heritage, bid.revises, cause
-        )
-
-    def _low(self, priority: float) -> Cause | None:
-        return Cause.UNPROMISING if priority < self.scope.settings.min_score else None
-
-    @property
-    def _base(self) -> float:
-        return self.scope.settings.revisit_days * _DAY
+    def _keep(self, job: Job, read: _Read) -> None:
+        self.reads.append(read)
+        if job.shell and job.shell is not read.capture:
+            self._others.append(record_of(job.shell))
+        relevance = read.judgement.relevance
+        if relevance is not None and job.task.depth and not read.digest.page.withheld:
+            self.relevances.append(relevance)
 
 
 def _validators(task: Task, capture: Capture) -> tuple[str, str]:

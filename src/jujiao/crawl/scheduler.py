@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from jujiao.core.pages import Task
+from jujiao.core.pages import Capture, Task
 from jujiao.core.urls import site_of
 from jujiao.fetch.throttle import Pace, Throttle
 from jujiao.store.leases import Lease
@@ -32,6 +32,8 @@ class Hop:
 class Job:
     task: Task
     trail: tuple[Hop, ...] = ()
+    shell: Capture | None = None
+    """The page has been fetched, and is now to be rendered."""
 
     @property
     def tasks(self) -> list[Task]:
@@ -45,6 +47,7 @@ class Site:
     throttle: Throttle
     queue: deque[Task] = field(default_factory=deque)
     hops: deque[Job] = field(default_factory=deque)
+    """Jobs that are under way already and need a turn here: redirects and shells."""
     busy: set[int] = field(default_factory=set)
     """Its URLs that have left the queue and are not recorded yet."""
     drained: bool = False

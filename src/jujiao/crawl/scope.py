@@ -39,6 +39,10 @@ class Scope:
     def is_own(self, site: str) -> bool:
         return site in self.weights
 
+    def is_wanted_whole(self, site: str) -> bool:
+        """Whether its sitemaps and feeds are read: a site that the topic only led to is not."""
+        return self.is_own(site) or self._standings.get(site) == "accepted"
+
     def trusts(self, url: str) -> bool:
         """Whether the operator named this site or this very URL, so that any address will do."""
         return self.is_own(site_of(url)) or (bool(self.examples) and id_of(url) in self.examples)
@@ -46,12 +50,11 @@ class Scope:
     def refusal(self, url: str, depth: int, listing: bool = False) -> Cause | None:
         """Why a URL is out of scope. Depth comes last: a shorter way to it can mend only that."""
         site = site_of(url)
-        standing = self._standings.get(site)
-        if standing == "blocked":
+        if self._standings.get(site) == "blocked":
             return Cause.REMOVED
         if depth == 0 and self.examples and id_of(url) in self.examples.keys() - self.seeds:
             return None
-        if self.settings.stays and not (self.is_own(site) or standing == "accepted"):
+        if self.settings.stays and not self.is_wanted_whole(site):
             return Cause.OFF_SITE
         if any(pattern.search(url) for pattern in self._exclude):
             return Cause.EXCLUDED

@@ -1,17 +1,20 @@
 """One request at a site's pace, after its robots.txt, and what the reply does to that pace."""
 
+import asyncio
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
-from jujiao.core.pages import Task
+from jujiao.core.pages import Capture, Task
 from jujiao.core.states import TRANSIENT
-from jujiao.core.urls import origin_of, site_of
+from jujiao.core.urls import origin_of, resolve, site_of
 from jujiao.crawl.recent import Recent
 from jujiao.crawl.scheduler import Site
 from jujiao.crawl.scope import Scope
 from jujiao.extract.kinds import may_hold_text
+from jujiao.fetch.browser import Renderer, find_chromium
 from jujiao.fetch.client import Client, Request
 from jujiao.fetch.guard import Guard
 from jujiao.fetch.replies import Reply
@@ -19,6 +22,7 @@ from jujiao.fetch.robots import Rules, ask_robots, rules_of
 from jujiao.fetch.throttle import Pace
 
 _REMEMBERED = 5000
+_REMEMBERED_SCRIPTS = 16
 _REFUSAL_SECONDS = 600.0
 _NO_ANSWER = (Cause.DNS, Cause.CONNECTION, Cause.TIMEOUT)
 
@@ -36,6 +40,8 @@ class Visitor:
         self._client = Client(Guard(), may_hold_text)
         self._origins: Recent[str, Rules | _Closed] = Recent(_REMEMBERED)
         self._addresses: Recent[str, str] = Recent(_REMEMBERED)
+        self._scripts: Recent[tuple[str, str], Capture] = Recent(_REMEMBERED_SCRIPTS)
+        self._renderer = Renderer(program) if (program := find_chromium()) else None
         self.follow(scope)
 
     def follow(self, scope: Scope) -> None:
@@ -46,6 +52,12 @@ class Visitor:
 
     async def close(self) -> None:
         await self._client.close()
+        if self._renderer:
+            await self._renderer.close()
+
+    @property
+    def can_render(self) -> bool:
+        return self._renderer is not None and self.scope.settings.browser
 
     def pace(self, site: str) -> Pace:
         pace = Pace(self.scope.settings.delay, self.scope.settings.concurrency)
@@ -74,7 +86,7 @@ class Visitor:
         """Raises PageError if the site must wait."""
         origin = origin_of(url)
         try:
-            reply = await ask_robots(self._client, url, self.scope.trusts(url))
+            reply = await self._ask_robots(url)
             self._heed(site, reply)
             self._origins[origin] = rules = rules_of(reply)
         except PageError as error:
@@ -90,8 +102,10 @@ class Visitor:
     async def ask(self, site: Site, task: Task) -> Reply:
         conditions = {"If-None-Match": task.etag, "If-Modified-Since": task.last_modified}
         headers = tuple((name, value) for name, value in conditions.items() if value)
+        # A sitemap may be sent as a gzip file, and be larger than a page.
+        cut_at = limits.LISTING_BYTES if task.listing else None
         try:
-            reply = await self._client.get(Request(task.url, self.scope.trusts(task.url), headers))
+            reply = await self._client.get(self._request(task.url, headers, cut_at))
         except PageError as error:
             # A page that has failed before says little about its site.
             if error.cause in _NO_ANSWER and not task.attempts:
@@ -100,6 +114,51 @@ class Visitor:
         site.throttle.failures = 0
         self._heed(site, reply)
         return reply
+
+    async def render(self, site: Site, shell: Capture) -> Capture:
+        assert self._renderer is not None
+        return await self._renderer.render(shell, lambda url: self._for_browser(site, url))
+
+    async def _for_browser(self, site: Site, asked: str) -> Capture:
+        """A script or its data, under the crawler's own rules. Its site is held meanwhile."""
+        # By site too, so that one site's page never gets what only another's may fetch.
+        key = site.lease.name, asked
+        if key in self._scripts:
+            return self._scripts[key]
+        url = resolve(asked, asked)
+        for _ in range(limits.REDIRECTS):
+            if url is None:
+                break
+            own = site_of(url) == site.lease.name
+            # Scripts often come from other sites, so only `--stay` in so many words forbids that.
+            refusal = self.scope.refusal(url, 0, listing=True)
+            if refusal and (refusal is not Cause.OFF_SITE or self.scope.settings.stay):
+                raise PageError(refusal)
+            if not isinstance(rules := self._origins.get(origin_of(url)), Rules):
+                rules = self._origins[origin_of(url)] = rules_of(await self._ask_robots(url))
+            if not rules.allows(url):
+                raise PageError(Cause.ROBOTS)
+            pause = site.throttle.pause if own else self.pace(site_of(url)).delay
+            await asyncio.sleep(max(pause, rules.delay))
+            # Another site's page must not get at what the operator's trust or login opens.
+            request = self._request(url) if own else Request(url)
+            reply = await self._client.get(replace(request, cut_at=limits.BODY_BYTES))
+            if not reply.location:
+                if "javascript" in (reply.capture.header("content-type") or ""):
+                    self._scripts[key] = reply.capture
+                return reply.capture
+            url = reply.location
+        raise PageError(Cause.BAD_REDIRECT)
+
+    def _request(
+        self, url: str, headers: tuple[tuple[str, str], ...] = (), cut_at: int | None = None
+    ) -> Request:
+        login = self.scope.settings.login_for(url)
+        return Request(url, self.scope.trusts(url), headers, login, cut_at)
+
+    async def _ask_robots(self, url: str) -> Reply:
+        login = self.scope.settings.login_for(url)
+        return await ask_robots(self._client, url, self.scope.trusts(url), login)
 
     def _heed(self, site: Site, reply: Reply) -> None:
         name = site.lease.name

@@ -13,7 +13,7 @@ from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture
-from jujiao.crawl.digests import Parsed, Recipe
+from jujiao.crawl.digests import Parsed, Recipe, Role
 
 
 def main() -> None:
@@ -27,19 +27,19 @@ def main() -> None:
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         recipe, seconds = pickle.load(jobs)
         while True:
-            capture = pickle.load(jobs)
+            capture, role = pickle.load(jobs)
             # With no handler the alarm ends the process, even in the middle of native code.
             signal.setitimer(signal.ITIMER_REAL, seconds)
-            parsed = _parse(recipe, capture)
+            parsed = _parse(recipe, capture, role)
             signal.setitimer(signal.ITIMER_REAL, 0)
             pickle.dump(parsed, results, pickle.HIGHEST_PROTOCOL)
             results.flush()
     os._exit(0)
 
 
-def _parse(recipe: Recipe, capture: Capture) -> Parsed:
+def _parse(recipe: Recipe, capture: Capture, role: Role) -> Parsed:
     try:
-        return recipe.parse(capture)
+        return recipe.parse(capture, role)
     except MemoryError:
         return Parsed.failure(capture.url, PageError(Cause.TOO_COMPLEX, "memory"))
     except ImportError:

@@ -20,7 +20,7 @@ from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import JujiaoError, PageError
 from jujiao.core.pages import Capture
-from jujiao.crawl.digests import Parsed, Recipe
+from jujiao.crawl.digests import Parsed, Recipe, Role
 
 BACKLOG_BYTES = 48 * 2**20
 """The most that is held between its arrival and its record."""
@@ -57,10 +57,10 @@ class Workers:
     def warm_up(self) -> None:
         """Start the workers now, so that they load while the first pages are fetched."""
         for _ in range(self._size):
-            self.submit(Capture("http://localhost/", b"<p>Ready</p>"))
+            self.submit(Capture("http://localhost/", b"<p>Ready</p>"), Role.PAGE)
 
-    def submit(self, capture: Capture) -> Future[Parsed]:
-        return self._threads.submit(self._parse, capture)
+    def submit(self, capture: Capture, role: Role = Role.FILE) -> Future[Parsed]:
+        return self._threads.submit(self._parse, capture, role)
 
     def map(self, jobs: Iterable[tuple[T, Capture]]) -> Iterator[tuple[T, Capture, Parsed]]:
         """Parse in order, reading ahead within the backlog's bounds."""
@@ -75,10 +75,10 @@ class Workers:
                 yield tag, capture, parsed.result()
         yield from ((tag, capture, parsed.result()) for tag, capture, parsed in ahead)
 
-    def _parse(self, capture: Capture) -> Parsed:
+    def _parse(self, capture: Capture, role: Role) -> Parsed:
         worker = self._take()
         try:
-            parsed = worker.parse(capture)
+            parsed = worker.parse(capture, role)
         except (EOFError, OSError, pickle.UnpicklingError):
             return Parsed.failure(capture.url, _obituary(self._retire(worker)))
         self._idle.append(worker)
@@ -117,9 +117,9 @@ class _Worker:
         # A copy has no analyser yet, which could not be pickled.
         self._unsent: list[object] = [(replace(recipe), seconds)]
 
-    def parse(self, capture: Capture) -> Parsed:
+    def parse(self, capture: Capture, role: Role) -> Parsed:
         assert self.process.stdin and self.process.stdout
-        for message in (*self._unsent, capture):
+        for message in (*self._unsent, (capture, role)):
             pickle.dump(message, self.process.stdin, pickle.HIGHEST_PROTOCOL)
         self._unsent.clear()
         self.process.stdin.flush()

@@ -16,12 +16,14 @@ from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture
+from jujiao.core.settings import Login
 from jujiao.fetch.guard import Guard, PrivateAddressError
 from jujiao.fetch.replies import Reply
 
 AGENT = "Jujiao"
+USER_AGENT = f"{AGENT}/{version('jujiao')} (focused web crawler)"
 _HEADERS = {
-    "User-Agent": f"{AGENT}/{version('jujiao')} (focused web crawler)",
+    "User-Agent": USER_AGENT,
     "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
     "Accept-Encoding": "gzip, deflate",
 }
@@ -37,6 +39,7 @@ class Request:
     trusted: bool = False
     """The operator named this site, so its address may be any."""
     headers: tuple[tuple[str, str], ...] = ()
+    login: Login | None = None
     cut_at: int | None = None
     """Keep this many bytes of a body of any type, instead of refusing a long one."""
 
@@ -47,15 +50,12 @@ class Client:
         self.guard = guard
         self._wanted = wanted
         self._proxies = getproxies_environment()
-        # `unsafe` lets a site that is named by its address have cookies too.
-        cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
-        # Two pools, so that no guarded request can reuse a trusted connection.
-        self._open = _session(cookies, None)
-        self._guarded = _session(cookies, lambda info: self.guard.open_socket(info))
+        self._jars: dict[str, aiohttp.CookieJar] = {}
+        self._sessions: dict[tuple[str, bool], aiohttp.ClientSession] = {}
 
     async def close(self) -> None:
-        await self._open.close()
-        await self._guarded.close()
+        for session in self._sessions.values():
+            await session.close()
 
     async def get(self, request: Request) -> Reply:
         """Raises PageError when no whole reply came."""
@@ -70,10 +70,11 @@ class Client:
         proxy = self._proxy_for(url)
         if proxy and not request.trusted:
             await self._check_for_proxy(url.raw_host or "")
-        session = self._open if request.trusted or proxy else self._guarded
+        session = self._session(request.login, guarded=not (request.trusted or proxy))
+        secrets = _headers_of(request.login)
         started = time.monotonic()
         async with session.get(
-            url, headers=request.headers, proxy=proxy, allow_redirects=False
+            url, headers=dict(request.headers) | secrets, proxy=proxy, allow_redirects=False
         ) as response:
             latency = time.monotonic() - started
             body = await self._body(response, request.cut_at)
@@ -81,6 +82,8 @@ class Client:
                 (name.decode("latin-1"), value.decode("latin-1"))
                 for name, value in response.raw_headers
                 if name.decode("latin-1").lower() not in _DROPPED_HEADERS
+                # Some servers send a request's headers back.
+                and not any(secret.encode() in value for secret in secrets.values() if secret)
             )
             capture = Capture(request.url, body, headers, response.status, time.time())
             assert isinstance(response, _Response)
@@ -107,6 +110,16 @@ class Client:
             if time.monotonic() - started > allowed:
                 raise PageError(Cause.TIMEOUT, "the body only trickles in")
         return bytes(body)
+
+    def _session(self, login: Login | None, guarded: bool) -> aiohttp.ClientSession:
+        """No guarded request can reuse a trusted connection, and a login's cookies stay its own."""
+        owner = login.site if login else ""
+        if (owner, guarded) not in self._sessions:
+            # `unsafe` lets a site that is named by its address have cookies too.
+            jar = self._jars.setdefault(owner, aiohttp.CookieJar(unsafe=True, quote_cookie=False))
+            check = (lambda info: self.guard.open_socket(info)) if guarded else None
+            self._sessions[owner, guarded] = _new_session(jar, check)
+        return self._sessions[owner, guarded]
 
     def _proxy_for(self, url: URL) -> str | None:
         # Not aiohttp's `trust_env`, which would also send the logins in ~/.netrc.
@@ -141,7 +154,14 @@ class _Response(aiohttp.ClientResponse):
         return await super().start(connection)
 
 
-def _session(
+def _headers_of(login: Login | None) -> dict[str, str]:
+    if login is None:
+        return {}
+    cookies = "; ".join(f"{name}={value}" for name, value in login.cookies.items())
+    return login.headers | ({"Cookie": cookies} if cookies else {})
+
+
+def _new_session(
     cookies: aiohttp.CookieJar, open_socket: aiohttp.SocketFactoryType | None
 ) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(

@@ -8,6 +8,7 @@ from protego import Protego
 from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
+from jujiao.core.settings import Login
 from jujiao.core.urls import is_upgrade, origin_of, site_of
 from jujiao.fetch.client import AGENT, Client, Request
 from jujiao.fetch.replies import Reply
@@ -39,12 +40,13 @@ class Rules:
         return list(self.parsed.sitemaps)
 
 
-async def ask_robots(client: Client, url: str, trusted: bool) -> Reply:
+async def ask_robots(client: Client, url: str, trusted: bool, login: Login | None) -> Reply:
     """The last reply for the robots.txt that governs `url`."""
     target = origin_of(url) + "/robots.txt"
     for _ in range(limits.ROBOTS_REDIRECTS + 1):
         own = trusted and site_of(target) == site_of(url)
-        reply = await client.get(Request(target, own, cut_at=limits.ROBOTS_BYTES))
+        covered = login if login and login.covers(target) else None
+        reply = await client.get(Request(target, own, (), covered, limits.ROBOTS_BYTES))
         if reply.location is None:
             break
         # A site that moves its robots.txt to HTTPS is still the same site.

@@ -13,9 +13,11 @@ from jujiao.text.analyser import Analyser
 from jujiao.text.folding import HAN, fold
 from jujiao.text.tokens import bigrams, is_han, runs, units
 
-FORMAT = 3
-"""Raise it with any change to the slots, or to what an entry or a record holds."""
+_REVISION = 4
+"""Raise it with any change to what an entry or a record holds."""
 FACETS = ("site", "language", "filetype", "date", "category")
+FORMAT = " ".join([str(_REVISION), *Slot, *FACETS])
+"""An index made in another format must be rebuilt."""
 PRIOR_RANGE = (0.25, 25.0)
 
 _IMPORTANCE_GAIN = 0.15
@@ -23,7 +25,7 @@ _RELEVANCE_GAIN = 0.3
 # Damped, or a heavy seed's every page would come before the right page of another site.
 _SEED_WEIGHT_POWER = 0.4
 _LEAD_WORDS = 50
-_HINT_LENGTH = 60
+_NAME_LENGTH = 60
 _TITLE_BREAK = re.compile(rf"\s[-–·]\s|[—|｜»]|:\s|[_-](?=[{HAN}])")
 _NUMBERING = re.compile(r"^\d+(?:\.\d+)*\.\s")
 
@@ -171,17 +173,17 @@ def _facets(doc: IndexDoc) -> dict[str, list[str]]:
 def _names(title: str, url: str) -> list[str]:
     path = unquote(url.partition("?")[0]).removesuffix("/")
     file_name = re.sub(r"\.\w{2,5}$", "", path.rpartition("/")[2])
-    return [name_of(name) for name in (_head(title), file_name) if len(name) <= _HINT_LENGTH]
+    return [name_of(name) for name in (title_head(title), file_name) if len(name) <= _NAME_LENGTH]
 
 
-def _head(title: str) -> str:
+def title_head(title: str) -> str:
     """A title without its chapter number, its subtitle and its site's name."""
     return _TITLE_BREAK.split(_NUMBERING.sub("", title), maxsplit=1)[0]
 
 
 def _hints(doc: IndexDoc) -> list[str]:
-    hints = {" ".join(fold(hint).split()) for hint in (_head(doc.page.title), *doc.keywords)}
-    return [_encodable(hint) for hint in hints if 1 < len(hint) <= _HINT_LENGTH]
+    hints = {" ".join(fold(hint).split()) for hint in (title_head(doc.page.title), *doc.keywords)}
+    return [_encodable(hint) for hint in hints if 1 < len(hint) <= _NAME_LENGTH]
 
 
 def _prior(doc: IndexDoc) -> float:

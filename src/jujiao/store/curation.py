@@ -64,7 +64,10 @@ class Revision:
     exported: bool = False
 
 
-_KIN = select(pages.c.id, is_live, *(pages.c[name] for name in Kin._fields[2:]))
+# A restricted page joins no group, where its URL would be listed for visitors.
+_KIN = select(
+    pages.c.id, is_live & ~pages.c.restricted, *(pages.c[name] for name in Kin._fields[2:])
+)
 _BANDS = select(bands.c.band, bands.c.id).where(bands.c.band.in_(KEYS))
 
 
@@ -147,7 +150,7 @@ class Curation:
     def anchors(self) -> Iterator[tuple[int, str, bool]]:
         """Each link's target and anchor, and whether it stands in the content."""
         query = select(pages.c.id, contents.c.targets, contents.c.anchors)
-        for _, targets, anchors in self._scan(query, ~pages.c.withdrawn):
+        for _, targets, anchors in self._scan(query, ~pages.c.withdrawn & ~pages.c.restricted):
             for target, anchor in zip(
                 unpack_targets(targets), unpack_anchors(anchors), strict=True
             ):

@@ -127,6 +127,11 @@ class Database:
             yield sql
             sql.commit()
 
+    def make_durable(self) -> None:
+        """Have every commit so far outlive a power cut."""
+        with self.reading() as sql:
+            sql.exec_driver_sql("PRAGMA wal_checkpoint(FULL)")
+
     def counter(self, name: str) -> int:
         with self.reading() as sql:
             return sql.scalar(select(counters.c.value).where(counters.c.name == name)) or 0

@@ -1,6 +1,6 @@
 """What the operator decided. No rebuilding touches any of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 
 from sqlalchemy import select
@@ -64,6 +64,13 @@ class Decisions:
                     _set_site(write, name, {"weight": weight})
                     ranked = pages.update().where(pages.c.site == name)
                     write.sql.execute(ranked.values(version=write.tick))
+
+    def publish_only(self, public_sites: Collection[str]) -> None:
+        """Of the pages fetched with a login, let visitors see those of these sites."""
+        restricted = pages.c.site.not_in(public_sites)
+        wrong = pages.update().where(pages.c.logged_in, pages.c.restricted != restricted)
+        with self._database.writing() as write:
+            write.sql.execute(wrong.values(restricted=restricted, **touched(write)))
 
     def alias(self, site: str, seed_site: str, weight: float) -> None:
         with self._database.writing() as write:

@@ -40,9 +40,9 @@ class Export:
             return
         # An archive holds every page: whoever imports it does their own hiding and grouping.
         for shelved in self._candidates():
-            if shelved.live and shelved.location:
+            if shelved.live:
                 self.pages += 1
-                file.write(self._store.archive.read(shelved.location))
+                file.write(self._store.member(shelved))
 
     def _candidates(self) -> Iterator[Shelved]:
         self.pages = self.hidden = self.copies = 0

@@ -8,12 +8,10 @@ from sqlalchemy import ColumnElement, bindparam, func, select
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Task
 from jujiao.core.states import OUT_OF_SCOPE, TRANSIENT, State
-from jujiao.store.database import Database, Transaction
-from jujiao.store.offers import Offer, raise_best, take_offers
+from jujiao.store.database import KEYS, Database, Transaction, rows_for
+from jujiao.store.offers import REVISIT, Offer, raise_best, take_offers
 from jujiao.store.schema import is_live, is_queued, pages, sites, urls
 
-REVISIT = 1.0
-"""Revisits have priorities above this and links have the rest, so one queue holds both."""
 _AT_ONCE = 2000
 
 _NEXT = (
@@ -38,9 +36,18 @@ class Frontier:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def offer(self, offers: Sequence[Offer], max_depth: int | None = None) -> None:
+    def offer(self, offers: Sequence[Offer], max_depth: int | None = None, lift: float = 0) -> None:
         with self._database.writing() as write:
-            take_offers(write, offers, max_depth)
+            take_offers(write, offers, max_depth, lift)
+
+    def unknown(self, ids: Sequence[int]) -> set[int]:
+        with self._database.reading() as sql:
+            rows = rows_for(sql, select(urls.c.id).where(urls.c.id.in_(KEYS)), ids)
+            return set(ids) - {row.id for row in rows}
+
+    def any_queued(self, ids: Sequence[int]) -> bool:
+        with self._database.reading() as sql:
+            return bool(rows_for(sql, select(urls.c.id).where(urls.c.id.in_(KEYS), is_queued), ids))
 
     def claim(
         self, wants: Mapping[str, int], busy: Mapping[str, Collection[int]], floor: float

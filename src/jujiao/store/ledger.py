@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import select
 
 from jujiao.core.pages import Digest
+from jujiao.core.settings import Login
 from jujiao.core.states import Effect, Outcome, State, Step
 from jujiao.core.urls import id_of, site_of
 from jujiao.store.archive import Location
@@ -41,6 +42,7 @@ class Version:
     imported: bool = False
     relevance: float | None = None
     hidden: bool = False
+    login: Login | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +59,7 @@ class Entry:
     validators: tuple[str, str] | None = None
     """The ETag and Last-Modified of a good page."""
     history: str | None = None
+    listing: bool = False
     witness: bool = False
     """A page that we already had is still there, so its site is well."""
 
@@ -118,6 +121,8 @@ def _save(write: Transaction, versions: Sequence[Version]) -> None:
             "url": version.digest.page.url,
             "site": site_of(version.digest.page.url),
             "imported": version.imported or (id in known and known[id].imported),
+            "logged_in": version.login is not None,
+            "restricted": version.login is not None and not version.login.public,
             "file": version.location.file,
             "offset": version.location.offset,
             "length": version.location.length,
@@ -188,6 +193,7 @@ def _url_columns(entry: Entry) -> dict[str, Any]:
         "due_at": entry.due_at,
         "redirect": entry.redirect,
         "visited_at": entry.time,
+        "listing": entry.listing,
     }
     if entry.validators is not None:
         columns["etag"], columns["last_modified"] = entry.validators

@@ -108,6 +108,7 @@ def _shelved(row: Row[Any], copies: list[str]) -> Shelved:
         relevance=row.relevance,
         importance=row.importance or 0.0,
         hidden=row.hidden,
+        restricted=row.restricted,
         original=row.original,
         copies=tuple(copies[:_LISTED_COPIES]),
     )

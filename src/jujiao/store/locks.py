@@ -10,14 +10,15 @@ _GLANCE_SECONDS = 0.02
 
 
 @contextmanager
-def locked(path: Path, wait: bool = True) -> Iterator[None]:
+def locked(path: Path, wait: bool = True, shared: bool = False) -> Iterator[None]:
+    mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
     with path.open("a") as file:
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            fcntl.flock(file, mode | (0 if wait else fcntl.LOCK_NB))
         except BlockingIOError:
             # Someone may only have been looking whether it is taken.
             time.sleep(_GLANCE_SECONDS)
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(file, mode | fcntl.LOCK_NB)
         yield
 
 

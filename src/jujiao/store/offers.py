@@ -13,6 +13,8 @@ from jujiao.store.codec import unpack_targets
 from jujiao.store.database import KEYS, Transaction, rows_for
 from jujiao.store.schema import contents, sites, urls
 
+REVISIT = 1.0
+"""Revisits have priorities above this and links have the rest, so one queue holds both."""
 _FOUND_PER_TICK = 2**20
 _KNOWN = select(
     urls.c.id,
@@ -22,6 +24,7 @@ _KNOWN = select(
     urls.c.queued,
     urls.c.priority,
     urls.c.depth,
+    urls.c.visited_at,
 ).where(urls.c.id.in_(KEYS))
 _SITES = select(sites.c.name, sites.c.best).where(sites.c.name.in_(KEYS))
 _TARGETS = select(contents.c.id, contents.c.targets).where(contents.c.id.in_(KEYS))
@@ -41,6 +44,8 @@ class Offer:
     cause: Cause | None = None
     """Why the link is not followed."""
     listing: bool = False
+    modified: float | None = None
+    """When a sitemap or feed says that the page last changed."""
 
 
 @dataclass(slots=True)
@@ -53,6 +58,7 @@ class _Known:
     queued: bool
     priority: float
     depth: int
+    visited_at: float | None = None
 
 
 def take_offers(
@@ -114,6 +120,9 @@ def _improve(row: _Known, offer: Offer) -> dict[str, Any]:
             row.state, row.cause, row.queued = State.SKIPPED, offer.cause, False
             change |= {"state": row.state, "cause": row.cause, "queued": False}
         return change
+    if row.state == State.FETCHED and (offer.modified or 0) > (row.visited_at or 0):
+        row.queued, row.priority = True, REVISIT + 0.75
+        return change | {"queued": True, "due_at": None, "priority": row.priority}
     if row.state == State.SKIPPED and _reopens(row.cause, offer):
         row.state, row.cause, row.queued = State.NEW, None, True
         change |= {"state": row.state, "cause": None, "queued": True}

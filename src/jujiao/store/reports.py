@@ -12,7 +12,7 @@ from jujiao.core.reports import PageReport, SiteReport, Status, Why
 from jujiao.core.states import State
 from jujiao.core.urls import id_of
 from jujiao.store.database import Database
-from jujiao.store.frontier import REVISIT
+from jujiao.store.offers import REVISIT
 from jujiao.store.schema import contents, is_live, is_queued, is_stale, pages, sites, urls
 
 _LISTED = 10

@@ -103,6 +103,9 @@ pages = Table(
     Column("url", Text, nullable=False),
     Column("site", Text, nullable=False),
     _required("imported", Boolean),
+    # Fetched with a login, and so kept from visitors unless the operator says otherwise.
+    _required("logged_in", Boolean),
+    _required("restricted", Boolean),
     Column("file", Text),
     _required("offset", BigInteger),
     _required("length", BigInteger),

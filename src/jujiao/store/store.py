@@ -4,7 +4,8 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from jujiao.core.errors import JujiaoError
+from jujiao.core.errors import JujiaoError, PageError
+from jujiao.core.pages import Capture
 from jujiao.core.urls import id_of
 from jujiao.store.archive import FolderArchive
 from jujiao.store.config import SETTINGS, FolderConfig
@@ -17,6 +18,7 @@ from jujiao.store.library import Library, Shelved
 from jujiao.store.locks import is_locked, locked
 from jujiao.store.reports import Reports
 from jujiao.store.submissions import Submissions
+from jujiao.store.warc import capture_in
 
 DATABASE = "jujiao.sqlite"
 
@@ -44,6 +46,23 @@ class Store:
     def job(self, name: str, wait: bool = True) -> AbstractContextManager[None]:
         """One process at a time does the job. Raises BlockingIOError if it will not wait."""
         return locked(self.folder / f"{name}.lock", wait)
+
+    def recording(self) -> AbstractContextManager[None]:
+        """Hold this from appending captures until they are recorded, so none is reclaimed."""
+        return locked(self.folder / "recording.lock", shared=True)
+
+    def member(self, shelved: Shelved) -> bytes:
+        """A page's WARC record; empty if the page has been removed."""
+        try:
+            return self.archive.read(shelved.location) if shelved.location else b""
+        except PageError:
+            # Reclaiming space may have moved it since it was looked up.
+            (moved,) = self.library.get([shelved.doc.id])
+            return self.archive.read(moved.location) if moved.location else b""
+
+    def capture(self, id: int) -> Capture | None:
+        members = [self.member(shelved) for shelved in self.library.get([id])]
+        return capture_in(members[0]) if any(members) else None
 
     def is_taken(self, job: str) -> bool:
         return is_locked(self.folder / f"{job}.lock")

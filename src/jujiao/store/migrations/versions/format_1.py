@@ -53,6 +53,8 @@ def upgrade() -> None:
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("site", sa.Text(), nullable=False),
         sa.Column("imported", sa.Boolean(), server_default="0", nullable=False),
+        sa.Column("logged_in", sa.Boolean(), server_default="0", nullable=False),
+        sa.Column("restricted", sa.Boolean(), server_default="0", nullable=False),
         sa.Column("file", sa.Text(), nullable=True),
         sa.Column("offset", sa.BigInteger(), server_default="0", nullable=False),
         sa.Column("length", sa.BigInteger(), server_default="0", nullable=False),

@@ -1,0 +1,20 @@
+"""Pages that are empty until their JavaScript has run."""
+
+import re
+
+from jujiao.core.causes import Cause
+from jujiao.core.pages import Capture, Page
+
+_MOST_TEXT = 40
+_MOST_LINKS = 5
+_SCRIPT = re.compile(rb"<script(?![^<>]{0,200}json)", re.IGNORECASE)
+_EXCUSE = re.compile(r"^.{0,150}(?:javascript|loading|加载|載入|加載).{0,150}$", re.I | re.M)
+
+
+def is_shell(capture: Capture, page: Page) -> bool:
+    if page.filetype != "html" or page.withheld not in (None, Cause.NO_TEXT):
+        return False
+    if len(page.text) > 1000 or sum(link.in_content for link in page.links) > _MOST_LINKS:
+        return False
+    said = _EXCUSE.sub("", f"{page.text}\n{page.aside}").replace(page.title, "")
+    return len(said.strip().encode()) <= _MOST_TEXT and bool(_SCRIPT.search(capture.body))

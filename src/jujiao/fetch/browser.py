@@ -1,0 +1,154 @@
+"""Rendering a page in the system's Chromium, which gets no network of its own."""
+
+import asyncio
+import os
+import shutil
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from jujiao.core import limits
+from jujiao.core.causes import Cause
+from jujiao.core.errors import PageError
+from jujiao.core.pages import Capture
+from jujiao.fetch.client import USER_AGENT
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, Route
+
+Fetch = Callable[[str], Awaitable[Capture]]
+
+_PROGRAMS = ("chromium", "chromium-browser", "google-chrome")
+_AT_ONCE = 2
+_NEEDED = ("script", "xhr", "fetch")
+_FLAGS = [
+    # Whatever slips past the interception, such as a WebSocket or a prefetch, goes to a proxy
+    # whose name cannot be resolved.
+    "--proxy-server=http://nowhere.invalid",
+    "--proxy-bypass-list=<-loopback>",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--js-flags=--max-old-space-size=512",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+
+
+def find_chromium() -> str | None:
+    """None without the extra `browser`, or without Chromium on the PATH."""
+    return (
+        next(filter(None, map(shutil.which, _PROGRAMS)), None) if find_spec("playwright") else None
+    )
+
+
+class Renderer:
+    """Chromium starts with the first page that needs it."""
+
+    def __init__(self, program: str) -> None:
+        self._program = program
+        self._browser: Browser | None = None
+        self._open = AsyncExitStack()
+        self._starting = asyncio.Lock()
+        self._slots = asyncio.Semaphore(_AT_ONCE)
+
+    async def close(self) -> None:
+        await self._open.aclose()
+
+    async def render(self, shell: Capture, fetch: Fetch) -> Capture:
+        """The page after its scripts have run. All that they ask for comes through `fetch`."""
+        from playwright.async_api import Error
+
+        async with self._slots:
+            try:
+                async with asyncio.timeout(limits.FETCH_SECONDS):
+                    text = await self._render(shell, _Requests(shell, fetch))
+            except (Error, TimeoutError):
+                raise PageError(Cause.NEEDS_BROWSER, "the browser could not render it") from None
+        if len(body := text.encode(errors="replace")) > limits.BODY_BYTES:
+            raise PageError(Cause.TOO_LARGE, "once rendered")
+        headers = (("Content-Type", "text/html; charset=utf-8"),)
+        return replace(shell, body=body, headers=headers, resource=True)
+
+    async def _render(self, shell: Capture, requests: "_Requests") -> str:
+        browser = await self._started()
+        async with await browser.new_context(
+            user_agent=USER_AGENT, service_workers="block", accept_downloads=False
+        ) as context:
+            await context.route("**/*", requests.answer)
+            page = await context.new_page()
+            await page.goto(shell.url, wait_until="commit")
+            await requests.settled()
+            async with asyncio.timeout(limits.SCRIPT_SECONDS):
+                return await page.content()
+
+    async def _started(self) -> "Browser":
+        from playwright.async_api import async_playwright
+
+        async with self._starting:
+            if self._browser is None or not self._browser.is_connected():
+                await self._open.aclose()
+                playwright = await self._open.enter_async_context(async_playwright())
+                self._browser = await playwright.chromium.launch(
+                    executable_path=self._program,
+                    args=_FLAGS,
+                    # Chromium refuses its sandbox to root.
+                    chromium_sandbox=os.geteuid() != 0,
+                    handle_sigint=False,
+                )
+                self._open.push_async_callback(self._browser.close)
+            return self._browser
+
+
+class _Requests:
+    """One page's requests: only GETs for scripts and data, one at a time, and only so many."""
+
+    _QUIET_SECONDS = 0.7
+
+    def __init__(self, shell: Capture, fetch: Fetch) -> None:
+        self._shell: Capture | None = shell
+        self._fetch = fetch
+        self._turn = asyncio.Lock()
+        self._count = self._bytes = 0
+
+    async def answer(self, route: "Route") -> None:
+        from playwright.async_api import Error
+
+        capture = await self._capture_for(route)
+        with suppress(Error):  # The page is closed already.
+            if capture is None:
+                # Unlike a failure, this leaves the page where it is when a script navigates.
+                await route.abort("aborted")
+            else:
+                await route.fulfill(
+                    status=capture.status, headers=dict(capture.headers), body=capture.body
+                )
+
+    async def settled(self) -> None:
+        seen = -1
+        while seen != self._count or self._turn.locked():
+            seen = self._count
+            await asyncio.sleep(self._QUIET_SECONDS)
+
+    async def _capture_for(self, route: "Route") -> Capture | None:
+        request = route.request
+        if request.resource_type == "document":
+            shell, self._shell = self._shell, None
+            return shell
+        if request.method != "GET" or request.resource_type not in _NEEDED:
+            return None
+        async with self._turn:
+            if self._count >= limits.RENDER_REQUESTS or self._bytes > limits.BODY_BYTES:
+                return None
+            self._count += 1
+            try:
+                capture = await self._fetch(request.url)
+            except PageError:
+                return None
+            self._bytes += len(capture.body)
+            return capture

@@ -1,0 +1,44 @@
+"""The product as a user runs it, and waiting for what happens in the background."""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+JUJIAO = str(Path(sys.executable).with_name("jujiao"))
+
+
+def jujiao(*args, status=0, **options):
+    done = subprocess.run(
+        [JUJIAO, *map(str, args)], capture_output=True, encoding="utf-8", timeout=120, **options
+    )
+    assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def start(*args, **options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+    return subprocess.Popen([JUJIAO, *map(str, args)], **pipes | options)
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
+
+
+def write_rows(path, rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def found(collection, query, **options):
+    return [hit.url for hit in collection.search(query, limit=1000, **options).hits]
+
+
+def urls(collection, **options):
+    return {page.url for page in collection.export(**options)}
