@@ -22,7 +22,8 @@ def searcher(tmp_path_factory):
             for n in range(3)
         ),
         *(doc(f"http://cars.test/{n}", CAR, keywords=("jaguars", "engine")) for n in range(2)),
-        doc("crawler", "网络爬虫抓取网页，存入银行。", title="网络爬虫_百科", categories=("nature",)),
+        doc("crawler", "网络爬虫抓取网页，存入银行。", title="网络爬虫_百科",
+            categories=("nature",)),
         doc("secret", "jaguar jackpot 网球 rainforest", title="Jackpot", keywords=("jackpot",),
             categories=("nature",), hidden=True),
     ]  # fmt: skip
@@ -34,6 +35,8 @@ def searcher(tmp_path_factory):
     [
         ("JA", ["jaguar", "jaguars"]),
         ("jaguar ge", ["jaguar gearbox"]),
+        ("jaguar h", ["jaguar hunts", "jaguar has"]),
+        ("the e", ["the engine"]),
         ("rainforest ge", []),
         ("網", ["网络爬虫", "网络", "网页"]),
         ("抓取网", ["抓取网页"]),

@@ -124,7 +124,11 @@ def test_a_long_loose_phrase_of_one_character_is_no_burden(searcher):
     assert names(searcher.search('"' + "很 多 " * 1000 + '"~9999')) == ["mayor"]
 
 
-A, B, C = "http://www.pku.edu.cn/a/report.pdf", "http://cs.pku.edu.cn:8080/%E7%88%AC", "http://edu.cn.test/"
+A, B, C = (
+    "http://www.pku.edu.cn/a/report.pdf",
+    "http://cs.pku.edu.cn:8080/%E7%88%AC",
+    "http://edu.cn.test/",
+)
 
 
 @pytest.fixture(scope="module")

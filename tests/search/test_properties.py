@@ -10,7 +10,10 @@ from opencc import OpenCC
 
 from tests.support.searching import doc, marked, names, searcher_of
 
-WORDS = "南京 市长 长江 大桥 研究 生命 起源 的 是 什么 和服 务 网络 软件 头发 发展 干 后面 着 ， 。 ：".split()
+WORDS = (
+    "南京 市长 长江 大桥 研究 生命 起源 的 是 什么 和服 务 网络 软件 头发 发展 干 后面 着".split()
+)
+WORDS += "，。："
 TO_TAIWAN = OpenCC("s2tw").convert
 _random = random.Random(1)
 TEXTS = {f"p{n}": "".join(_random.choices(WORDS, k=25)) for n in range(40)}
@@ -79,7 +82,9 @@ expression = st.recursive(
     | st.builds(near, st.lists(word, min_size=2, max_size=3, unique=True), st.integers(1, 3))
     | st.just(("site:a.test", lambda url, page: "//a." in url)),
     lambda inner: (
-        st.builds(joined, st.sampled_from([" AND ", " OR ", " "]), st.lists(inner, min_size=2, max_size=3))
+        st.builds(
+            joined, st.sampled_from([" AND ", " OR ", " "]), st.lists(inner, min_size=2, max_size=3)
+        )
         | st.builds(negated, st.sampled_from(["-", "NOT "]), inner)
     ),
     max_leaves=8,

@@ -17,7 +17,10 @@ a, b, c = map(Words, "abc")
         ("a AND (b OR c)", [And((a, Group((Or((b, c)),))))]),
         ("a NOT b -c", [a, Not(b), Not(c)]),
         ('-"a b" "a b"~5', [Not(Phrase("a b")), Phrase("a b", 5)]),
-        ('site:x.cn:80 intitle:"a b"', [Filter("site", Words("x.cn:80")), Filter("intitle", Phrase("a b"))]),
+        (
+            'site:x.cn:80 intitle:"a b"',
+            [Filter("site", Words("x.cn:80")), Filter("intitle", Phrase("a b"))],
+        ),
         ("a (b c)", [a, b, c]),
         ("a-b --c - a", [Words("a-b"), Words("--c"), Words("-"), a]),
         ("a or b", [a, Words("or"), b]),
@@ -39,7 +42,9 @@ def test_chinese_punctuation_is_its_ascii_form():
     "make",
     [
         lambda past: "a" * (limits.QUERY_LENGTH + past),
-        lambda past: "(" * (limits.QUERY_NESTING + past) + "a" + ")" * (limits.QUERY_NESTING + past),
+        lambda past: (
+            "(" * (limits.QUERY_NESTING + past) + "a" + ")" * (limits.QUERY_NESTING + past)
+        ),
         lambda past: "NOT " * (limits.QUERY_NESTING + past) + "a",
     ],
 )

@@ -19,7 +19,9 @@ def url_of(name):
 def doc(name, text="", **facts):
     """A page at a URL or under a short name, with any facts of `Page` and `IndexDoc`."""
     page = Page(url_of(name), text=text, **{k: v for k, v in facts.items() if k in _PAGE_FACTS})
-    return IndexDoc(id_of(page.url), page, **{k: v for k, v in facts.items() if k not in _PAGE_FACTS})
+    return IndexDoc(
+        id_of(page.url), page, **{k: v for k, v in facts.items() if k not in _PAGE_FACTS}
+    )
 
 
 def index_of(folder, docs, analyser=ANALYSER):

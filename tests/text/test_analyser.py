@@ -71,7 +71,10 @@ def test_the_version_follows_what_changes_terms():
     analysers = [Analyser(), Analyser("forward"), Analyser(dictionary=("聚焦爬虫",))]
     analysers.append(Analyser(stop_words=("crawler",)))
     assert len({analyser.version for analyser in analysers}) == 4
-    assert Analyser(dictionary=("甲乙", "丙丁")).version == Analyser(dictionary=("丙丁", "甲乙")).version
+    assert (
+        Analyser(dictionary=("甲乙", "丙丁")).version
+        == Analyser(dictionary=("丙丁", "甲乙")).version
+    )
 
 
 def test_threads_share_an_analyser():

@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from jujiao.text.folding import fold, origins
 from jujiao.text.regional import regional_words, spellings
 
-AWKWARD = st.text(st.sampled_from("aZ ﬁßİΣς…㍿網网乾\u00ad\u200b\u0301éＶ２\ud800") | st.characters())
+AWKWARD = st.text(
+    st.sampled_from("aZ ﬁßİΣς…㍿網网乾\u00ad\u200b\u0301éＶ２\ud800") | st.characters()
+)
 
 
 @pytest.mark.parametrize(

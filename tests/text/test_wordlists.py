@@ -3,7 +3,16 @@ import pytest
 from jujiao.core.errors import InputError
 from jujiao.text.wordlists import read_synonyms, read_words
 
-WORDS = "# mine\n聚焦爬虫 100 n\n\n  云计算\t5\n凱特琳 nz\nC#  # a language\nbig data\n甲，乙、丙\n云计算\n"
+WORDS = """# mine
+聚焦爬虫 100 n
+
+  云计算\t5
+凱特琳 nz
+C#  # a language
+big data
+甲，乙、丙
+云计算
+"""
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

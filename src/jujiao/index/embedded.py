@@ -32,7 +32,7 @@ class _Build:
     """What CURRENT holds."""
 
     subfolder: str
-    format: int
+    format: str
     analyser: str
 
 

@@ -18,6 +18,7 @@ WEIGHTS = {
     "name": 1.0,
     "lead": 0.3,
     "characters": 0.8,
+    "forms": 0.75,
     "pairs": 0.3,
     "phrase": 0.5,
 }
@@ -72,7 +73,11 @@ def _evidence(text: str, analyser: Analyser) -> Iterator[_Evidence]:
             for token in (stem, *analyser.parts(word)):
                 yield slot.value, Term(slot, token), share
         for unit in units(word):
-            yield "characters", Term(Slot.UNITS, unit), share
+            yield "characters" if is_han(unit) else "forms", Term(Slot.UNITS, unit), share
+    # A Chinese stop word may be a piece of a name that was cut wrongly, so it counts a little.
+    for word in filter(is_han, all_words):
+        if word not in words:
+            yield from (("characters", Term(Slot.UNITS, unit), _LIGHT) for unit in word)
     for run in filter(is_han, text_runs):
         for pair in bigrams(run):
             yield "pairs", Term(Slot.GRAMS, pair), 1.0

@@ -30,7 +30,7 @@ def suggest(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
     if prefix[-1].isspace():
         typed += " "
     tries = limit * _TRIES
-    sources = (_hints, _last_word, _from_pinyin)
+    sources = (_hints, _going_on, _going_together, _from_pinyin)
     found: dict[str, None] = {}
     for text, pages in chain.from_iterable(
         islice(f(snapshot, typed, tries), tries) for f in sources
@@ -53,25 +53,29 @@ def _hints(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
         yield hint, Term(Slot.HINTS, hint)
 
 
-def _last_word(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
-    """The typed text with its last word finished."""
-    *earlier, last = runs(typed)
+def _going_on(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
+    """The typed text with its last word finished, as a page has it."""
+    for text in _finished(snapshot, typed, limit):
+        yield text, holding_phrase(text)
+
+
+def _going_together(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
+    """The typed words with the last one finished, all in one page."""
+    if len(runs(typed)) > 1:
+        for text in _finished(snapshot, typed, limit):
+            yield text, every(map(holding_phrase, runs(text)))
+
+
+def _finished(snapshot: Snapshot, typed: str, limit: int) -> Iterator[str]:
+    last = runs(typed)[-1]
     if not typed.endswith(last):
         return
-    context = [holding_phrase(run) for run in earlier]
+    slot, tails = Slot.UNITS, [last]
     if is_han(last):
-        slot, tails = (
-            Slot.WORDS,
-            [last[-size:] for size in range(min(len(last), _LONGEST_WORD), 0, -1)],
-        )
-    else:
-        slot, tails = Slot.UNITS, [last]
+        slot, tails = Slot.WORDS, [last[-n:] for n in range(min(len(last), _LONGEST_WORD), 0, -1)]
     for tail in tails:
-        for word in _commonest(snapshot.completions(slot, [tail], limit)):
-            if ending := word.removeprefix(tail):
-                yield typed + ending, every([*context, holding_phrase(last + ending)])
-            elif tail == last:
-                yield typed, every([*context, holding_phrase(last)])
+        words = _commonest(snapshot.completions(slot, [tail], limit))
+        yield from (typed + word.removeprefix(tail) for word in words)
 
 
 def _from_pinyin(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from jujiao.core.results import Cluster, Hit
 from jujiao.index.base import Snapshot
 from jujiao.index.clauses import Slot
+from jujiao.index.entries import title_head
 from jujiao.index.records import Record
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
@@ -20,6 +21,8 @@ _LEAD = 300
 _READ = 10_000
 """The characters of a page's text that are read to find pages like it."""
 _CANDIDATES = 80
+_NEARLY_ALL = 0.8
+_FEW_PAGES = 10
 
 
 class Topics:
@@ -39,7 +42,8 @@ class Topics:
             for term, word in self._labels(hit.keywords).items():
                 votes[term] += CLUSTERED_HITS * 2 - rank
                 shown.setdefault(term, word)
-        return tuple(shown[term] for term, _ in votes.most_common(_RELATED))
+        best = [term for term, _ in votes.most_common(2 * _RELATED)]
+        return tuple(shown[term] for term in self._rarity(best))[:_RELATED]
 
     def clusters(self, records: Sequence[Record]) -> tuple[Cluster, ...]:
         """Hits that share a telling word, each in one cluster at most.
@@ -51,16 +55,16 @@ class Topics:
         for number, record in enumerate(records):
             hit = record.hit
             about = hit.keywords or self._analyser.words(record.text[:_LEAD])
-            for term, word in self._labels([*self._analyser.words(hit.title), *about]).items():
+            title = self._analyser.words(title_head(hit.title))
+            for term, word in self._labels([*title, *about]).items():
                 members.setdefault(term, set()).add(number)
                 shown.setdefault(term, word)
-        # A word that nearly every hit has, such as the site's name, divides nothing.
-        terms = [term for term, have in members.items() if 1 < len(have) <= 0.8 * len(records)]
-        rarity = self._rarity(terms)
+        most = _NEARLY_ALL * len(records)
+        rarity = self._rarity([term for term, have in members.items() if 1 < len(have) <= most])
         left = set(range(len(records)))
         clusters: list[Cluster] = []
-        while terms and len(clusters) < _CLUSTERS:
-            term = max(terms, key=lambda t: (len(members[t] & left) - 1) * rarity[t])
+        while rarity and len(clusters) < _CLUSTERS:
+            term = max(rarity, key=lambda t: (len(members[t] & left) - 1) * rarity[t])
             if len(taken := members[term] & left) < 2:
                 break
             urls = tuple(records[number].hit.url for number in sorted(taken))
@@ -91,11 +95,13 @@ class Topics:
         return labels
 
     def _rarity(self, terms: list[str]) -> dict[str, float]:
+        """Without the terms that nearly every page has, such as the site's name."""
         size = self._snapshot.size()
         frequencies = self._snapshot.frequencies(Slot.WORDS, terms)
         return {
             term: math.log(1 + size / max(pages, 1))
             for term, pages in zip(terms, frequencies, strict=True)
+            if pages <= max(_NEARLY_ALL * size, _FEW_PAGES)
         }
 
 
