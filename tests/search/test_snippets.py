@@ -21,6 +21,7 @@ def hit_for(folder, query, text, **facts):
         ("Studies study the student", "studied", ["Studies", "study"]),
         ("license ens 用ens写", "ens", ["ens", "ens"]),
         ("what is it, and what is it not", '"is it not"', ["is it not"]),
+        ("music in C, not C++ or code", "c", ["C"]),
         ("軟體 and C++", "软件 c++", ["軟體", "C++"]),
         ("the cat, the dog", "the cat -(dog AND owl)", ["cat"]),
     ],

@@ -27,7 +27,7 @@ class _Needle:
     stem: str = ""
     """For a word that takes any ending, what it must stem to."""
     pattern: re.Pattern[str] | None = None
-    """For several words, among which any signs may stand."""
+    """For what a plain string can't find, such as words among which any signs may stand."""
 
     def may_be_in(self, folded: str) -> bool:
         return self.root in folded and (not self.pattern or bool(self.pattern.search(folded)))
@@ -83,6 +83,8 @@ class Highlighter:
             return _Needle(word, worth / 2 if len(word) == 1 else worth)
         if not word.isalnum():
             return _phrase(word, worth)
+        if len(word) == 1:  # Nearly every word holds the letter, so let a pattern pass them over.
+            return _Needle(word, worth, pattern=re.compile(rf"{word}(?<![a-z].)(?![a-z+#])"))
         (stem,) = self._analyser.stems([word])
         # Inflections part from the stem in its last letter at most: study, studies.
         root = stem[:-1] if len(stem) > 2 and stem[-1] in "eiy" else stem
