@@ -75,7 +75,8 @@ class _Server:
         deadline = time.monotonic() + _START_SECONDS
         while True:
             with suppress(OSError, subprocess.CalledProcessError):
-                return self._check()
+                self._check()
+                return
             if time.monotonic() > deadline or any(p.poll() is not None for p in self._running):
                 raise RuntimeError(f"{type(self).__name__} did not start:\n{self._log()}")
             time.sleep(0.2)
@@ -260,6 +261,7 @@ class S3(_Server):
             public addr = {HOST}
             cluster addr = {HOST}
             ms bind msgr1 = false
+            ms mon client mode = crc
             auth cluster required = none
             auth service required = none
             auth client required = none
