@@ -23,6 +23,8 @@ from jujiao.web import (
 from jujiao.web.credentials import Credentials
 from jujiao.web.gate import Gate
 from jujiao.web.refusals import EXPECTED, refusal
+from jujiao.web.rendering import Json
+from jujiao.web.visits import ThisVisit
 
 _ROUTES = api, pages, saved, feeds, submit, login, monitoring, admin_api, console, console_settings
 
@@ -37,13 +39,10 @@ def create_app(collection: Collection, exposed: bool = False) -> FastAPI:
     app = FastAPI(
         title="Jujiao",
         version=version("jujiao"),
-        # Relative to /openapi.json, so that it holds under any prefix.
-        servers=[{"url": "."}],
         responses={"4XX": {"model": Refusal, "description": "Refused, with the reason"}},
         generate_unique_id_function=lambda route: route.name,
-        # These two pages would load their scripts from another site.
-        docs_url=None,
-        redoc_url=None,
+        # This also turns off /docs and /redoc, which load their scripts from another site.
+        openapi_url=None,
         redirect_slashes=False,
         form_limits={"max_files": 0, "max_part_size": limits.REQUEST_BODY_BYTES},
     )
@@ -52,9 +51,15 @@ def create_app(collection: Collection, exposed: bool = False) -> FastAPI:
     app.state.timings = timings = monitoring.new_timings()
     for routes in _ROUTES:
         app.include_router(routes.router)
+    app.add_api_route("/openapi.json", _describe, include_in_schema=False)
     app.mount("/static", StaticFiles(packages=[("jujiao.web", "static")]))
     for kind in EXPECTED:
         app.add_exception_handler(kind, refusal)
     app.add_middleware(Gate, collection, credentials, exposed)
     app.add_middleware(monitoring.Stopwatch, timings)
     return app
+
+
+def _describe(visit: ThisVisit) -> Json:
+    """The prefix is a setting, and may change while the server runs."""
+    return Json(visit.request.app.openapi() | {"servers": [{"url": visit.prefix or "/"}]})

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Request, Response
 
 from jujiao.core.errors import InputError
+from jujiao.core.printing import printable
 from jujiao.core.settings import Category, Settings
 from jujiao.web import admin_api
 from jujiao.web.admin_api import FileName
@@ -137,4 +138,4 @@ def _unix(text: str) -> str:
 
 
 def _lines(text: str) -> tuple[str, ...]:
-    return tuple(line.strip() for line in text.splitlines() if line.strip())
+    return tuple(line.strip() for line in printable(text).splitlines() if line.strip())

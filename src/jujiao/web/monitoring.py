@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fastapi import APIRouter, Response
-from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -30,7 +29,12 @@ def health(visit: ThisVisit) -> Health:
     return Health("ok")
 
 
-@router.get("/metrics", response_class=PlainTextResponse, dependencies=[NEEDS_TOKEN])
+@router.get(
+    "/metrics",
+    response_class=Response,
+    responses={200: {"content": {"text/plain": {}}}},
+    dependencies=[NEEDS_TOKEN],
+)
 def metrics(visit: ThisVisit) -> Response:
     """Figures in Prometheus's text format. They need the operator's token."""
     figures = _Figures(visit.collection, visit.request.app.state.timings)

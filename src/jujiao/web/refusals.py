@@ -22,7 +22,8 @@ def refusal(request: Request, error: Exception) -> Response:
     if visit is None or visit.path.startswith(_FOR_PROGRAMS):
         response: Response = Json({"error": reason}, status)
     elif status == 401:
-        response = page(visit, "login.html", status, back=visit.here())
+        back = visit.here() if request.method == "GET" else ""
+        response = page(visit, "login.html", status, back=back)
     else:
         response = page(visit, "error.html", status, code=status, reason=reason)
     if isinstance(error, HTTPException):
