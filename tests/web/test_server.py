@@ -1,0 +1,54 @@
+import signal
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+
+from jujiao.core import limits
+from jujiao.web.server import serving
+from tests.support.running import jujiao, start
+
+
+def test_serve_prints_its_links_keeps_no_queries_and_stops_cleanly(library):
+    with start("serve", "--dir", library.folder, "--port", 0) as server:
+        try:
+            home, console = (server.stderr.readline().split()[-1] for _ in range(2))
+            with httpx.Client(follow_redirects=True) as client:
+                assert client.get(f"{home}api/search?q=quince").json()["total"] == 1
+                assert "Overview" in client.get(console).text
+                longest = {"q": "𠀀" * limits.QUERY_LENGTH}
+                assert client.get(f"{home}api/search", params=longest).status_code == 200
+                server.send_signal(signal.SIGTERM)
+                assert server.communicate(timeout=30) == ("", "")
+        finally:
+            server.kill()
+    assert server.returncode == 0
+
+
+def test_a_taken_port_is_one_line_before_anything_is_crawled(tmp_path, serve):
+    site = serve()
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        done = jujiao("up", site.url(), "--dir", tmp_path, "--port", port, status=1)
+    (line,) = done.stderr.splitlines()
+    assert f"port {port}: Address already in use" in line
+    assert site.requests == []
+
+
+def test_a_slow_query_does_not_hold_up_others(library, monkeypatch):
+    entered, released, search = threading.Event(), threading.Event(), library.search
+
+    def stalling(query, **options):
+        if query == "slow":
+            entered.set()
+            assert released.wait(30)
+        return search(query, **options)
+
+    monkeypatch.setattr(library, "search", stalling)
+    with serving(library, "127.0.0.1", 0) as url, ThreadPoolExecutor() as pool:
+        slow = pool.submit(httpx.get, f"{url}api/search?q=slow", timeout=30)
+        assert entered.wait(30)
+        assert httpx.get(f"{url}api/search?q=quince").json()["total"] == 1
+        released.set()
+        assert slow.result().status_code == 200
