@@ -4,6 +4,7 @@ import json
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from statistics import mean
 
@@ -101,14 +102,17 @@ class Web:
     def summary(self, runs: list[tuple[Crawl, Outcome]]) -> str:
         """Table cells: the mean harvest rate, the product's estimate of it, and the filter.
 
-        The filter's cells are the shares of all on-topic pages fetched that it kept, and of all
-        others that it hid. Seeds are left out.
+        The filter's cells are the shares of the on-topic pages fetched that it kept, and of the
+        others that it hid: the mean of the crawls and, in brackets, over all their pages.
         """
-        hidden: dict[bool, list[bool]] = {True: [], False: []}
-        for crawl, outcome in runs:
-            for path in (set(outcome.fetched) & self.labels.keys()) - set(crawl.seeds):
-                hidden[crawl.label in self.labels[path]].append(path in outcome.hidden)
         harvest = mean(self.harvest(crawl, outcome.fetched) for crawl, outcome in runs)
-        estimate = mean(outcome.estimate for _, outcome in runs)
-        kept = 1 - mean(hidden[True] or [0])
-        return f"{harvest:.3f} | {estimate:.2f} | {kept:.2f} | {mean(hidden[False] or [0]):.2f}"
+        cells = [f"{harvest:.3f}", f"{mean(outcome.estimate for _, outcome in runs):.2f}"]
+        for on_topic in True, False:
+            rights = [some for run in runs if (some := self._filtered_rightly(*run, on_topic))]
+            cells.append(f"{mean(map(mean, rights)):.2f} ({mean(chain(*rights)):.2f})")
+        return " | ".join(cells)
+
+    def _filtered_rightly(self, crawl: Crawl, outcome: Outcome, on_topic: bool) -> list[bool]:
+        paths = (set(outcome.fetched) & self.labels.keys()) - set(crawl.seeds)
+        chosen = [path for path in paths if (crawl.label in self.labels[path]) == on_topic]
+        return [(path in outcome.hidden) != on_topic for path in chosen]

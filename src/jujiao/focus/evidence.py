@@ -5,7 +5,7 @@ what sets the top of that ranking apart from the bottom becomes further evidence
 starts again from what the user gave, so the topic cannot drift.
 """
 
-from collections.abc import Mapping, Set
+from collections.abc import Collection, Mapping, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +14,8 @@ from jujiao.focus.reading import Reading
 from jujiao.focus.vectors import BUCKETS, Bags, Flags, Floats, Keywords, sigmoid, sums, unpack
 
 # A focused crawl is full of the topic's own terms, so their rarity in it counts only mildly.
-_RARITY_POWER = 0.5
-_KEYWORD_RARITY_POWER = 0.8
+_RARITY_POWER = 0.55
+_KEYWORD_RARITY_POWER = 0.7
 _UNSEEN_PAGES = 100
 _MATCH_POWER = 0.6
 _KEYWORDS_FROM_EXAMPLES = 10
@@ -23,9 +23,11 @@ _FULL_MATCH = 0.04
 """A seed with this much of the user's words, about one mention, is an example of the topic."""
 _PORTAL_PROSE = (0.35, 0.6)
 """Between these shares of prose, a seed goes from being a portal to being an example."""
-_ROUGH_LIKENESS = 1.0
-_ROUGH_MIDPOINT = 0.25
+_ARTICLE_PROSE, _ARTICLE_TERMS = 0.85, 150
+_LIKENESS_BY_COHERENCE = (-1.5, 1.2), (0.15, 1.35)
+_ROUGH_MIDPOINT = 0.15
 _COUNTER_WEIGHT = 3.0
+_COUNTER_LIKENESS = 0.7
 _FEW = 3
 
 
@@ -38,6 +40,8 @@ class Kinds(NamedTuple):
     """The share of them that the page has at all."""
     likeness: float
     """Cosine to the examples."""
+    kinship: float
+    """Cosine to the best pages of the sample."""
     lexicon: float
     title: float
     examples_title: float
@@ -48,7 +52,7 @@ class Kinds(NamedTuple):
     parents: float
     degree: float
     contrast: float
-    """Cosine to the counter-examples, less that to the examples."""
+    """Cosine to the counter-examples, less that to the best pages."""
 
 
 class Pages:
@@ -80,6 +84,20 @@ def _at_most_one(weights: Floats) -> Floats:
     return weights / float(weights.max(initial=1e-9))
 
 
+def _trust(is_seed: Flags, match: Floats, readings: Collection[Reading]) -> Floats:
+    """A seed is an example if it has the user's words and is no mere list of links.
+
+    A long article that lacks the words is taken on trust when most of the seeds have them:
+    this user's seeds are examples, not portals.
+    """
+    prose = np.interp([reading.prose for reading in readings], _PORTAL_PROSE, (0, 1))
+    trust = is_seed * prose * np.minimum(match / _FULL_MATCH, 1)
+    if trust.sum() > is_seed.sum() / 2:
+        articles = [r.prose > _ARTICLE_PROSE and len(r.counts) > _ARTICLE_TERMS for r in readings]
+        trust[is_seed & articles] = 1
+    return np.asarray(trust)
+
+
 class Evidence:
     def __init__(
         self,
@@ -99,17 +117,14 @@ class Evidence:
         match = self.keywords.found_in(pages.plain)
 
         is_seed = np.array([id in seeds for id in sample], bool) & ~self.off
-        prose = np.interp([reading.prose for reading in sample.values()], _PORTAL_PROSE, (0, 1))
-        self.trust = np.where(on, 1.0, is_seed * np.minimum(match / _FULL_MATCH, 1) * prose)
+        self.trust = np.where(on, 1.0, _trust(is_seed, match, sample.values()))
         """How far each page of the sample is an example."""
         self.ordinary = (self.trust == 0) & ~self.off
         if self.ordinary.sum() <= _FEW:
             self.ordinary = np.ones(len(sample), bool)
 
         share = self.trust / max(self.trust.sum(), 1)
-        against = self.off / max(self.off.sum(), 1)
         self.examples = self.texts.total(share)
-        self._contrast = self.texts.total(against - share) if self.off.any() else None
         titled = sums(pages.titles.buckets, self.trust.repeat(pages.titles.sizes), BUCKETS)
         self._examples_title = (titled / max(self.trust.sum() / 3, 1) - 1).clip(0, 1)
         citations = pages.targets.frequencies()
@@ -117,12 +132,16 @@ class Evidence:
         links = pages.targets.normalised(self._link_rarity)
         self._examples_links = links.total(share)
 
+        self._counters = self.texts.total(self.off / self.off.sum()) if self.off.any() else None
         labels = self._label(match, self.texts.dot(self.examples) - share)
+        self.best = labels.clip(0) ** 2 / max((labels.clip(0) ** 2).sum(), 1e-9)
+        """Weights for the mean of the pages that are most likely on topic."""
+        self._kin = self.texts.total(self.best)
         self._lexicon = self.texts.total(labels)
         self._title = pages.titles.total(labels)
         self._children = sums(pages.places, labels, BUCKETS), sums(pages.places, None, BUCKETS)
         self._parents = pages.targets.total(labels) / (citations + 2)
-        self.of_sample = self._gather(pages, match, self.texts, links, labels, share)
+        self.of_sample = self._gather(pages, match, self.texts, links, (labels, share, self.best))
         """A row for each of `Kinds`, and a column for each page."""
 
     def of(self, pages: Pages) -> Floats:
@@ -150,7 +169,12 @@ class Evidence:
     def _label(self, match: Floats, likeness: Floats) -> Floats:
         """A guess at each page of the sample, as its difference from the average."""
         rough = self._standard(match**_MATCH_POWER)
-        rough += _ROUGH_LIKENESS * min(self.trust.sum(), 1) * self._standard(likeness)
+        likeness = self._standard(likeness)
+        # Examples that resemble each other define the topic; unlike ones each lead off their own way.
+        coherence = (likeness * self.trust).sum() / (self.trust.sum() + 0.5)
+        rough += min(self.trust.sum(), 1) * np.interp(coherence, *_LIKENESS_BY_COHERENCE) * likeness
+        if self._counters is not None:
+            rough -= _COUNTER_LIKENESS * self._standard(self.texts.dot(self._counters)).clip(0)
         labels = self.corrected(sigmoid(2 * (self._standard(rough) - _ROUGH_MIDPOINT)))
         labels -= self.usual(labels)
         labels[self.off] *= _COUNTER_WEIGHT
@@ -173,10 +197,11 @@ class Evidence:
         match: Floats,
         texts: Bags,
         links: Bags,
-        label: Floats | float = 0.0,
-        share: Floats | float = 0.0,
+        own: tuple[Floats | float, ...] = (0.0, 0.0, 0.0),
     ) -> Floats:
-        """A page of the sample would vouch for itself, so its own label and share are taken out."""
+        """A page of the sample would vouch for itself, so its `own` weights are taken out."""
+        label, share, best = own
+        kinship = (texts.dot(self._kin) - best) / np.maximum(1 - best, 0.1)
         labels, known = self._children
         cited = self._examples_links[pages.places] / 3
         return np.array(
@@ -184,6 +209,7 @@ class Evidence:
                 match**_MATCH_POWER,
                 self.keywords.coverage(texts),
                 texts.dot(self.examples) - share,
+                kinship,
                 texts.dot(self._lexicon) - label,
                 pages.titles.dot(self._title) - label * (pages.titles.sizes > 0),
                 pages.titles.by_row(self._examples_title[pages.titles.buckets]),
@@ -191,6 +217,6 @@ class Evidence:
                 pages.targets.dot(labels) / (pages.targets.dot(known) + 2),
                 self._parents[pages.places],
                 pages.degrees,
-                np.zeros(len(match)) if self._contrast is None else texts.dot(self._contrast),
+                -kinship if self._counters is None else texts.dot(self._counters) - kinship,
             ]
         )

@@ -21,13 +21,13 @@ from jujiao.text.analyser import Analyser
 
 _SAMPLE = 2000
 _UNSEEN_PAGES = 10
-_WORDS_WEIGHT = 0.7
+_WORDS_WEIGHT = 1.2
 _MEMBERS_WEIGHT = 1.0
 _COMMON_WEIGHT = 0.7
 """How much of what all pages share is taken out of each centroid."""
-_MEMBERS = 30
+_MEMBERS = 60
 _ROUNDS = 2
-_NEAR_ENOUGH = 0.3
+_NEAR_ENOUGH = 0.2
 """A page fits a category with this share of the cosine that its clearest members have."""
 _LEAST_COSINE = 0.02
 

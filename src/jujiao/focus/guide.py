@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from jujiao.core.errors import InputError
 from jujiao.core.pages import Link, Page, Task
 from jujiao.core.settings import Settings
 from jujiao.focus.drought import Drought
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
     from jujiao.focus.topic import Topic
     from jujiao.focus.trail import Trail
 
-_FORMAT = 2
+_FORMAT = 3
 """Raise it with any change to what a reading or a saved guide holds."""
 
 
@@ -78,7 +77,8 @@ class Guide:
         self._topic.observe(id, reading, seed)
 
     def retrain(self) -> None:
-        self._topic.retrain()
+        if self._settings.focused:
+            self._topic.retrain()
 
     def judge(self, id: int, reading: Reading) -> Verdict:
         relevance = self._topic.score(id, reading).relevance
@@ -126,8 +126,6 @@ class Guide:
             return Breadth()
         if name == "depth":
             return Depth()
-        if not self._settings.focused:
-            raise InputError(f"The strategy {name!r} needs a topic or an example page")
         from jujiao.focus.strategies.topical import STRATEGIES
 
         return STRATEGIES[name](self._topic, self._trail)

@@ -6,28 +6,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jujiao.focus.calibration import Calibration, hiding_cut
+from jujiao.focus.calibration import Calibration, clarity, hiding_cut
 from jujiao.focus.evidence import Evidence, Kinds, Pages, Scale
 from jujiao.focus.reading import Reading
 from jujiao.focus.vectors import BUCKETS, Floats, Table, sigmoid, sums, unit, weigh
 
 _WEIGHTS = Kinds(
-    match=1.4,
+    match=1.6,
     coverage=0.0,
-    likeness=0.13,
+    likeness=0.1,
+    kinship=0.0,
     lexicon=1.4,
-    title=0.18,
-    examples_title=0.45,
-    examples_links=0.7,
-    children=0.45,
+    title=0.15,
+    examples_title=0.25,
+    examples_links=0.55,
+    children=0.35,
     parents=0.1,
-    degree=-0.24,
+    degree=-0.35,
     contrast=0.0,
 )
-_SHARPNESS = 2.15
-_OPTIMISM = 0.5
+_SHARPNESS = 2.0
+_OPTIMISM = 0.9
 _CONTRAST = 15.0
-"""How much it costs a page to be more like the counter-examples than like the examples."""
+"""How much it costs a page to be more like the counter-examples than like the best pages."""
 
 
 class Scores(NamedTuple):
@@ -59,6 +60,7 @@ class Model:
         merits = weigh(self._weights, self._each(evidence.of_sample))
         self._all = Scale(merits, evidence.ordinary, floor=0.1)
         self._calibration = Calibration(evidence)
+        self._clarity = clarity(self._odds(evidence.of_sample)[0])
         relevance, standing, match = self._scores(evidence.of_sample)
         standing = evidence.corrected(standing)
         self.sample = Scores(evidence.corrected(relevance), standing, match)
@@ -73,12 +75,16 @@ class Model:
         return self._scores(self._evidence.of(Pages(pages)))
 
     def _scores(self, evidence: Floats) -> Scores:
+        relevance, standing = self._odds(evidence)
+        return Scores(sigmoid(self._clarity * relevance), sigmoid(standing), evidence[0])
+
+    def _odds(self, evidence: Floats) -> tuple[Floats, Floats]:
+        """Relevance and standing as log odds."""
         standard = self._each(evidence)
         merit = self._all(weigh(self._weights, standard))
-        match, *_, contrast = evidence
-        doubt = _CONTRAST * np.maximum(contrast, 0)
-        relevance = sigmoid(self._calibration.odds(evidence, standard, merit) - doubt)
-        return Scores(relevance, sigmoid(_SHARPNESS * merit + _OPTIMISM - doubt), match)
+        doubt = _CONTRAST * np.maximum(evidence[-1], 0)
+        relevance = self._calibration.odds(evidence, standard, merit)
+        return relevance - doubt, _SHARPNESS * merit + _OPTIMISM - doubt
 
     @cached_property
     def lexicon(self) -> Table:

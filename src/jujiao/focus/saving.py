@@ -52,6 +52,8 @@ def save(tag: str, topic: Topic, trail: Trail) -> bytes:
     for name, ledger in ("outcomes", trail.outcomes), ("offers", trail.offers):
         taken = ledger.ids >= 0
         arrays |= {f"{name}_ids": ledger.ids[taken], name: ledger.values[taken]}
+    arrays["lessons_ids"] = np.array([id for id, _ in trail.lessons], np.int64)
+    arrays["lessons"] = np.array([clues for _, clues in trail.lessons])
     arrays["stops"] = np.array([stop[: len(_FACTS)] for stop in trail.stops], _FACTS)
     arrays |= packed("links", (part for stop in trail.stops for part in _parts(stop)))
     return write(tag, arrays)
@@ -68,6 +70,7 @@ def restore(tag: str, data: bytes, topic: Topic, trail: Trail) -> bool:
         sample.update(zip(arrays[f"{name}_ids"].tolist(), readings, strict=True))
     for name, ledger in ("outcomes", trail.outcomes), ("offers", trail.offers):
         ledger.put(arrays[f"{name}_ids"], arrays[name])
+    trail.lessons.extend(zip(arrays["lessons_ids"].tolist(), arrays["lessons"], strict=True))
     parts = iter(unpacked("links", arrays))
     for id, relevance, match, seed, astray in arrays["stops"].tolist():
         followed, ids, places = next(parts), next(parts), next(parts)

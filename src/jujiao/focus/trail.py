@@ -19,8 +19,8 @@ _LINKS = 20_000
 _SLOTS = 2**17
 _REVISIONS_A_PAGE = 30
 _NOTICEABLE = 0.004
-_GROWTH = 1 / 10
-_PAUSE = (4, 80)
+_GROWTH = 1 / 16
+_PAUSE = (3, 80)
 """Old bids are reviewed when the pages have grown by that share, within these counts."""
 
 
@@ -89,6 +89,8 @@ class Trail:
         """The standing of fetched pages."""
         self.offers = Ledger()
         """The priority that waiting URLs were last given."""
+        self.lessons: deque[tuple[int, Floats]] = deque(maxlen=_STOPS)
+        """Fetched pages, each with what a strategy that learns knew of it beforehand."""
         self._links = 0
         self._unreviewed = 0
 

@@ -6,7 +6,7 @@ off-topic page ends the dive, and the crawl backs up to the deepest page that wa
 
 from jujiao.focus.strategy import RELEVANT, Bid, Visit
 
-_DEPTH_SHARE = 0.3
+_DEPTH_SHARE = 0.6
 _HALF_DIVE = 3
 """A dive this long earns half of the depth's share."""
 

@@ -1,0 +1,96 @@
+"""What focusing costs: its share of a real crawl's CPU, and how time and memory grow.
+
+python -m benchmarks.focus_cost share --data DIR
+python -m benchmarks.focus_cost growth --data DIR [--cache DIR]
+"""
+
+import argparse
+import resource
+import subprocess
+import time
+from array import array
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from benchmarks.harvest import JUJIAO, PACE
+from benchmarks.simulation import ANALYSER, read_web
+from benchmarks.webs import WEBS, Web
+from jujiao.core.pages import Link, Task
+from jujiao.core.settings import Settings
+from jujiao.core.urls import id_of
+from jujiao.focus.guide import Guide
+from jujiao.focus.reading import Reading
+from tests.support.frontier import Pages
+from tests.support.sites import Site
+
+PAGES = 1500
+MILESTONES = (10_000, 30_000, 100_000)
+
+
+def cpu_of_crawl(seeds: list[str], *options: str) -> float:
+    """Seconds in all of the crawl's processes, from start-up to a searchable index."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    with TemporaryDirectory() as folder:
+        command = [JUJIAO, "crawl", *seeds, "--dir", folder, *PACE, "--max-pages", str(PAGES)]
+        subprocess.run([*command, *options], check=True, capture_output=True, timeout=3600)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def share(data: Path) -> None:
+    print("| web | ms a page, no topic | with a topic | added |\n|---|---|---|---|")
+    for name in WEBS:
+        web = Web.load(data, name)
+        crawl = web.crawls[0]
+        with Site(web.html) as site:
+            seeds = list(map(site.url, crawl.seeds))
+            plain = 1000 * cpu_of_crawl(seeds) / PAGES
+            focused = 1000 * cpu_of_crawl(seeds, "--topic", crawl.topic) / PAGES
+        print(f"| {name} | {plain:.1f} | {focused:.1f} | {focused / plain - 1:.0%} |", flush=True)
+
+
+def endless(pages: Pages) -> Iterator[tuple[Task, list[Link], Reading]]:
+    """The web again and again, each time under other URLs."""
+    for lap in count():
+        mask = id_of(f"lap {lap}")
+        for id, (links, reading) in pages.items():
+            assert reading is not None
+            moved = [Link(link.id ^ mask, link.url) for link in links]
+            words = reading.links._replace(ids=array("q", [link.id for link in moved]).tobytes())
+            yield Task(id ^ mask, "", depth=1), moved, replace(reading, links=words)
+
+
+def growth(data: Path, cache: Path | None) -> None:
+    """The guide alone, since reading a page costs the same however many came before."""
+    web = Web.load(data, WEBS[0])
+    visits = endless(read_web(web, cache).pages)
+    guide = Guide(Settings(topic=web.crawls[0].topic), ANALYSER)
+    print("| pages | ms a page | bids a page | process MB | saved MB |\n" + "|---" * 5 + "|")
+    for start, end in zip((0, *MILESTONES), MILESTONES, strict=False):
+        started = time.process_time()
+        bids = sum(len(guide.visit(*next(visits)).bids) for _ in range(end - start))
+        each = 1000 * (time.process_time() - started) / (end - start)
+        memory = psutil.Process().memory_info().rss / 1e6
+        figures = f"{each:.2f} | {bids / (end - start):.0f} | {memory:.0f}"
+        print(f"| {end:,} | {figures} | {len(guide.dump()) / 1e6:.1f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("measure", choices=["share", "growth"])
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--cache", type=Path, help="a folder in which to keep the parsed pages")
+    options = parser.parse_args()
+    if options.measure == "share":
+        share(options.data)
+    else:
+        growth(options.data, options.cache)
+
+
+if __name__ == "__main__":
+    main()

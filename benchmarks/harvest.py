@@ -1,0 +1,112 @@
+"""Harvest rates of the real crawler, over HTTP, on the labelled webs.
+
+python -m benchmarks.harvest --data DIR --cache DIR [--strategy NAME ...] [--plot FILE]
+
+Each crawl's outcome is kept in the cache, so a run can be stopped and taken up again.
+Empty the cache after changing the product.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from statistics import mean
+from tempfile import TemporaryDirectory
+from typing import get_args
+
+from benchmarks.webs import WEBS, Crawl, Outcome, Web
+from jujiao import Collection
+from jujiao.core.names import StrategyName
+from tests.support.sites import Site
+
+Runs = list[tuple[Crawl, Outcome]]
+
+JUJIAO = Path(sys.executable).with_name("jujiao")
+PACE = "--stay", "--delay", "0", "--concurrency", "4"
+DRAWS = 3
+STEPS = 20
+
+
+def crawl_site(site: Site, seeds: tuple[str, ...], *options: str) -> Outcome:
+    """Run `jujiao crawl` in a new collection. The server's log says what was fetched."""
+    site.requests.clear()
+    with TemporaryDirectory() as folder:
+        command = [JUJIAO, "crawl", *map(site.url, seeds), "--dir", folder, *PACE, *options]
+        subprocess.run(command, check=True, capture_output=True, timeout=3600)
+        with Collection(folder) as collection:
+            pages = collection.export(everything=True)
+            hidden = [page.url.removeprefix(site.origin) for page in pages if page.hidden]
+            estimate = collection.status().harvest_rate or 0.0
+    return Outcome([path for path in site.asked if path != "/sitemap.xml"], hidden, estimate)
+
+
+def run(web: Web, site: Site, strategy: str, draws: int, cache: Path) -> Runs:
+    runs = []
+    for number, crawl in enumerate(web.crawls):
+        if number % DRAWS >= draws:
+            continue
+        file = cache / f"{web.name} {strategy} {number}.json"
+        if not file.exists():
+            options = "--topic", crawl.topic, "--max-pages", str(crawl.budget)
+            outcome = crawl_site(site, crawl.seeds, *options, "--strategy", strategy)
+            file.write_text(json.dumps(asdict(outcome)))
+        runs.append((crawl, Outcome(**json.loads(file.read_text()))))
+    return runs
+
+
+def curve(web: Web, runs: Runs) -> list[float]:
+    """The mean harvest rate so far, at each twentieth of the budget."""
+
+    def so_far(crawl: Crawl, outcome: Outcome, step: int) -> float:
+        seeds = len(crawl.seeds)
+        count = max(1, round((crawl.budget - seeds) * step / STEPS))
+        return web.harvest(crawl, outcome.fetched[: seeds + count]) * (crawl.budget - seeds) / count
+
+    return [mean(so_far(*each, step) for each in runs) for step in range(1, STEPS + 1)]
+
+
+def plot(curves: dict[str, dict[str, list[float]]], file: Path) -> None:
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(10, 4), layout="constrained")
+    panels = figure.subplots(1, len(curves), sharey=True, squeeze=False)[0]
+    spent = [100 * step / STEPS for step in range(1, STEPS + 1)]
+    for panel, (web, lines) in zip(panels, curves.items(), strict=True):
+        for strategy, rates in lines.items():
+            panel.plot(spent, rates, label=strategy, linewidth=3 if strategy == "learned" else 1.2)
+        panel.set(title=web, xlabel="pages fetched (% of the budget)", xlim=(0, 100), ylim=(0, 1))
+        panel.grid(alpha=0.3)
+    panels[0].set_ylabel("harvest rate so far")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
+    with rc_context({"svg.fonttype": "none", "svg.hashsalt": "harvest"}):
+        figure.savefig(file, metadata={"Date": None, "Creator": None})
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--cache", type=Path, required=True)
+    parser.add_argument("--web", nargs="+", default=WEBS)
+    parser.add_argument("--strategy", nargs="+", default=get_args(StrategyName))
+    parser.add_argument("--draws", type=int, default=DRAWS, help="draws of seeds for each topic")
+    parser.add_argument("--plot", type=Path, help="an SVG file to write")
+    options = parser.parse_args()
+    options.cache.mkdir(parents=True, exist_ok=True)
+    curves: dict[str, dict[str, list[float]]] = {}
+    print("| web | strategy | harvest | estimate | kept | hidden |\n" + "|---" * 6 + "|")
+    for name in options.web:
+        web = Web.load(options.data, name)
+        with Site(web.html) as site:
+            for strategy in options.strategy:
+                runs = run(web, site, strategy, options.draws, options.cache)
+                curves.setdefault(name, {})[strategy] = curve(web, runs)
+                print(f"| {name} | {strategy} | {web.summary(runs)} |", flush=True)
+    if options.plot:
+        plot(curves, options.plot)
+
+
+if __name__ == "__main__":
+    main()
