@@ -59,7 +59,9 @@ def test_typed_urls(typed, url):
     assert parse_typed(typed) == url
 
 
-@pytest.mark.parametrize("typed", ["", "http://[bad", "ftp://a.org/", "two words", "javascript:f()"])
+@pytest.mark.parametrize(
+    "typed", ["", "http://[bad", "ftp://a.org/", "two words", "javascript:f()"]
+)
 def test_a_bad_url_is_named(typed):
     with pytest.raises(InputError, match="URL"):
         parse_name(typed) if typed.startswith("java") else parse_typed(typed)

@@ -87,7 +87,8 @@ def test_redirects_as_real_servers_send_them(collection, serve):
 
 
 def test_sloppy_headers_are_read(collection):
-    reply = b"HTTP/1.0 200\nContent-Type : text/html\nX-Name: \xd6\xd0\nX-Folded: a\n b\n\n"
+    reply = b"HTTP/1.0 200\nContent-Type : text/html\nX-Name: \xd6\xd0\nX-Folded: a\n b\n"
+    reply += b"no colon\nTwo Words: x\nContent-Length: many\n\n"
     with socket.create_server(("127.0.0.1", 0)) as server:
 
         def answer():

@@ -104,7 +104,8 @@ def test_a_crawl_without_a_good_seed_says_why_for_each(collection, serve):
         collection.crawl(site.url("/missing"), site.url("/away"))
     assert str(error.value).splitlines()[1:] == [
         f"  {site.url('/missing')}: the page does not exist (HTTP 404)",
-        f"  {site.url('/away')}: it redirects to {elsewhere.url()}, and it is outside the seeds' sites",
+        f"  {site.url('/away')}: it redirects to {elsewhere.url()}, "
+        "and it is outside the seeds' sites",
     ]
 
 

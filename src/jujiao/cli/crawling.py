@@ -67,10 +67,11 @@ def crawl(options: CrawlOptions) -> None:
 @with_crawl_options
 def add(options: CrawlOptions) -> None:
     """Add seeds and save settings, without crawling."""
-    if not (options.urls or options.seeds or options.settings()):
+    if not (options.urls or options.seeds or options.settings() or options.max_pages):
         raise InputError("give a URL, a file of seeds or a setting")
     collection, added = _prepare(options, needs_seeds=False)
-    collection.close()
+    with collection:
+        collection.limit_workers(options.max_pages)
     say(f"Added {counted(len(added), 'seed')}.")
 
 
@@ -86,6 +87,28 @@ def refresh(
         with watching(max_pages) as watch:
             progress = collection.refresh(
                 everything=everything,
+                max_pages=max_pages,
+                max_time=max_time,
+                stop=stop,
+                on_progress=watch,
+            )
+        _conclude(collection, progress)
+
+
+@app.command()
+def worker(
+    dir: Dir = HERE,
+    until_idle: Annotated[
+        bool, typer.Option("--until-idle", help="End once all is crawled and indexed.")
+    ] = False,
+    max_pages: MaxPages = None,
+    max_time: MaxTime = None,
+) -> None:
+    """Be one member of a cluster."""
+    with stop_signal() as stop, open_collection(dir) as collection:
+        with watching(max_pages) as watch:
+            progress = collection.work(
+                until_idle=until_idle,
                 max_pages=max_pages,
                 max_time=max_time,
                 stop=stop,

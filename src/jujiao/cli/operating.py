@@ -109,3 +109,17 @@ def token(
     """Show the operator's token, which opens the console."""
     with open_collection(dir) as collection:
         show(collection.steering.token(reset))
+
+
+@app.command()
+def move(
+    database: Annotated[str, typer.Option(metavar="URL", envvar="JUJIAO_DATABASE")],
+    dir: Dir = HERE,
+    index: Annotated[str | None, typer.Option(metavar="URL", envvar="JUJIAO_INDEX")] = None,
+    archive: Annotated[str | None, typer.Option(metavar="URL", envvar="JUJIAO_ARCHIVE")] = None,
+) -> None:
+    """Move an embedded collection to PostgreSQL, OpenSearch and shared storage."""
+    from jujiao.collection import Collection
+
+    Collection.move(dir, database, index, archive)
+    say(f"Moved. {dir} now opens the cluster; its old database, index and WARC files are kept.")

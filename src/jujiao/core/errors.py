@@ -11,6 +11,10 @@ class InputError(JujiaoError):
     """What the user typed or sent cannot be used."""
 
 
+class UnavailableError(JujiaoError):
+    """A server of the cluster cannot be used just now. Work may go on once it is back."""
+
+
 class PageError(JujiaoError):
     """One URL or file could not be fetched or read. The rest of the work goes on."""
 

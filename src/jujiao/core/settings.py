@@ -35,6 +35,8 @@ def _pattern(text: str) -> str:
 
 
 def _example(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError(f"{text!r} is neither a URL nor the name of a file")
     return _url(text) if is_web(text.lower()) else text
 
 
@@ -206,6 +208,20 @@ class Settings(_Model):
     public_url: Url | None = Field(
         default=None,
         description="Where visitors reach the server, if behind a reverse proxy, with any prefix.",
+    )
+    database: str | None = Field(
+        default=None, repr=False, description="PostgreSQL's URL; or `JUJIAO_DATABASE`."
+    )
+    index: str | None = Field(
+        default=None, repr=False, description="An OpenSearch index's URL; or `JUJIAO_INDEX`."
+    )
+    archive: str | None = Field(
+        default=None,
+        repr=False,
+        description="`s3://bucket/prefix` or a folder; or `JUJIAO_ARCHIVE`.",
+    )
+    lease_seconds: float = Field(
+        default=30.0, ge=2, description="How long a silent worker of a cluster keeps its sites."
     )
 
     @model_validator(mode="after")

@@ -7,6 +7,8 @@ from jujiao.core.causes import Cause
 
 QUICK_TRIES = 3
 """A URL or site that fails this often in a row is left for later."""
+QUICK_SECONDS = 3.0
+"""The longest wait before one of those tries."""
 _HOUR = 3600.0
 _LONGEST_WAIT = 30 * 24 * _HOUR
 
@@ -117,5 +119,5 @@ def advance(outcome: Outcome, attempts: int, searchable: bool) -> Step:
 def backoff(failures: int) -> float:
     """Seconds to wait: 1, then 3, then an hour that keeps doubling."""
     if failures < QUICK_TRIES:
-        return float(3 ** (failures - 1))
+        return float(QUICK_SECONDS ** (failures - 1))
     return min(_HOUR * 2.0 ** min(failures - QUICK_TRIES, 16), _LONGEST_WAIT)

@@ -1,14 +1,16 @@
 """The crawl's dealings with the store, all on one thread beside the event loop."""
 
 import json
+import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from jujiao.core.causes import Cause
+from jujiao.core.pages import Task
 from jujiao.core.reports import Ending, Problem, Progress
-from jujiao.core.states import QUICK_TRIES, State, backoff
+from jujiao.core.states import QUICK_SECONDS, State
 from jujiao.crawl.disk import Disk
 from jujiao.crawl.links import LinkJudge
 from jujiao.crawl.probing import Prober
@@ -18,14 +20,17 @@ from jujiao.crawl.seeds import plant, scope_of
 from jujiao.crawl.setup import Setups
 from jujiao.crawl.topics import Topics
 from jujiao.crawl.workers import Workers
+from jujiao.store.budget import Budget
 from jujiao.store.decisions import DECISIONS
 from jujiao.store.offers import REVISIT
 from jujiao.store.reclaim import reclaim
 from jujiao.store.store import Store
 
 PAUSED = "paused"
+ENDING = "ending"
 _SCOPE = "scope"
 _SAVE_SECONDS = 5.0
+_LEARNED_AT_ONCE = 200
 _RECLAIM_SECONDS = 10.0
 # At the disk limit, a WARC file is rewritten if more than this share of it is unused.
 _WASTE = 0.1
@@ -42,6 +47,8 @@ class Plan:
     kind: Literal["crawl", "refresh", "refresh all", "forever"] = "crawl"
     max_pages: int | None = None
     max_time: float | None = None
+    is_worker: bool = False
+    """It joins a cluster's run, and does not start one of its own."""
 
     @property
     def refreshes(self) -> bool:
@@ -72,7 +79,7 @@ class Clerk:
         report: Callable[[Problem], None],
     ) -> None:
         self._store, self._setups, self._workers = store, setups, workers
-        self._plan, self._report = plan, report
+        self.plan, self._report = plan, report
         self._started = time.monotonic()
         self._pages = self._failures = self._queued = self._judged = 0
         self._relevance = 0.0
@@ -86,6 +93,10 @@ class Clerk:
         self.floor = REVISIT if plan.refreshes else -1.0
         """Only URLs of a higher priority are fetched."""
 
+        self._announced: bytes | None = None
+        self.budget = Budget(store.database)
+        self._own_pages: set[int] = set()
+        self._learned = store.database.counter("tick")
         self._decided = store.database.counter(DECISIONS)
         self._judge = self._take_up_setup()
         store.frontier.requeue_failures(self.scope.seeds | self.scope.examples.keys())
@@ -98,13 +109,33 @@ class Clerk:
     def scope(self) -> Scope:
         return self._judge.scope
 
-    def record(self, results: Sequence[Result]) -> set[str]:
+    @property
+    def is_shared(self) -> bool:
+        return self._store.database.is_shared
+
+    def open_budget(self, alone: bool) -> None:
+        """A worker keeps to its cluster's page limit, and sets one only where there is none."""
+        plan = self.plan
+        may_set = plan.max_pages is not None and (alone or self.budget.left() == math.inf)
+        if may_set or not (plan.is_worker and self.is_shared):
+            self.budget.set(plan.max_pages)
+
+    def claim(
+        self, wants: Mapping[str, int], busy: Mapping[str, set[int]]
+    ) -> dict[str, list[Task]]:
+        return self._store.frontier.claim(wants, busy, self.floor)
+
+    def is_settled(self, id: int) -> bool:
+        return self._store.frontier.is_settled(id)
+
+    def record(self, results: Sequence[Result], fences: Mapping[str, int]) -> set[str]:
         """Returns the sites whose queues changed."""
         batch = Batch(self._store, self._judge, results)
-        touched = batch.record(self._lift)
+        touched = batch.record(self._lift, fences)
         states = [entry.step.state for entry in batch.entries if not entry.listing]
         self._pages += states.count(State.FETCHED)
         self._failures += states.count(State.FAILED)
+        self._own_pages.update(read.id for read in batch.reads if self.is_shared)
         self._judged += len(batch.relevances)
         self._relevance += sum(batch.relevances)
         self.disk.allowance -= sum(len(read.capture.body) for read in batch.reads)
@@ -124,16 +155,25 @@ class Clerk:
                 self._topics.save(self._judge.guide)
             self._decided = decided
             self._judge = self._take_up_setup()
-            self.floor = REVISIT if self._plan.refreshes else -1.0
-        requeued = store.frontier.requeue_due(now, revisits=self._plan.kind == "forever")
+            self.floor = REVISIT if self.plan.refreshes else -1.0
+        requeued = store.frontier.requeue_due(now, revisits=self.plan.kind == "forever")
         store.frontier.settle_doubts()
         retry = store.frontier.next_retry()
-        self.retry_is_near = retry is not None and retry - now <= backoff(QUICK_TRIES - 1)
-        self.paused = self._plan.kind == "forever" and bool(store.database.counter(PAUSED))
+        self.retry_is_near = retry is not None and retry - now <= QUICK_SECONDS
+        self.paused = self.plan.kind == "forever" and bool(store.database.counter(PAUSED))
         self._measure_disk()
+        if store.database.is_shared:
+            self._learn_from_others()
+        self.announce(self.ending or (Ending.DRIED_UP if self.dried_up else None))
         if self._judged:
             self._saving(lambda: self._topics.save(self._judge.guide))
         return self._probe() or bool(requeued)
+
+    def announce(self, ending: Ending | None) -> None:
+        """Let the console tell why nothing new is being fetched."""
+        if (name := ending.name.encode() if ending else b"") != self._announced:
+            self._store.database.set_blob(ENDING, name)
+            self._announced = name
 
     def finish(self) -> None:
         self._store.frontier.settle_doubts()
@@ -154,7 +194,7 @@ class Clerk:
 
     @property
     def dried_up(self) -> bool:
-        return self.floor == REVISIT and not self._plan.refreshes
+        return self.floor == REVISIT and not self.plan.refreshes
 
     def adopt(self, site: str, seed_site: str) -> None:
         """A seed has redirected to the HTTPS side of its host, which is the same site."""
@@ -208,9 +248,19 @@ class Clerk:
             self._store.frontier.rescope(judge)
             self._store.database.set_blob(_SCOPE, signature)
 
+    def _learn_from_others(self) -> None:
+        """So that every worker's model rests on the whole cluster's pages, or a sample of them."""
+        since, self._learned = self._learned, self._store.database.counter("tick")
+        if self.scope.settings.focused:
+            ids = set(self._store.curation.stored_since(since, _LEARNED_AT_ONCE)) - self._own_pages
+            for page, reading in self._topics.readings(self._store.curation.judged_among([*ids])):
+                self._judge.guide.observe(page.id, reading, seed=page.depth == 0)
+        self._own_pages.clear()
+
     def _has_dried_up(self) -> bool:
-        unlimited = self._plan.max_pages is None and self._plan.max_time is None
-        return unlimited and self._judged >= _PAGES_BEFORE_DRY and self._judge.guide.dried_up
+        dry = self._judged >= _PAGES_BEFORE_DRY and self._judge.guide.dried_up
+        limited = self.plan.max_pages is not None or self.plan.max_time is not None
+        return dry and not (limited or (self.plan.is_worker and self.budget.left() < math.inf))
 
     def _measure_disk(self) -> None:
         unindexed = self._store.library.backlog()[1]
@@ -220,7 +270,7 @@ class Clerk:
             self.ending = self.disk.measure(self.scope.settings.max_disk, unindexed)
 
     def _reclaim(self) -> None:
-        with self._store.job("upkeep"):
+        with self._store.locks.hold("upkeep"):
             reclaim(self._store, _WASTE)
 
     def _count_queue(self) -> None:

@@ -2,75 +2,66 @@
 
 import asyncio
 import math
-import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import ParamSpec, TypeVar
 
 from jujiao.core.reports import Ending, Progress
 from jujiao.core.urls import is_upgrade, site_of
-from jujiao.crawl.clerk import Clerk, Plan
+from jujiao.crawl.clerk import Clerk
+from jujiao.crawl.desk import Desk
 from jujiao.crawl.dispatcher import Dispatcher
 from jujiao.crawl.scheduler import Job, Scheduler
+from jujiao.crawl.tenancy import Tenancy
 from jujiao.crawl.visitor import Visitor
 from jujiao.crawl.workers import BACKLOG_BYTES, Workers
-from jujiao.store.leases import Lease, Leases
-from jujiao.store.store import Store
+from jujiao.store.leases import LeaseLostError, Leases
 
 _POLL_SECONDS = 0.5
 _GRACE_SECONDS = 2.0
-# When no site is waiting for it, a batch is given this long to grow: each costs an fsync.
+# While more pages are being parsed, a batch is given this long to grow: each costs an fsync.
 _GATHER_SECONDS = 0.04
-_MOST_SITES = 2000
-_MOST_SITES_WITH_TOPIC = 200
-
-P = ParamSpec("P")
-T = TypeVar("T")
+_DRAWN_PAGES = 8
 
 
 class Crawler:
+    """It holds nothing that the store lacks, so after any fault a new one can carry on."""
+
     def __init__(
         self,
-        store: Store,
         clerk: Clerk,
+        leases: Leases,
         workers: Workers,
-        plan: Plan,
-        stop: threading.Event,
+        cut_short: Callable[[], Ending | None],
         watch: Callable[[Progress], None],
     ) -> None:
-        self._store, self._clerk, self._workers = store, clerk, workers
-        self._plan, self._stop, self._watch = plan, stop, watch
-        self._leases = Leases(store.database)
+        self._clerk, self._cut_short, self._watch = clerk, cut_short, watch
+        self._desk = Desk()
         self._scheduler = Scheduler()
-        self._desk = ThreadPoolExecutor(1, "jujiao-store")
-        self._deadline = time.monotonic() + (math.inf if plan.max_time is None else plan.max_time)
+        self._visitor = Visitor(clerk.scope)
+        self._tenancy = Tenancy(leases, self._scheduler, self._desk, self._visitor.pace)
+        self._dispatcher = Dispatcher(self._scheduler, self._visitor, workers, self._route)
         self._polled = -math.inf
         self._floor = clerk.floor
 
-    async def run(self) -> Progress:
-        budget = math.inf if self._plan.max_pages is None else self._plan.max_pages
-        self._visitor = Visitor(self._clerk.scope)
-        self._dispatcher = Dispatcher(
-            self._scheduler, self._visitor, self._workers, self._route, budget
-        )
+    async def run(self) -> Ending:
         with self._desk:
             try:
-                await self._aside(self._leases.start_alone)
-                ending = await self._loop()
+                async with asyncio.timeout(None) as self._expiry:
+                    ending = await self._loop()
+            except TimeoutError:
+                raise LeaseLostError from None
             finally:
                 await self._dispatcher.cancel()
                 await self._visitor.close()
             await self._record()
-            returned = [site.standing() for site in self._scheduler.sites.values()]
-            await self._aside(self._leases.exchange, returned, 0, self._floor)
-            await self._aside(self._clerk.finish)
-            return await self._aside(self._clerk.progress, ending)
+            await self._return_budget()
+            await self._tenancy.leave()
+            return ending
 
     async def _loop(self) -> Ending:
-        dispatcher, give_up_at = self._dispatcher, math.inf
+        dispatcher, clerk, give_up_at = self._dispatcher, self._clerk, math.inf
         while True:
             dispatcher.news.clear()
             touched = await self._record()
@@ -79,31 +70,33 @@ class Crawler:
             if polled and await self._poll():
                 idle = False
             if polled or touched - self._scheduler.sites.keys():
-                await self._lease(returning=polled)
+                await self._tenancy.take(clerk.floor)
             await self._claim(touched)
+            await self._draw_budget()
 
             ending = self._ending()
-            dispatcher.holding = bool(ending or self._clerk.ending or self._clerk.paused)
-            dispatcher.most_bytes = min(BACKLOG_BYTES, self._clerk.disk.allowance)
+            dispatcher.holding = bool(ending or clerk.ending or clerk.paused)
+            dispatcher.most_bytes = min(BACKLOG_BYTES, clerk.disk.allowance)
             dispatcher.dispatch()
-            if ending in (Ending.STOPPED, Ending.TIME):
+            if self._cut_short():
                 give_up_at = min(give_up_at, time.monotonic() + _GRACE_SECONDS)
             if ending and (not dispatcher.busy or time.monotonic() >= give_up_at):
                 return ending
-            if self._is_idle() and self._plan.kind != "forever" and not self._clerk.retry_is_near:
-                if idle:
-                    return Ending.DRIED_UP if self._clerk.dried_up else Ending.DONE
-                continue
+            if self._is_idle() and not (clerk.plan.kind == "forever" or clerk.retry_is_near):
+                if not idle:
+                    continue
+                if not await self._tenancy.work_remains(clerk.floor):
+                    return Ending.DRIED_UP if clerk.dried_up else Ending.DONE
             await self._wait()
 
     def _ending(self) -> Ending | None:
-        if self._stop.is_set():
-            return Ending.STOPPED
-        if time.monotonic() >= self._deadline:
-            return Ending.TIME
-        if self._dispatcher.budget <= 0:
+        plan = self._clerk.plan
+        if ending := self._cut_short():
+            return ending
+        # A worker that runs for ever waits for the cluster's next page limit.
+        if self._dispatcher.budget <= 0 and not (plan.is_worker and plan.kind == "forever"):
             return Ending.PAGES
-        return None if self._plan.kind == "forever" else self._clerk.ending
+        return None if plan.kind == "forever" else self._clerk.ending
 
     def _is_idle(self) -> bool:
         sites = self._scheduler.sites.values()
@@ -111,9 +104,7 @@ class Crawler:
 
     async def _wait(self) -> None:
         with suppress(TimeoutError):
-            async with asyncio.timeout(
-                min(_POLL_SECONDS, self._deadline - time.monotonic()) + 0.01
-            ):
+            async with asyncio.timeout(_POLL_SECONDS / 2):
                 await self._dispatcher.news.wait()
         if not self._scheduler.ordered and self._dispatcher.parsing:
             await asyncio.sleep(_GATHER_SECONDS)
@@ -122,55 +113,45 @@ class Crawler:
         results = self._dispatcher.take_results()
         if not results:
             return set()
-        touched = await self._aside(self._clerk.record, results)
-        self._dispatcher.recorded(results)
         tasks = [task for result in results for task in result.held]
+        sites = [self._scheduler.sites[name] for name in {site_of(task.url) for task in tasks}]
+        fences = {site.lease.name: site.lease.fence for site in sites}
+        touched = await self._desk(self._clerk.record, results, fences)
+        self._dispatcher.recorded(results)
         self._scheduler.release(tasks)
-        for name in {site_of(task.url) for task in tasks} & self._scheduler.sites.keys():
-            self._scheduler.wake(self._scheduler.sites[name])
+        for site in sites:
+            self._scheduler.wake(site)
         return touched
 
     async def _poll(self) -> bool:
         """True if URLs have been queued."""
+        clerk, scheduler = self._clerk, self._scheduler
         self._polled = time.monotonic()
-        requeued = await self._aside(self._clerk.poll)
-        self._watch(await self._aside(self._clerk.progress))
-        settings = self._clerk.scope.settings
-        self._scheduler.ordered = settings.chosen_strategy != "breadth"
-        self._scheduler.choosy = settings.chosen_strategy not in ("breadth", "depth")
-        changed = self._visitor.scope is not self._clerk.scope
-        if changed:
-            self._visitor.follow(self._clerk.scope)
-        for name, site in self._scheduler.sites.items() if changed or requeued else ():
+        requeued = await self._desk(clerk.poll)
+        self._watch(await self._desk(clerk.progress))
+        scheduler.ordered = clerk.scope.settings.chosen_strategy != "breadth"
+        scheduler.choosy = clerk.scope.settings.chosen_strategy not in ("breadth", "depth")
+        if changed := self._visitor.scope is not clerk.scope:
+            self._visitor.follow(clerk.scope)
+        for name, site in scheduler.sites.items() if changed or requeued else ():
             site.drained = False
             site.throttle.pace = self._visitor.pace(name)
-            site.weight = self._clerk.scope.weights.get(name, 1.0)
+            site.weight = clerk.scope.weights.get(name, 1.0)
+        await self._tenancy.renew(clerk.floor)
+        self._dispatcher.until = self._tenancy.safe_until
+        self._expiry.reschedule(self._tenancy.safe_until)
+        if clerk.is_shared and (self._is_idle() or self._dispatcher.budget == math.inf):
+            # Another worker may have a use for it, or a limit may have been set meanwhile.
+            await self._return_budget()
         return requeued
-
-    async def _lease(self, returning: bool) -> None:
-        """Give back the sites that are spent and, if there are too many, the least promising."""
-        scheduler = self._scheduler
-        most = _MOST_SITES_WITH_TOPIC if scheduler.choosy else _MOST_SITES
-        idle = [site for site in scheduler.sites.values() if site.idle]
-        returned = {site for site in idle if site.spent and returning}
-        if len(scheduler.sites) - len(returned) >= most:
-            returned.update(sorted(idle, key=scheduler.promise)[: most // 10])
-        for site in returned:
-            scheduler.drop(site)
-        standings = [site.standing() for site in returned]
-        room = max(0, most - len(scheduler.sites))
-        for lease in await self._aside(self._leases.exchange, standings, room, self._clerk.floor):
-            self._admit(lease)
-
-    def _admit(self, lease: Lease) -> None:
-        self._scheduler.admit(lease, self._visitor.pace(lease.name))
 
     async def _claim(self, touched: set[str]) -> None:
         sites, floor = self._scheduler.sites, self._clerk.floor
-        for name in sites if floor != self._floor else touched & sites.keys():
-            sites[name].drained = False
-        stale = sites.keys() if floor != self._floor else touched if self._scheduler.ordered else ()
+        changed = sites.keys() if floor != self._floor else touched & sites.keys()
+        stale = changed if floor != self._floor or self._scheduler.ordered else ()
         self._floor = floor
+        for name in changed:
+            sites[name].drained = False
         wants = {
             name: site.stock
             for name, site in sites.items()
@@ -178,11 +159,20 @@ class Crawler:
         }
         if wants:
             busy = {name: set(sites[name].busy) for name in wants}
-            claimed = await self._aside(self._store.frontier.claim, wants, busy, floor)
-            for name, tasks in claimed.items():
+            for name, tasks in (await self._desk(self._clerk.claim, wants, busy)).items():
                 sites[name].refill(tasks)
                 self._scheduler.wake(sites[name])
-        self._scheduler.review(time.time())
+        self._scheduler.review(time.time(), self._tenancy.company.promise)
+
+    async def _draw_budget(self) -> None:
+        if self._dispatcher.budget < _DRAWN_PAGES / 2:
+            drawn = await self._desk(self._clerk.budget.draw, _DRAWN_PAGES)
+            self._dispatcher.budget += drawn
+
+    async def _return_budget(self) -> None:
+        unused, self._dispatcher.budget = self._dispatcher.budget, 0
+        if 0 < unused < math.inf:
+            await self._desk(self._clerk.budget.draw, -int(unused))
 
     async def _route(self, job: Job) -> bool:
         """Hand a redirect to its target's site, unless the target is fetched in its own right."""
@@ -191,24 +181,16 @@ class Crawler:
         scope = self._clerk.scope
         upgraded = source.depth == 0 and is_upgrade(source.url, target.url)
         if upgraded and scope.is_own(seed_site) and not scope.is_own(name):
-            await self._aside(self._clerk.adopt, name, seed_site)
+            await self._desk(self._clerk.adopt, name, seed_site)
             self._visitor.follow(self._clerk.scope)
         returns = any(hop.task.id == target.id for hop in job.trail)
-        if not returns and await self._aside(self._store.frontier.is_settled, target.id):
+        if not returns and await self._desk(self._clerk.is_settled, target.id):
             return False
-        if name not in self._scheduler.sites and (
-            lease := await self._aside(self._leases.take, name)
-        ):
-            self._admit(lease)
-        site = self._scheduler.sites.get(name)
-        if site is None or site.throttle.postponed or (target.id in site.busy and not returns):
+        site = await self._tenancy.site(name)
+        if site is None or (target.id in site.busy and not returns):
             return False
         site.busy.add(target.id)
         site.queue = deque(task for task in site.queue if task.id != target.id)
         site.hops.append(job)
         self._scheduler.wake(site)
         return True
-
-    async def _aside(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Only sockets and timers run on the event loop."""
-        return await asyncio.wrap_future(self._desk.submit(work, *args, **kwargs))

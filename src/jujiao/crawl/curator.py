@@ -6,6 +6,7 @@ from enum import Enum, auto
 from jujiao.core.urls import site_of
 from jujiao.crawl.analysis import analyse_links
 from jujiao.crawl.copies import group_copies
+from jujiao.crawl.directory import file_pages
 from jujiao.crawl.setup import Setup
 from jujiao.crawl.topics import Topics
 from jujiao.store.decisions import DECISIONS
@@ -47,9 +48,12 @@ def curate(store: Store, setup: Setup, survey: Survey) -> None:
     )
     # What arrives during the survey counts toward the next one.
     started = database.counter("tick")
-    if due or database.blob(_SURVEYED_WITH) != decisions:
+    judge_all = due or database.blob(_SURVEYED_WITH) != decisions
+    if judge_all:
         store.decisions.publish_only(public)
         Topics(store, setup).judge_again()
+    file_pages(store, setup, everything=judge_all)
+    if judge_all:
         database.set_blob(_SURVEYED_WITH, decisions)
     if due:
         analyse_links(store)

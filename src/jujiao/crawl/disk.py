@@ -9,9 +9,9 @@ from jujiao.core.reports import Ending
 
 _LEFT_FREE = 200 * 2**20
 # What a character of text comes to in the index, with room for a merge.
-_INDEX_BYTES = 4
+_INDEX_BYTES = 8
 # A body is kept in the archive, the database and the index.
-_COPIES = 8
+_COPIES = 12
 
 
 def size_of(folder: Path) -> int:
@@ -31,6 +31,7 @@ class Disk:
         self.allowance = 0
 
     def measure(self, limit: int, unindexed: int) -> Ending | None:
+        self._folder.mkdir(parents=True, exist_ok=True)
         size = size_of(self._folder)
         owed = _INDEX_BYTES * unindexed
         to_limit = limit - size - owed - limit // 20

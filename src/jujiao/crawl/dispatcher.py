@@ -1,6 +1,7 @@
 """The event loop's half of a crawl: start each request in its turn, and gather the results."""
 
 import asyncio
+import math
 import time
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import replace
@@ -30,23 +31,23 @@ class Dispatcher:
         visitor: Visitor,
         workers: Workers,
         route: Callable[[Job], Awaitable[bool]],
-        budget: float,
     ) -> None:
         """`route` hands a redirect to its site, or says that it need not be followed."""
         self._scheduler, self._visitor, self._workers = scheduler, visitor, workers
         self._route = route
         self._tasks: set[asyncio.Task[None]] = set()
         self._timer: asyncio.TimerHandle | None = None
-        self._cancelled = False
         self._failure: BaseException | None = None
         self._results: list[Result] = []
         self._robots = self._bytes = self._arrived = 0
-        self.budget = budget
+        self.budget = 0.0
         """How many more pages may be asked for."""
         self.under_way = 0
         """Jobs that are begun and not recorded: what a crash would have to fetch again."""
         self.holding = False
         """Begin nothing new, but let redirects reach their end."""
+        self.until = -math.inf
+        """No request starts later than this, by the monotonic clock, since leases run out."""
         self.most_bytes = BACKLOG_BYTES
         self.news = asyncio.Event()
 
@@ -73,7 +74,7 @@ class Dispatcher:
 
     async def cancel(self) -> None:
         """Drop what is still on its way. It stays queued in the store."""
-        self._cancelled = True
+        self.until = -math.inf
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -81,7 +82,7 @@ class Dispatcher:
             self._timer.cancel()
 
     def dispatch(self) -> None:
-        if self._cancelled:
+        if time.monotonic() > self.until:
             return
         while site := self._scheduler.pick(time.time(), hops_only=not self._has_room()):
             self._take_turn(site)

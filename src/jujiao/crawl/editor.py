@@ -1,5 +1,6 @@
 """Changing the settings and word lists. A bad edit is refused whole, with its reason."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from jujiao.core.urls import id_of, is_web
 from jujiao.crawl.seeds import merge
 from jujiao.extract.records import check_wrappers
 from jujiao.store import config
-from jujiao.store.config import FolderConfig, parse_settings, validate, with_changes
+from jujiao.store.config import Config, parse_settings, validate, with_changes
 from jujiao.text.wordlists import read_synonyms, read_words
 
 _HEADER = "# This collection's settings. `jujiao settings` lists them all.\n"
@@ -24,7 +25,7 @@ _CHECKS: dict[str, Callable[[str], object]] = {
 
 
 class Editor:
-    def __init__(self, files: FolderConfig) -> None:
+    def __init__(self, files: Config) -> None:
         self._files = files
 
     def read(self, name: str) -> str:
@@ -61,7 +62,7 @@ def changed(old: Settings, changes: Mapping[str, Any], seeds: Iterable[Seed]) ->
     values = {name: getattr(old, name) for name in old.model_fields_set} | dict(changes)
     for name in changes.keys() & _EXAMPLES:
         given = changes[name] or ()
-        given = [given] if isinstance(given, str | Path) else given
+        given = given if isinstance(given, list | tuple) else [given]
         values[name] = [_example(str(source), getattr(old, name)) for source in given]
     known = Settings.model_fields
     new = validate({name: v for name, v in values.items() if v is not None or name not in known})
@@ -86,7 +87,7 @@ def _example(source: str, known: tuple[str, ...]) -> str:
     """A file is named in full, since later commands may run in another folder."""
     if source in known or is_web(source.lower()):
         return source
-    if not Path(source).is_file():
+    if not (source.isprintable() and os.path.isfile(source)):  # noqa: PTH113 (never raises)
         raise InputError(f"the example {source} is neither a file nor an http or https URL")
     return str(Path(source).resolve())
 

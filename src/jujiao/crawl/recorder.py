@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from itertools import pairwise
 
@@ -72,7 +72,7 @@ class Batch:
             if result.outcome is not None:
                 self._add(result, result.outcome)
 
-    def record(self, lift: float) -> set[str]:
+    def record(self, lift: float, fences: Mapping[str, int]) -> set[str]:
         """Returns the sites whose queues changed."""
         members = [record_of(read.capture) for read in self.reads] + self._others
         with self._store.recording():
@@ -91,7 +91,7 @@ class Batch:
                 )
             ]
             return self._store.ledger.record(
-                versions, self.entries, self.offers, self._settings.max_depth, lift
+                versions, self.entries, self.offers, self._settings.max_depth, lift, fences
             )
 
     def _add_redirects(self, job: Job) -> None:

@@ -1,56 +1,101 @@
-"""One run of the crawler, from start to end, on a thread of its own."""
+"""One run of a crawl, from start to end, on a thread of its own."""
 
 import asyncio
+import math
 import resource
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 from jujiao.core.errors import JujiaoError
-from jujiao.core.reports import Problem, Progress
+from jujiao.core.reports import Ending, Problem, Progress
 from jujiao.crawl.clerk import Clerk, Plan
 from jujiao.crawl.setup import Setups
 from jujiao.crawl.workers import Workers
+from jujiao.store.leases import Leases
 from jujiao.store.store import Store
 
 _OPEN_FILES = 8192
+_RETRY_SECONDS = 2.0
+
+T = TypeVar("T")
 
 
-def run_crawl(
-    store: Store,
-    setups: Setups,
-    plan: Plan,
-    stop: threading.Event,
-    watch: Callable[[Progress], None],
-    report: Callable[[Problem], None],
-) -> Progress:
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(store.job("crawl", wait=False))
-        except BlockingIOError:
-            raise JujiaoError(
-                f"another crawler is already running on {store.folder}; "
-                "`jujiao add` gives it more seeds"
-            ) from None
-        workers = stack.enter_context(Workers(setups.current().recipe))
-        workers.warm_up()
-        stack.callback(store.archive.close)
-        _allow_many_sockets()
+@dataclass(frozen=True)
+class Run:
+    store: Store
+    setups: Setups
+    plan: Plan
+    stop: threading.Event
+    watch: Callable[[Progress], None]
+    report: Callable[[Problem], None]
+    started: float = field(default_factory=time.monotonic)
+
+    def __call__(self) -> Progress:
+        with ExitStack() as stack:
+            try:
+                if not self.store.database.is_shared:
+                    stack.enter_context(self.store.locks.hold("crawl", wait=False))
+            except BlockingIOError:
+                raise JujiaoError(
+                    f"another crawler is already running on {self.store.folder}; "
+                    "`jujiao add` gives it more seeds"
+                ) from None
+            workers = stack.enter_context(Workers(self.setups.current().recipe))
+            workers.warm_up()
+            stack.callback(self.store.archive.close)
+            _allow_many_sockets()
+            # The caller's thread may have an event loop running already, as a notebook's has.
+            thread = stack.enter_context(ThreadPoolExecutor(1, "jujiao-crawl"))
+            running = thread.submit(self._crawl, workers)
+            try:
+                return running.result()
+            except KeyboardInterrupt:
+                self.stop.set()
+                return running.result()
+            except BaseException:
+                self.stop.set()
+                raise
+
+    def outlast(self, work: Callable[[], T]) -> T:
+        """In a cluster, do the work again until it gets through or the run is cut short."""
+        complaint = ""
+        while True:
+            try:
+                return work()
+            except JujiaoError as error:
+                if not self.store.database.is_shared or self._cut_short():
+                    raise
+                if str(error) != complaint:
+                    self.report(Problem("trying again", complaint := str(error)))
+                self.stop.wait(_RETRY_SECONDS)
+
+    def _crawl(self, workers: Workers) -> Progress:
         # Only now, so that the workers start up while the HTTP client loads.
         from jujiao.crawl.crawler import Crawler
 
-        crawler = Crawler(
-            store, Clerk(store, setups, workers, plan, report), workers, plan, stop, watch
-        )
-        # The caller's thread may have an event loop running already, as a notebook's has.
-        thread = stack.enter_context(ThreadPoolExecutor(1, "jujiao-crawl"))
-        running = thread.submit(lambda: asyncio.run(crawler.run()))
-        try:
-            return running.result()
-        except KeyboardInterrupt:
-            stop.set()
-            return running.result()
+        clerk = Clerk(self.store, self.setups, workers, self.plan, self.report)
+        leases = Leases(self.store.database, clerk.scope.settings.lease_seconds)
+        clerk.open_budget(alone=leases.join())
+
+        async def crawl() -> Progress:
+            leases.join()
+            ending = await Crawler(clerk, leases, workers, self._cut_short, self.watch).run()
+            clerk.announce(ending)
+            clerk.finish()
+            return clerk.progress(ending)
+
+        return self.outlast(lambda: asyncio.run(crawl()))
+
+    def _cut_short(self) -> Ending | None:
+        if self.stop.is_set():
+            return Ending.STOPPED
+        limit = math.inf if self.plan.max_time is None else self.plan.max_time
+        return Ending.TIME if time.monotonic() - self.started >= limit else None
 
 
 def _allow_many_sockets() -> None:

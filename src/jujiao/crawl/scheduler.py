@@ -53,6 +53,8 @@ class Site:
     drained: bool = False
     """The store has nothing more for it."""
     reading_robots: bool = False
+    leaving: bool = False
+    """It is to go to another worker as soon as it is idle."""
     weight: float = 1.0
     asked: int = 0
     asked_at: float = 0.0
@@ -107,7 +109,7 @@ class Scheduler:
         self._resting: list[tuple[float, int, Site]] = []
         self._ready: list[tuple[float, int, Site]] = []
         self._tickets = count(1)
-        self._bar = 0.0
+        self.best = self._bar = 0.0
         self._asked = 1
 
     def admit(self, lease: Lease, pace: Pace) -> Site:
@@ -151,13 +153,17 @@ class Scheduler:
     def next_time(self) -> float | None:
         return self._resting[0][0] if self._resting else None
 
-    def review(self, now: float) -> None:
-        """Set the bar that a site must clear, and sweep the void places out of the heaps."""
+    def review(self, now: float, elsewhere: float = 0.0) -> None:
+        """Set the bar that a site must clear, and sweep the void places out of the heaps.
+
+        `elsewhere` is the best promise among other workers' sites.
+        """
         self._bar = 0.0
         if self.choosy:
             self._asked = max(1, sum(site.asked for site in self.sites.values()))
             soon = (site for site in self.sites.values() if _is_due_soon(site, now))
-            self._bar = _WORTH_A_TURN * max(map(self._queue_promise, soon), default=0.0)
+            self.best = max(map(self._queue_promise, soon), default=0.0)
+            self._bar = _WORTH_A_TURN * max(self.best, elsewhere)
         if len(self._ready) + len(self._resting) > 4 * len(self.sites) + 64 or self.choosy:
             self._ready, self._resting = [], []
             for site in self.sites.values():
@@ -177,7 +183,8 @@ class Scheduler:
             return True
         # What is fetched ahead of the judging is fetched blind.
         ahead = 2 * site.throttle.pace.concurrency - 1
-        return bool(site.queue) and not (self.ordered and len(site.busy) >= ahead)
+        is_ahead = self.ordered and len(site.busy) >= ahead
+        return bool(site.queue) and not (is_ahead or site.leaving)
 
 
 def _is_due_soon(site: Site, now: float) -> bool:

@@ -10,11 +10,12 @@ from jujiao.core.errors import InputError
 from jujiao.core.reports import Problem
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.states import State
-from jujiao.core.urls import id_of, parse_typed
+from jujiao.core.urls import id_of, is_web, parse_typed
 from jujiao.crawl.scope import Scope
 from jujiao.store.offers import Offer
 from jujiao.store.store import Store
 
+_FOUND = 0.95
 _COMMENT = re.compile(r"(?:^|\s)[#＃].*")
 # After a comma only a quoted URL or one that ends in a slash can have a weight, since a comma and
 # a number may well end a URL.
@@ -75,6 +76,13 @@ def plant(store: Store, scope: Scope) -> None:
     offers = [Offer(id_of(url), 1.0, url, cause=scope.refusal(url, 0)) for url in urls]
     store.frontier.offer(offers, scope.settings.max_depth)
     store.decisions.weigh_sites(scope.settings.site_weights())
+
+
+def plant_found(store: Store, settings: Settings, urls: Iterable[str]) -> None:
+    """Pages that other search engines name. Their sites are not the operator's own."""
+    scope = scope_of(store, settings)
+    offers = [Offer(id_of(u), _FOUND, u, 1, cause=scope.refusal(u, 1)) for u in urls if is_web(u)]
+    store.frontier.offer(offers, settings.max_depth)
 
 
 def failed_seeds(store: Store, settings: Settings) -> list[Problem]:

@@ -8,7 +8,7 @@ from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.reports import Problem
 from jujiao.core.settings import Settings
 from jujiao.crawl.digests import Recipe
-from jujiao.store.config import DICTIONARY, STOP_WORDS, SYNONYMS, FolderConfig
+from jujiao.store.config import DICTIONARY, STOP_WORDS, SYNONYMS, Config
 from jujiao.text.analyser import Analyser
 from jujiao.text.wordlists import read_synonyms, read_words
 
@@ -27,7 +27,7 @@ class Setup:
 
 
 class Setups:
-    def __init__(self, config: FolderConfig, report: Callable[[Problem], None]) -> None:
+    def __init__(self, config: Config, report: Callable[[Problem], None]) -> None:
         self._config = config
         self._report = report
         self._stamp = config.stamp()
@@ -45,6 +45,10 @@ class Setups:
 
     def _load(self, old: Recipe | None = None) -> Setup:
         settings = self._config.settings()
+        if settings.wrappers:
+            from jujiao.extract.records import check_wrappers
+
+            check_wrappers(settings.wrappers)
         recipe = Recipe(
             settings.segmenter,
             self._read(DICTIONARY, read_words),

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from jujiao.core import limits
 from jujiao.core.errors import InputError
 from jujiao.core.printing import printable
-from jujiao.core.reports import PageReport, SiteReport, Submission
+from jujiao.core.reports import Ending, PageReport, SiteReport, Submission
 from jujiao.core.urls import id_of, parse_name, parse_typed, site_of
-from jujiao.crawl.clerk import PAUSED
+from jujiao.crawl.clerk import ENDING, PAUSED
 from jujiao.crawl.setup import Setups
 from jujiao.crawl.topics import Topics
 from jujiao.store.config import TOKEN, decode
@@ -37,7 +37,15 @@ class Steering:
     @property
     def crawling(self) -> bool:
         """Whether a crawler is running, in any process."""
-        return self._store.is_taken("crawl")
+        if self._store.database.is_shared:
+            return self._store.reports.workers() > 0
+        return self._store.locks.is_held("crawl")
+
+    @property
+    def ending(self) -> Ending | None:
+        """Why the crawl ended, or why `up` fetches no new pages for now."""
+        name = self._store.database.blob(ENDING)
+        return Ending[name.decode()] if name else None
 
     def harvest_curve(self) -> list[tuple[int, float]]:
         """The estimated harvest rate after each number of pages; empty without a topic."""

@@ -36,7 +36,7 @@ class Topics:
             self.teach(guide)
             if not guide.restored:
                 for page, reading in self.readings(islice(self._store.curation.judged(), _SAMPLE)):
-                    guide.observe(page.id, reading)
+                    guide.observe(page.id, reading, seed=page.depth == 0)
                 guide.retrain()
         return guide
 

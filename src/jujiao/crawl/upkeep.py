@@ -27,7 +27,7 @@ class Upkeep:
 
     def run(self, survey: Survey, wait: bool = True) -> None:
         """Without `wait`, leave it to another process that is at it already."""
-        with suppress(BlockingIOError), self._store.job("upkeep", wait):
+        with suppress(BlockingIOError), self._store.locks.hold("upkeep", wait):
             self._work(survey)
 
     @contextmanager

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from jujiao.core.settings import Wrapper
 
 _STUB_WIDTH = 300
+_BLANK_WIDTH = 50
 """A page with less text than this may be no more than a note that it has moved."""
 _FORWARD_SECONDS = 10
 _LINES_BEFORE_TITLE = 2
@@ -63,8 +64,9 @@ def read_html(
 
     base = (head.base and Resolver(url, encoding).url(head.base)) or url
     resolver = Resolver(base, encoding)
-    is_stub = sum(width_of(line.text) for line in layout.lines[:_STUB_WIDTH]) < _STUB_WIDTH
-    refresh = head.refresh if head.refresh and (is_stub or not head.refresh.in_noscript) else None
+    width = sum(width_of(line.text) for line in layout.lines[:_STUB_WIDTH])
+    is_stub, is_blank = width < _STUB_WIDTH, width < _BLANK_WIDTH
+    refresh = head.refresh if head.refresh and (is_blank or not head.refresh.in_noscript) else None
     onward = one_per_target(bare_links([refresh.href] if refresh else [], resolver), url)
     anchors = anchor_links(layout, set(content.main), resolver)
     nearby = _byline_candidates(layout, title, content)

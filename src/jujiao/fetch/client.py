@@ -19,6 +19,7 @@ from jujiao.core.pages import Capture
 from jujiao.core.settings import Login
 from jujiao.fetch.guard import Guard, PrivateAddressError
 from jujiao.fetch.replies import Reply
+from jujiao.fetch.sloppy import TolerantConnector
 
 AGENT = "Jujiao"
 USER_AGENT = f"{AGENT}/{version('jujiao')} (focused web crawler)"
@@ -165,7 +166,7 @@ def _new_session(
     cookies: aiohttp.CookieJar, open_socket: aiohttp.SocketFactoryType | None
 ) -> aiohttp.ClientSession:
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=4, socket_factory=open_socket),
+        connector=TolerantConnector(limit=0, keepalive_timeout=4, socket_factory=open_socket),
         cookie_jar=cookies,
         headers=_HEADERS,
         response_class=_Response,

@@ -8,8 +8,6 @@ _PAGES_A_COMMIT = 20_000
 
 def update_index(library: Library, index: SearchIndex) -> None:
     """Call with the upkeep lock held. A crash anywhere leaves only work that is safe to repeat."""
-    if not index.is_current():
-        rebuild_index(library, index)
     if not library.backlog()[0]:
         return
     read: dict[int, int] = {}
@@ -33,6 +31,6 @@ def rebuild_index(library: Library, index: SearchIndex) -> None:
 
 
 def _write(writer: Writer, batch: list[Shelved]) -> dict[int, int]:
-    writer.delete([shelved.doc.id for shelved in batch if not shelved.live])
+    writer.delete({gone.doc.id: gone.doc.version for gone in batch if not gone.live})
     writer.put([shelved.doc for shelved in batch if shelved.live])
     return {shelved.doc.id: shelved.doc.version for shelved in batch}

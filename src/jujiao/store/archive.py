@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from io import FileIO
 from itertools import accumulate
 from pathlib import Path
+from typing import Protocol
 
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
@@ -36,6 +37,21 @@ def locate(file: str, start: int, members: Sequence[bytes]) -> list[Location]:
     return [Location(file, at, len(member)) for at, member in zip(offsets, members, strict=False)]
 
 
+class Archive(Protocol):
+    def append(self, members: Sequence[bytes]) -> list[Location]:
+        """Returns once the members are durable."""
+
+    def read(self, location: Location) -> bytes: ...
+
+    def finished_files(self) -> dict[str, int]:
+        """The size of each file that nobody appends to."""
+
+    def delete(self, file: str) -> None: ...
+
+    def close(self) -> None:
+        """Finish the open file. The next append starts another."""
+
+
 class FolderArchive:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -43,7 +59,6 @@ class FolderArchive:
         self._turn = threading.Lock()
 
     def append(self, members: Sequence[bytes]) -> list[Location]:
-        """Returns once the members are durable."""
         if not members:
             return []
         with self._turn:
@@ -65,7 +80,6 @@ class FolderArchive:
             raise PageError(Cause.CORRUPT, f"{location.file} is missing") from None
 
     def finished_files(self) -> dict[str, int]:
-        """The size of each file that nobody appends to."""
         self._mend()
         return {
             path.name: path.stat().st_size
@@ -77,7 +91,6 @@ class FolderArchive:
         (self._folder / file).unlink(missing_ok=True)
 
     def close(self) -> None:
-        """Finish the open file. The next append starts another."""
         with self._turn:
             self._close()
 

@@ -2,7 +2,9 @@
 
 import os
 import tomllib
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ from w3lib.encoding import html_to_unicode
 
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.settings import Settings
-from jujiao.store.locks import locked
+from jujiao.store.locks import FolderLocks
 
 SETTINGS = "jujiao.toml"
 DICTIONARY = "dictionary.txt"
@@ -74,21 +76,43 @@ def _fill(document: Any, name: str, values: list[Any]) -> None:
         document.pop(name, None)
         document[name] = tomlkit.array().multiline(True)
         listed = document[name]
-    wanted = {repr(value): value for value in values}
-    old = [repr(item) for item in listed.unwrap()]
-    for place in reversed(range(len(old))):
-        if old[place] not in wanted:
-            del listed[place]
-    present = set(old)
-    listed.extend(value for key, value in wanted.items() if key not in present)
+    old, new = ([repr(item) for item in items] for items in (listed.unwrap(), values))
+    for change, first, end, start, stop in reversed(SequenceMatcher(a=old, b=new).get_opcodes()):
+        if change != "equal":
+            for place in reversed(range(first, end)):
+                del listed[place]
+            for place, value in enumerate(values[start:stop], first):
+                listed.insert(place, value)
 
 
-class FolderConfig:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+class Config(ABC):
+    where = SETTINGS
 
+    @abstractmethod
     def stamp(self) -> object:
         """Differs once any of the files has changed."""
+
+    @abstractmethod
+    def read(self, name: str) -> bytes: ...
+
+    @abstractmethod
+    def edit(self, name: str, change: Callable[[str], str]) -> None:
+        """Replace a file's text at one stroke, with no other edit in between."""
+
+    def settings(self) -> Settings:
+        try:
+            return parse_settings(decode(self.read(SETTINGS)), self.where)
+        except InputError as error:
+            # Not wrong usage of this command: the collection itself needs mending.
+            raise JujiaoError(str(error)) from None
+
+
+class FolderConfig(Config):
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.where = str(folder / SETTINGS)
+
+    def stamp(self) -> object:
         paths = [self._folder / name for name in NAMES]
         return [
             (s.st_mtime_ns, s.st_size, s.st_ino) for p in paths if p.exists() and (s := p.stat())
@@ -98,17 +122,9 @@ class FolderConfig:
         path = self._folder / name
         return path.read_bytes() if path.exists() else b""
 
-    def settings(self) -> Settings:
-        try:
-            return parse_settings(decode(self.read(SETTINGS)), str(self._folder / SETTINGS))
-        except InputError as error:
-            # Not wrong usage of this command: the collection itself needs mending.
-            raise JujiaoError(str(error)) from None
-
     def edit(self, name: str, change: Callable[[str], str]) -> None:
-        """Replace a file's text at one stroke, with no other edit in between."""
         path = self._folder / name
-        with locked(self._folder / "settings.lock"):
+        with FolderLocks(self._folder).hold("settings"):
             old = decode(self.read(name))
             new = change(old)
             if new == old and path.exists():

@@ -10,7 +10,7 @@ from jujiao.core.pages import Digest
 from jujiao.core.states import State
 from jujiao.store.archive import Location
 from jujiao.store.codec import unpack_anchors, unpack_targets
-from jujiao.store.database import KEYS, Database, rows_for
+from jujiao.store.database import KEYS, PER_TICK, Database, rows_for
 from jujiao.store.frontier import touched
 from jujiao.store.ledger import content_columns, page_columns
 from jujiao.store.schema import bands, contents, is_live, is_ungrouped, pages, urls
@@ -103,6 +103,10 @@ class Curation:
         with self._database.reading() as sql:
             return [Kin(*row) for row in sql.execute(query)]
 
+    def ungrouped_ids(self) -> list[int]:
+        with self._database.reading() as sql:
+            return list(sql.scalars(select(pages.c.id).where(is_ungrouped)))
+
     def kin(self, ids: Sequence[int]) -> list[Kin]:
         with self._database.reading() as sql:
             return [Kin(*row) for row in rows_for(sql, _KIN.where(pages.c.id.in_(KEYS)), ids)]
@@ -171,6 +175,11 @@ class Curation:
         with self._database.reading() as sql:
             rows = rows_for(sql, query.where(pages.c.id.in_(KEYS), is_live), ids)
             return [Judged(*row) for row in rows]
+
+    def stored_since(self, tick: int, limit: int) -> list[int]:
+        newest = select(pages.c.id).where(pages.c.changed > tick, pages.c.stored > tick * PER_TICK)
+        with self._database.reading() as sql:
+            return list(sql.scalars(newest.order_by(pages.c.changed.desc()).limit(limit)))
 
     def keep_readings(self, readings: Mapping[int, bytes]) -> None:
         if readings:

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 from sqlalchemy import (
     URL,
     BindParameter,
+    ColumnElement,
     Connection,
     Engine,
     Executable,
@@ -20,16 +21,20 @@ from sqlalchemy import (
     bindparam,
     create_engine,
     event,
+    func,
     inspect,
     select,
     text,
 )
 from sqlalchemy.exc import DBAPIError
 
-from jujiao.core.errors import JujiaoError
+from jujiao.core.errors import JujiaoError, UnavailableError
 from jujiao.store.schema import FORMAT, blobs, counters, metadata
 
+PER_TICK = 2**20
+"""Rows are put in order by their tick times this, plus their place in its transaction."""
 _BUSY_SECONDS = 120
+_JULIAN_EPOCH = 2_440_587.5
 _KEYS_AT_ONCE = 10_000
 _TICK = (
     counters.update()
@@ -82,17 +87,29 @@ def rows_for(sql: Connection, query: Executable, keys: Sequence[Any]) -> list[An
 
 
 class Database:
+    """SQLite, unless a subclass says otherwise."""
+
+    is_shared = False
+    """Whether other machines use it, and it may be away for a while."""
+    clock: ColumnElement[float] = (func.julianday("now") - _JULIAN_EPOCH) * 86_400
+
     def __init__(self, engine: Engine, name: str) -> None:
-        """Creates the tables, or brings older ones up to date."""
         self._engine = engine
-        self._name = name
+        self.name = name
         # SQLite makes a second writer poll for its turn; threads can do better than that.
         self._turn = threading.Lock()
+
+    def format(self) -> str | None:
+        """None if it holds no collection."""
         with self.reading() as sql:
-            current = _format_of(sql) == FORMAT
-        if not current:
-            with self._exclusive() as sql:
-                _migrate(sql, name)
+            return _format_of(sql)
+
+    def migrate(self) -> None:
+        """Create the tables, or bring older ones up to date."""
+        if self.format() != FORMAT:
+            with self.transaction() as sql:
+                self._begin_migration(sql)
+                _migrate(sql, self.name)
 
     @classmethod
     def embedded(cls, path: Path) -> "Database":
@@ -113,24 +130,33 @@ class Database:
             with self._engine.connect() as sql:
                 yield sql
         except DBAPIError as error:
-            raise JujiaoError(f"{self._name}: {str(error.orig).splitlines()[0]}") from error
+            kind = UnavailableError if self.is_shared else JujiaoError
+            raise kind(f"{self.name}: {str(error.orig).splitlines()[0]}") from error
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
-        with self._exclusive() as sql:
+        with self.transaction() as sql:
             yield Transaction(sql, sql.execute(_TICK).scalar_one())
 
     @contextmanager
-    def _exclusive(self) -> Iterator[Connection]:
-        with self._turn, self.reading() as sql:
-            sql.exec_driver_sql("BEGIN IMMEDIATE")
+    def transaction(self) -> Iterator[Connection]:
+        """Without a tick, so that on PostgreSQL it does not queue behind the other writers."""
+        with nullcontext() if self.is_shared else self._turn, self.reading() as sql:
+            self._begin(sql)
             yield sql
             sql.commit()
 
+    def _begin(self, sql: Connection) -> None:
+        sql.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def _begin_migration(self, sql: Connection) -> None:
+        """Keep out any other migration. In SQLite the transaction does that."""
+
     def make_durable(self) -> None:
         """Have every commit so far outlive a power cut."""
-        with self.reading() as sql:
-            sql.exec_driver_sql("PRAGMA wal_checkpoint(FULL)")
+        if not self.is_shared:
+            with self.reading() as sql:
+                sql.exec_driver_sql("PRAGMA wal_checkpoint(FULL)")
 
     def counter(self, name: str) -> int:
         with self.reading() as sql:

@@ -1,16 +1,25 @@
-"""Workers lease sites, not URLs: one mechanism gives politeness, partitioning and recovery."""
+"""Workers lease sites, not URLs: one mechanism gives politeness, partitioning and recovery.
 
+All of a worker's leases last as long as its own row in `workers`, by the database's clock. Each
+lease has a fence, which grows when the site changes hands, so a worker that wakes too late can't
+record anything.
+"""
+
+import math
 import secrets
-import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, Connection, func, select, true
 
-from jujiao.store.database import Database, Transaction
-from jujiao.store.schema import is_queued, sites, urls
+from jujiao.core.errors import UnavailableError
+from jujiao.store.database import KEYS, Database, Transaction, rows_for
+from jujiao.store.schema import is_queued, sites, urls, workers
 
-_SECONDS = 30.0
+
+class LeaseLostError(UnavailableError):
+    def __init__(self) -> None:
+        super().__init__("this worker was silent for too long, and has lost its sites")
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,75 +29,150 @@ class Lease:
     name: str
     weight: float = 1.0
     ready_at: float = 0.0
-    postponed: bool = False
     failures: int = 0
     asked: int = 0
     fence: int = 0
+    postponed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Company:
+    """The other workers, as one of them sees them."""
+
+    share: float = math.inf
+    """The most sites that it should hold, so that the others get theirs."""
+    promise: float = 0.0
+    """That of the best link that any of them has."""
 
 
 _LEASE = select(
-    sites.c.name, sites.c.weight, sites.c.ready_at, sites.c.failures, sites.c.asked, sites.c.best
+    sites.c.name,
+    sites.c.weight,
+    sites.c.ready_at,
+    sites.c.failures,
+    sites.c.asked,
+    sites.c.fence + 1,
 )
+_FENCES = select(sites.c.name, sites.c.fence).where(sites.c.name.in_(KEYS)).with_for_update()
+
+
+def check_fences(write: Transaction, fences: Mapping[str, int]) -> None:
+    """The rows stay locked, so none changes hands before the transaction ends."""
+    if any(fences[name] != fence for name, fence in rows_for(write.sql, _FENCES, list(fences))):
+        raise LeaseLostError
 
 
 class Leases:
     """One worker's leases."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, seconds: float) -> None:
         self._database = database
-        self._owner = secrets.token_hex(8)
+        self._owner = ""
+        self._now = database.clock
+        self._alive = workers.c.alive_until > self._now
+        self._is_awake = ~sites.c.postponed | (sites.c.ready_at <= self._now)
+        # The only crawler of an embedded collection has nobody to lose its sites to.
+        self.seconds = seconds if database.is_shared else 1e9
 
-    def start_alone(self) -> None:
-        """The only crawler takes back its leases at once, and gives failed sites a new chance."""
+    def join(self) -> bool:
+        """Start, or start again without any site. True if no other worker is at work."""
+        gone = ~self._alive | (workers.c.name == self._owner)
+        owner = secrets.token_hex(8)
         with self._database.writing() as write:
-            write.sql.execute(sites.update().where(sites.c.owner.is_not(None)).values(owner=None))
-            failed = sites.update().where(sites.c.failures > 0)
-            write.sql.execute(failed.values(failures=0, postponed=False, ready_at=0))
+            # An embedded crawl takes its own leases back at once after a crash.
+            write.sql.execute(workers.delete().where(gone if self._database.is_shared else true()))
+            alone = write.sql.scalar(select(func.count()).select_from(workers)) == 0
+            until = self._now + self.seconds
+            write.sql.execute(workers.insert().values(name=owner, alive_until=until))
+            if alone:
+                # A new run gives the sites that had failed a new chance.
+                failed = sites.update().where(sites.c.failures > 0)
+                write.sql.execute(failed.values(failures=0, postponed=False, ready_at=0))
+        self._owner = owner
+        return alone
 
-    def exchange(self, returned: Sequence[Lease], count: int, floor: float) -> list[Lease]:
-        """Give some sites back, keep the others, and take up to `count` of the best free ones."""
-        with self._database.writing() as write:
-            for lease in returned:
-                self._give_back(write, lease)
-            mine = sites.update().where(sites.c.owner == self._owner)
-            write.sql.execute(mine.values(leased_until=time.time() + _SECONDS))
-            has_work = (sites.c.best > floor) & _is_awake()
-            return self._take(write, has_work, count)
+    def renew(self, promise: float, most: int, floor: float) -> Company:
+        """Raises LeaseLostError if it is too late."""
+        if not self._database.is_shared:
+            return Company()
+        mine = workers.update().where(workers.c.name == self._owner, self._alive)
+        others = select(func.count(), func.max(workers.c.promise)).where(
+            self._alive, workers.c.name != self._owner
+        )
+        with self._database.transaction() as sql:
+            if not sql.execute(
+                mine.values(alive_until=self._now + self.seconds, promise=promise)
+            ).rowcount:
+                raise LeaseLostError
+            count, best = sql.execute(others).one()
+            wanted = select(sites.c.name).where(self._has_work(floor)).limit(most * (count + 1))
+            active = sql.scalar(select(func.count()).select_from(wanted.subquery())) or 0
+        return Company(max(1, math.ceil(active / (count + 1))), best or 0.0) if count else Company()
 
-    def take(self, name: str) -> Lease | None:
-        """The lease of one site, whether or not it has work; None if another worker holds it."""
+    def take(self, count: int, floor: float) -> list[Lease]:
+        """Up to `count` of the best free sites that have work."""
+        return self._take(self._has_work(floor), count) if count > 0 else []
+
+    def take_site(self, name: str) -> Lease | None:
+        """One site, whether or not it has work; None if it is held or postponed."""
         with self._database.writing() as write:
             if write.sql.scalar(select(sites.c.name).where(sites.c.name == name)) is None:
                 write.insert(sites, [{"name": name}])
-            return next(iter(self._take(write, (sites.c.name == name) & _is_awake(), 1)), None)
+        return next(iter(self._take((sites.c.name == name) & self._is_awake, 1)), None)
 
-    def _take(self, write: Transaction, which: ColumnElement[bool], count: int) -> list[Lease]:
-        now = time.time()
-        free = sites.c.owner.is_(None)
-        best = _LEASE.where(which, free).order_by((sites.c.best * sites.c.weight).desc())
-        rows = write.sql.execute(best.limit(count)).all()
-        held = {"owner": self._owner, "leased_until": now + _SECONDS, "fence": write.tick}
-        write.update(sites, {row.name: held for row in rows})
-        return [
-            Lease(row.name, row.weight, row.ready_at, False, row.failures, row.asked, write.tick)
-            for row in rows
-        ]
+    def give_back(self, leases: Sequence[Lease]) -> None:
+        if leases:
+            with self._database.writing() as write:
+                for lease in leases:
+                    _give_back(write.sql, lease)
 
-    def _give_back(self, write: Transaction, lease: Lease) -> None:
-        best = select(func.max(urls.c.priority)).where(is_queued, urls.c.site == lease.name)
-        write.sql.execute(
-            sites.update()
-            .where(sites.c.name == lease.name, sites.c.fence == lease.fence)
-            .values(
-                owner=None,
-                best=best.scalar_subquery(),
-                ready_at=lease.ready_at,
-                postponed=lease.postponed,
-                failures=lease.failures,
-                asked=lease.asked,
+    def leave(self, leases: Sequence[Lease]) -> None:
+        self.give_back(leases)
+        with self._database.transaction() as sql:
+            sql.execute(workers.delete().where(workers.c.name == self._owner))
+
+    def work_remains(self, floor: float) -> bool:
+        """Whether any site is waiting, or is held by another worker."""
+        others = select(workers.c.name).where(self._alive, workers.c.name != self._owner)
+        waiting = self._has_work(floor) & self._is_free()
+        with self._database.reading() as sql:
+            return any(
+                sql.scalar(select(sites.c.name).where(which).limit(1)) is not None
+                for which in (waiting, sites.c.owner.in_(others))
             )
+
+    def _has_work(self, floor: float) -> ColumnElement[bool]:
+        return (sites.c.best > floor) & self._is_awake
+
+    def _is_free(self) -> ColumnElement[bool]:
+        living = select(workers.c.name).where(self._alive)
+        return sites.c.owner.is_(None) | sites.c.owner.not_in(living)
+
+    def _take(self, which: ColumnElement[bool], count: int) -> list[Lease]:
+        free = _LEASE.where(which, self._is_free())
+        with self._database.reading() as sql:
+            if sql.execute(free.limit(1)).first() is None:
+                return []
+        best = free.order_by((sites.c.best * sites.c.weight).desc()).limit(count)
+        with self._database.transaction() as sql:
+            rows = sql.execute(best.with_for_update(skip_locked=True, of=sites))
+            leases = [Lease(*row) for row in rows]
+            taken = sites.update().where(sites.c.name.in_([lease.name for lease in leases]))
+            sql.execute(taken.values(owner=self._owner, fence=sites.c.fence + 1))
+        return leases
+
+
+def _give_back(sql: Connection, lease: Lease) -> None:
+    best = select(func.max(urls.c.priority)).where(is_queued, urls.c.site == lease.name)
+    sql.execute(
+        sites.update()
+        .where(sites.c.name == lease.name, sites.c.fence == lease.fence)
+        .values(
+            owner=None,
+            best=best.scalar_subquery(),
+            ready_at=lease.ready_at,
+            postponed=lease.postponed,
+            failures=lease.failures,
+            asked=lease.asked,
         )
-
-
-def _is_awake() -> ColumnElement[bool]:
-    return ~sites.c.postponed | (sites.c.ready_at <= time.time())
+    )

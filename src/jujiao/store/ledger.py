@@ -1,6 +1,6 @@
 """Step two of the write path: one transaction records a batch whose bytes are already durable."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,9 @@ from jujiao.core.states import Effect, Outcome, State, Step
 from jujiao.core.urls import id_of, site_of
 from jujiao.store.archive import Location
 from jujiao.store.codec import pack_anchors, pack_page, pack_targets
-from jujiao.store.database import KEYS, Database, Transaction, rows_for
+from jujiao.store.database import KEYS, PER_TICK, Database, Transaction, rows_for
 from jujiao.store.frontier import touched
+from jujiao.store.leases import check_fences
 from jujiao.store.offers import Offer, take_offers
 from jujiao.store.schema import contents, is_live, pages, sites, urls
 
@@ -101,9 +102,11 @@ class Ledger:
         offers: Sequence[Offer] = (),
         max_depth: int | None = None,
         lift: float = 0.0,
+        fences: Mapping[str, int] | None = None,
     ) -> set[str]:
         """Returns the sites whose queues changed."""
         with self._database.writing() as write:
+            check_fences(write, fences or {})
             changed_sites = take_offers(write, offers, max_depth, lift)
             ids = list({version.id for version in versions} | {entry.id for entry in entries})
             # The operator may have removed a page while it was on its way.
@@ -138,7 +141,7 @@ def _save(write: Transaction, versions: Sequence[Version]) -> None:
     }
     texts = {id: content_columns(version.digest) for id, version in latest.items()}
     new = [id for id in latest if id not in known]
-    order = {id: write.tick * 2**20 + place for place, id in enumerate(new)}
+    order = {id: write.tick * PER_TICK + place for place, id in enumerate(new)}
     write.insert(pages, [{"id": id, "stored": order[id], **rows.pop(id)} for id in new])
     write.insert(contents, [{"id": id, **texts.pop(id)} for id in new])
     write.update(pages, rows)

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, func, select, true
 from jujiao.core.pages import IndexDoc
 from jujiao.store.archive import Location
 from jujiao.store.codec import unpack_page
-from jujiao.store.database import KEYS, Database, rows_for
+from jujiao.store.database import KEYS, PER_TICK, Database, rows_for
 from jujiao.store.schema import contents, is_live, is_stale, pages, sites
 
 _LISTED_COPIES = 100
@@ -113,4 +113,4 @@ def _shelved(row: Row[Any], copies: list[str]) -> Shelved:
         copies=tuple(copies[:_LISTED_COPIES]),
     )
     location = Location(row.file, row.offset, row.length) if row.file else None
-    return Shelved(doc, bool(row.live), location, row.stored // 2**20, row.changed)
+    return Shelved(doc, bool(row.live), location, row.stored // PER_TICK, row.changed)

@@ -1,31 +1,44 @@
-"""Locks between processes. The system frees the lock of one that dies."""
+"""Jobs that one process does at a time. The lock of a process that dies is freed."""
 
 import fcntl
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 _GLANCE_SECONDS = 0.02
 
 
-@contextmanager
-def locked(path: Path, wait: bool = True, shared: bool = False) -> Iterator[None]:
-    mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
-    with path.open("a") as file:
-        try:
-            fcntl.flock(file, mode | (0 if wait else fcntl.LOCK_NB))
-        except BlockingIOError:
-            # Someone may only have been looking whether it is taken.
-            time.sleep(_GLANCE_SECONDS)
-            fcntl.flock(file, mode | fcntl.LOCK_NB)
-        yield
+class Locks(Protocol):
+    def hold(
+        self, job: str, wait: bool = True, shared: bool = False
+    ) -> AbstractContextManager[None]:
+        """Raises BlockingIOError if it is taken and the caller will not wait."""
+
+    def is_held(self, job: str) -> bool: ...
 
 
-def is_locked(path: Path) -> bool:
-    with path.open("a") as file:
+@dataclass(frozen=True)
+class FolderLocks:
+    folder: Path
+
+    @contextmanager
+    def hold(self, job: str, wait: bool = True, shared: bool = False) -> Iterator[None]:
+        mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
+        with (self.folder / f"{job}.lock").open("a") as file:
+            try:
+                fcntl.flock(file, mode | (0 if wait else fcntl.LOCK_NB))
+            except BlockingIOError:
+                # Someone may only have been looking whether it is held.
+                time.sleep(_GLANCE_SECONDS)
+                fcntl.flock(file, mode | fcntl.LOCK_NB)
+            yield
+
+    def is_held(self, job: str) -> bool:
         try:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            with self.hold(job, wait=False, shared=True):
+                return False
         except BlockingIOError:
             return True
-        return False

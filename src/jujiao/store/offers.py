@@ -10,12 +10,11 @@ from jujiao.core.causes import Cause
 from jujiao.core.states import OUT_OF_SCOPE, State
 from jujiao.core.urls import site_of
 from jujiao.store.codec import unpack_targets
-from jujiao.store.database import KEYS, Transaction, rows_for
+from jujiao.store.database import KEYS, PER_TICK, Transaction, rows_for
 from jujiao.store.schema import contents, sites, urls
 
 REVISIT = 1.0
 """Revisits have priorities above this and links have the rest, so one queue holds both."""
-_FOUND_PER_TICK = 2**20
 _KNOWN = select(
     urls.c.id,
     urls.c.site,
@@ -75,7 +74,7 @@ def take_offers(
                 (fresh.get(offer.id) or changes.setdefault(offer.id, {})).update(change)
         elif offer.url is not None:
             known[offer.id] = row = _admit(offer, offer.url, lift)
-            fresh[offer.id] = _values(offer, row, write.tick * _FOUND_PER_TICK + len(fresh))
+            fresh[offer.id] = _values(offer, row, write.tick * PER_TICK + len(fresh))
     write.insert(urls, list(fresh.values()))
     write.update(urls, changes)
     queued = [known[id] for id in (*fresh, *changes) if known[id].queued]

@@ -17,7 +17,7 @@ def reclaim(store: Store, waste: float = 0.0) -> int:
     A file is deleted only once no page points into it, so a crash leaves spare copies at worst.
     Call with the upkeep lock held.
     """
-    with store.job("recording"):
+    with store.locks.hold("recording"):
         # Nobody is between appending and recording now, so no page will come to point into these.
         store.archive.close()
         sizes = store.archive.finished_files()

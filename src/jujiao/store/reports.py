@@ -13,7 +13,7 @@ from jujiao.core.states import State
 from jujiao.core.urls import id_of
 from jujiao.store.database import Database
 from jujiao.store.offers import REVISIT
-from jujiao.store.schema import contents, is_live, is_queued, is_stale, pages, sites, urls
+from jujiao.store.schema import contents, is_live, is_queued, is_stale, pages, sites, urls, workers
 
 _LISTED = 10
 _LONGEST_PATH = 200
@@ -31,6 +31,15 @@ class Reports:
     def queued(self) -> int:
         with self._database.reading() as sql:
             return sql.scalar(select(func.count()).where(is_queued)) or 0
+
+    def has_urls(self) -> bool:
+        with self._database.reading() as sql:
+            return sql.scalar(select(urls.c.id).limit(1)) is not None
+
+    def workers(self) -> int:
+        alive = select(func.count()).where(workers.c.alive_until > self._database.clock)
+        with self._database.reading() as sql:
+            return sql.scalar(alive) or 0
 
     def postponed_sites(self) -> tuple[str, ...]:
         with self._database.reading() as sql:

@@ -62,10 +62,17 @@ sites = Table(
     # The operator's word on it: accepted or blocked.
     Column("standing", Text),
     Column("owner", Text),
-    _required("leased_until", Double),
     _required("fence", BigInteger),
 )
 Index("sites_by_best", sites.c.best)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("alive_until", Double),
+    _required("promise", Double),
+)
 
 urls = Table(
     "urls",

@@ -1,5 +1,6 @@
 """The store's parts, opened together."""
 
+import secrets
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,16 +8,18 @@ from pathlib import Path
 from jujiao.core.errors import JujiaoError, PageError
 from jujiao.core.pages import Capture
 from jujiao.core.urls import id_of
-from jujiao.store.archive import FolderArchive
-from jujiao.store.config import SETTINGS, FolderConfig
+from jujiao.store.archive import Archive
+from jujiao.store.config import SETTINGS, Config, FolderConfig
 from jujiao.store.curation import Curation
 from jujiao.store.database import Database
 from jujiao.store.decisions import Decisions
 from jujiao.store.frontier import Frontier
 from jujiao.store.ledger import Ledger
 from jujiao.store.library import Library, Shelved
-from jujiao.store.locks import is_locked, locked
+from jujiao.store.locks import FolderLocks, Locks
+from jujiao.store.places import Places
 from jujiao.store.reports import Reports
+from jujiao.store.shared_config import SharedConfig
 from jujiao.store.submissions import Submissions
 from jujiao.store.warc import capture_in
 
@@ -27,29 +30,47 @@ DATABASE = "jujiao.sqlite"
 class Store:
     folder: Path
     database: Database
-    archive: FolderArchive
-    config: FolderConfig
+    archive: Archive
+    config: Config
+    locks: Locks
+    places: Places
 
     @classmethod
-    def open(cls, folder: Path, create: bool) -> "Store":
+    def open(cls, folder: Path, create: bool, places: Places | None = None) -> "Store":
+        places = places or Places.of(folder)
+        archive = places.open_archive(folder)
+        if places.database:
+            return cls._open_shared(folder, create, places, archive)
         if create:
             folder.mkdir(parents=True, exist_ok=True)
         elif not cls.exists(folder):
             raise JujiaoError(f"there is no collection in {folder}")
         database = Database.embedded(folder / DATABASE)
-        return cls(folder, database, FolderArchive(folder / "warc"), FolderConfig(folder))
+        database.migrate()
+        return cls(folder, database, archive, FolderConfig(folder), FolderLocks(folder), places)
+
+    @classmethod
+    def _open_shared(cls, folder: Path, create: bool, places: Places, archive: Archive) -> "Store":
+        from jujiao.store.postgres import Postgres
+
+        database = Postgres(places.database or "")
+        if not create and database.format() is None:
+            raise JujiaoError(f"there is no collection in {database.name}")
+        database.migrate()
+        if not (places.index and places.archive):
+            _claim_folder(database, folder)
+        config = SharedConfig(database)
+        config.adopt(FolderConfig(folder))
+        return cls(folder, database, archive, config, database, places)
 
     @staticmethod
     def exists(folder: Path) -> bool:
-        return (folder / DATABASE).is_file() or (folder / SETTINGS).is_file()
-
-    def job(self, name: str, wait: bool = True) -> AbstractContextManager[None]:
-        """One process at a time does the job. Raises BlockingIOError if it will not wait."""
-        return locked(self.folder / f"{name}.lock", wait)
+        is_here = (folder / DATABASE).is_file() or (folder / SETTINGS).is_file()
+        return is_here or bool(Places.of(folder).database)
 
     def recording(self) -> AbstractContextManager[None]:
         """Hold this from appending captures until they are recorded, so none is reclaimed."""
-        return locked(self.folder / "recording.lock", shared=True)
+        return self.locks.hold("recording", shared=True)
 
     def member(self, shelved: Shelved) -> bytes:
         """A page's WARC record; empty if the page has been removed."""
@@ -63,9 +84,6 @@ class Store:
     def capture(self, id: int) -> Capture | None:
         members = [self.member(shelved) for shelved in self.library.get([id])]
         return capture_in(members[0]) if any(members) else None
-
-    def is_taken(self, job: str) -> bool:
-        return is_locked(self.folder / f"{job}.lock")
 
     def find(self, url: str) -> Shelved | None:
         """The stored page at a URL, or at the end of its redirects."""
@@ -103,3 +121,18 @@ class Store:
     @property
     def submissions(self) -> Submissions:
         return Submissions(self.database)
+
+
+def _claim_folder(database: Database, folder: Path) -> None:
+    """A cluster whose index or archive is in a folder works only from that one folder."""
+    marker = folder / "home"
+    if (home := database.blob("home")) is None:
+        folder.mkdir(parents=True, exist_ok=True)
+        if not marker.exists():
+            marker.write_text(secrets.token_hex(8))
+        database.set_blob("home", marker.read_bytes())
+    elif not marker.exists() or marker.read_bytes() != home:
+        raise JujiaoError(
+            f"the index or archive of {database.name} is in another folder than {folder}; "
+            "to work from several, set `index` and `archive` too"
+        )

@@ -138,7 +138,6 @@ def upgrade() -> None:
         sa.Column("alias", sa.Text(), nullable=True),
         sa.Column("standing", sa.Text(), nullable=True),
         sa.Column("owner", sa.Text(), nullable=True),
-        sa.Column("leased_until", sa.Double(), server_default="0", nullable=False),
         sa.Column("fence", sa.BigInteger(), server_default="0", nullable=False),
         sa.PrimaryKeyConstraint("name"),
     )
@@ -218,5 +217,12 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=sa.text("redirect IS NOT NULL"),
         postgresql_where=sa.text("redirect IS NOT NULL"),
+    )
+    op.create_table(
+        "workers",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("alive_until", sa.Double(), server_default="0", nullable=False),
+        sa.Column("promise", sa.Double(), server_default="0", nullable=False),
+        sa.PrimaryKeyConstraint("name"),
     )
     op.execute("INSERT INTO counters (name) VALUES ('tick')")

@@ -1,15 +1,16 @@
-"""The public Python API, and the one place that wires the parts together."""
+"""`Collection`: what the command line, the server and a program can do with one."""
 
 import logging
 import threading
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager, closing
+from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+from jujiao.collection.wiring import Wiring
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.exports import Exported
 from jujiao.core.names import DEFAULT_FOLDER
@@ -19,47 +20,41 @@ from jujiao.core.results import Results, Sort
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import id_of, parse_name
 from jujiao.crawl.clerk import Plan
-from jujiao.crawl.curator import Survey, curate
+from jujiao.crawl.curator import Survey
+from jujiao.crawl.curator import curate as curate
 from jujiao.crawl.digests import Recipe
 from jujiao.crawl.disk import size_of
 from jujiao.crawl.editor import Editor
 from jujiao.crawl.imports import captures_at
-from jujiao.crawl.intake import Importer, reread
-from jujiao.crawl.runs import run_crawl
-from jujiao.crawl.seeds import failed_seeds, parse_seeds, plant, scope_of
-from jujiao.crawl.setup import Setup, Setups
+from jujiao.crawl.intake import Importer
+from jujiao.crawl.intake import reread as reread
+from jujiao.crawl.seeds import failed_seeds, parse_seeds, plant, plant_found, scope_of
+from jujiao.crawl.setup import Setup as Setup
+from jujiao.crawl.setup import Setups
 from jujiao.crawl.steering import Steering
 from jujiao.crawl.topics import Topics
-from jujiao.crawl.upkeep import Upkeep
+from jujiao.crawl.upkeep import Upkeep as Upkeep
 from jujiao.crawl.workers import Workers
-from jujiao.index.base import SearchIndex
-from jujiao.index.embedded import TantivyIndex
-from jujiao.index.public import PublicIndex
-from jujiao.search.indexer import rebuild_index, update_index
-from jujiao.search.searcher import Searcher
+from jujiao.index.base import SearchIndex as SearchIndex
+from jujiao.index.embedded import TantivyIndex as TantivyIndex
+from jujiao.index.public import PublicIndex as PublicIndex
+from jujiao.search.indexer import rebuild_index as rebuild_index
+from jujiao.search.indexer import update_index as update_index
+from jujiao.search.searcher import Searcher as Searcher
+from jujiao.store.budget import Budget
 from jujiao.store.export import Export
+from jujiao.store.moving import move
+from jujiao.store.places import Places
 from jujiao.store.reclaim import reclaim
 from jujiao.store.store import Store
 
 Watch = Callable[[Progress], None]
 
 _DECIDING_WORDS = 10
-# A larger index that is only out of date goes on answering until the next crawl or server.
-_REBUILT_FOR_A_SEARCH = 2000
 
 
 def _log(problem: Problem) -> None:
     logging.getLogger("jujiao").warning("%s", problem)
-
-
-@dataclass(frozen=True)
-class _Wiring:
-    """The parts that are made anew when the settings or the word lists change."""
-
-    setup: Setup
-    index: SearchIndex
-    for_operator: Searcher
-    for_visitors: Searcher
 
 
 class Collection:
@@ -77,12 +72,10 @@ class Collection:
         self._report = on_problem
         self._store = Store.open(self.folder, create)
         self._setups = Setups(self._store.config, on_problem)
-        self._upkeep = Upkeep(self._store, self._bring_up_to_date, on_problem)
-        self._wired: _Wiring | None = None
-        self._checked = False
+        self._wiring = Wiring(self._store, self._setups, on_problem)
         self.editor = Editor(self._store.config)
         self.steering = Steering(
-            self._store, self._setups, lambda: self._upkeep.run(Survey.NOT_YET)
+            self._store, self._setups, lambda: self._wiring.upkeep.run(Survey.NOT_YET)
         )
         if create:
             self.editor.change({})
@@ -138,13 +131,34 @@ class Collection:
         """Crawl until nothing is left or a limit is met. `forever` waits for more, and revisits."""
         if seeds or settings:
             self.add(*seeds, **settings)
-        if not forever and not self.settings.starts:
+        if self.settings.sources and self.settings.focused:
+            self._find_seeds()
+        if not (forever or self.settings.starts or self._store.reports.has_urls()):
             raise InputError("there is nothing to crawl: give the URL of a site")
         plan = Plan("forever" if forever else "crawl", max_pages, max_time)
         progress = self._run(plan, stop, on_progress)
         if not forever and (failed := failed_seeds(self._store, self.settings)):
             raise JujiaoError("\n  ".join(["no seed could be fetched", *map(str, failed)]))
         return progress
+
+    def work(
+        self,
+        *,
+        until_idle: bool = False,
+        max_pages: int | None = None,
+        max_time: float | None = None,
+        stop: threading.Event | None = None,
+        on_progress: Watch | None = None,
+    ) -> Progress:
+        """Be one member of a cluster. `max_pages` is a limit for all of them together."""
+        plan = Plan("crawl" if until_idle else "forever", max_pages, max_time, is_worker=True)
+        return self._run(plan, stop, on_progress)
+
+    def limit_workers(self, max_pages: int | None) -> None:
+        """Set how many more pages a cluster's workers may ask for. None lifts a spent limit."""
+        budget = Budget(self._store.database)
+        if max_pages is not None or not budget.left():
+            budget.set(max_pages)
 
     def refresh(
         self,
@@ -168,27 +182,31 @@ class Collection:
                 return importer.run(workers, found)
         finally:
             self._store.archive.close()
-            self._upkeep.run(Survey.IF_CHANGED)
+            self._wiring.upkeep.run(Survey.IF_CHANGED)
 
     def reindex(self) -> Intake:
         """Rebuild all that is derived from the stored pages, without the network."""
-        setup = self._setups.current()
-        with self._store.job("upkeep"):
-            with Workers(setup.recipe) as workers:
-                intake = reread(self._store, workers, self._report)
-            curate(self._store, setup, Survey.NOW)
-            rebuild_index(self._store.library, self._wiring().index)
-        return intake
+        return self._wiring.reindex()
 
     def reclaim(self) -> int:
         """Free the space of old versions and removed pages. Returns the bytes freed."""
-        with self._store.job("upkeep"):
+        with self._store.locks.hold("upkeep"):
             return reclaim(self._store)
+
+    @classmethod
+    def move(
+        cls, folder: str | PathLike[str], database: str, index: str | None, archive: str | None
+    ) -> None:
+        """Move an embedded collection to a cluster, which its folder then opens."""
+        folder = Path(folder).expanduser().absolute()
+        with closing(Store.open(folder, False, Places.saved(folder))) as source:
+            move(source, Places(database, index, archive))
+        with cls(folder) as moved:
+            moved._wiring.upkeep.run(Survey.NOT_YET)
 
     def kept_up(self) -> AbstractContextManager[None]:
         """While inside, a thread keeps the index up with the store, as a server needs."""
-        self._checked = True
-        return self._upkeep.in_background()
+        return self._wiring.kept_up()
 
     # Searching it
 
@@ -206,7 +224,7 @@ class Collection:
         visitor: bool = False,
     ) -> Results:
         """`hidden` includes off-topic pages; `visitor` leaves out those fetched with a login."""
-        return self._searcher(visitor).search(
+        return self._wiring.searcher(visitor).search(
             query,
             limit=limit,
             offset=offset,
@@ -228,15 +246,15 @@ class Collection:
         return replace(fused, hits=fused.hits[offset : offset + limit])
 
     def suggest(self, prefix: str, limit: int = 8, visitor: bool = False) -> list[str]:
-        return self._searcher(visitor).suggest(prefix, limit)
+        return self._wiring.searcher(visitor).suggest(prefix, limit)
 
     def similar(
         self, url: str, limit: int = 10, hidden: bool = False, visitor: bool = False
     ) -> Results:
-        return self._searcher(visitor).similar(parse_name(url), limit, hidden)
+        return self._wiring.searcher(visitor).similar(parse_name(url), limit, hidden)
 
     def category_counts(self, visitor: bool = False) -> Mapping[str, int]:
-        return self._searcher(visitor).category_counts()
+        return self._wiring.searcher(visitor).category_counts()
 
     # Reading it
 
@@ -251,7 +269,7 @@ class Collection:
 
     def export(self, *, everything: bool = False, since: str | None = None) -> Export:
         """The searchable pages; with `everything`, the hidden ones and the copies too."""
-        self._catch_up()
+        self._wiring.catch_up()
         return Export(self._store, everything, since)
 
     def status(self) -> Status:
@@ -282,48 +300,28 @@ class Collection:
     # Wiring
 
     def _run(self, plan: Plan, stop: threading.Event | None, watch: Watch | None) -> Progress:
+        from jujiao.crawl.runs import Run
+
         stop = stop or threading.Event()
+        run = Run(self._store, self._setups, plan, stop, watch or (lambda _: None), self._report)
         with self.kept_up():
-            progress = run_crawl(
-                self._store, self._setups, plan, stop, watch or (lambda _: None), self._report
-            )
-        self._upkeep.run(Survey.NOT_YET if stop.is_set() else Survey.IF_CHANGED)
+            progress = run()
+        survey = Survey.NOT_YET if stop.is_set() else Survey.IF_CHANGED
+        run.outlast(lambda: self._wiring.upkeep.run(survey))
         return progress
 
-    def _bring_up_to_date(self, survey: Survey) -> None:
-        wiring = self._wiring()
-        curate(self._store, wiring.setup, survey)
-        update_index(self._store.library, wiring.index)
+    def _find_seeds(self) -> None:
+        """Ask the sources for the topic. What they name gets none of a seed's privileges."""
+        from jujiao.search.metasearch import metasearch
 
-    def _wiring(self) -> _Wiring:
-        setup = self._setups.current()
-        if self._wired is None or self._wired.setup is not setup:
-            index = TantivyIndex(self.folder / "index", setup.analyser)
-            searchers = (
-                Searcher(view, setup.analyser, setup.synonyms, setup.settings.result_cache)
-                for view in (index, PublicIndex(index))
-            )
-            self._wired = _Wiring(setup, index, *searchers)
-        return self._wired
-
-    def _searcher(self, visitor: bool) -> Searcher:
-        self._catch_up()
-        return self._wiring().for_visitors if visitor else self._wiring().for_operator
+        found = metasearch(self.settings.sources, self.settings.with_whole_topic().topic)
+        for problem in found.dead_sources:
+            self._report(problem)
+        plant_found(self._store, self.settings, [hit.url for hit in found.hits])
 
     def _doc(self, url: str, visitor: bool) -> IndexDoc | None:
         shelved = self._store.find(parse_name(url))
         return shelved.doc if shelved and not (visitor and shelved.doc.restricted) else None
-
-    def _catch_up(self) -> None:
-        """Once, finish what a killed process left undone, or replace an index that is lost."""
-        if self._checked:
-            return
-        index = self._wiring().index
-        with index.reading() as snapshot:
-            size = snapshot.size()
-        if index.is_current() or size < _REBUILT_FOR_A_SEARCH:
-            self._upkeep.run(Survey.NOT_YET, wait=False)
-        self._checked = True
 
     def _topics(self) -> Topics:
         return Topics(self._store, self._setups.current())

@@ -1,0 +1,5 @@
+"""The public Python API, and the one place that wires the parts together."""
+
+from jujiao.collection.collection import Collection
+
+__all__ = ["Collection"]

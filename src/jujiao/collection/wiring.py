@@ -1,0 +1,114 @@
+"""The index and the searchers, made anew when the settings change, and kept up with the store."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from hashlib import sha256
+
+from jujiao.core.errors import JujiaoError
+from jujiao.core.reports import Intake, Problem
+from jujiao.crawl.curator import Survey, curate
+from jujiao.crawl.intake import reread
+from jujiao.crawl.setup import Setup, Setups
+from jujiao.crawl.upkeep import Upkeep
+from jujiao.crawl.workers import Workers
+from jujiao.index.base import SearchIndex
+from jujiao.index.public import PublicIndex
+from jujiao.search.indexer import rebuild_index, update_index
+from jujiao.search.searcher import Searcher
+from jujiao.store.store import Store
+from jujiao.text.analyser import Analyser
+
+_INDEXED_AT = "indexed at"
+# A larger index that is only out of date goes on answering until the next crawl or server.
+_REBUILT_FOR_A_SEARCH = 2000
+
+
+@dataclass(frozen=True)
+class _Parts:
+    setup: Setup
+    index: SearchIndex
+    for_operator: Searcher
+    for_visitors: Searcher
+
+
+class Wiring:
+    def __init__(self, store: Store, setups: Setups, report: Callable[[Problem], None]) -> None:
+        self._store, self._setups, self._report = store, setups, report
+        self._parts: _Parts | None = None
+        self._caught_up = False
+        self.upkeep = Upkeep(store, self._bring_up_to_date, report)
+
+    def searcher(self, visitor: bool) -> Searcher:
+        self.catch_up()
+        parts = self._current()
+        return parts.for_visitors if visitor else parts.for_operator
+
+    def kept_up(self) -> AbstractContextManager[None]:
+        # An index that is out of reach is an error now, and not once the work is done.
+        self._current().index.is_current()
+        self._caught_up = True
+        return self.upkeep.in_background()
+
+    def catch_up(self) -> None:
+        """Once, finish what a killed process left undone, or replace an index that is lost."""
+        if not self._caught_up:
+            index = self._current().index
+            if index.is_current() or _size(index) < _REBUILT_FOR_A_SEARCH:
+                self.upkeep.run(Survey.NOT_YET, wait=False)
+            self._caught_up = True
+
+    def reindex(self) -> Intake:
+        parts = self._current()
+        with self._store.locks.hold("upkeep"):
+            with Workers(parts.setup.recipe) as workers:
+                intake = reread(self._store, workers, self._report)
+            curate(self._store, parts.setup, Survey.NOW)
+            self._rebuild(parts.index)
+        return intake
+
+    def _bring_up_to_date(self, survey: Survey) -> None:
+        parts = self._current()
+        curate(self._store, parts.setup, survey)
+        # The store knows what one index holds, so another that it is pointed to starts afresh.
+        if self._store.database.blob(_INDEXED_AT) != self._place or not parts.index.is_current():
+            self._rebuild(parts.index)
+        update_index(self._store.library, parts.index)
+
+    def _rebuild(self, index: SearchIndex) -> None:
+        rebuild_index(self._store.library, index)
+        self._store.database.set_blob(_INDEXED_AT, self._place)
+
+    @property
+    def _place(self) -> bytes:
+        """Only the index's name: members of a cluster may reach it through different nodes."""
+        name = (self._store.places.index or "").partition("?")[0].rstrip("/").rpartition("/")[2]
+        return sha256(name.encode()).digest()
+
+    def _current(self) -> _Parts:
+        setup = self._setups.current()
+        if self._parts is None or self._parts.setup is not setup:
+            index = self._open_index(setup.analyser)
+            searchers = (
+                Searcher(view, setup.analyser, setup.synonyms, setup.settings.result_cache)
+                for view in (index, PublicIndex(index))
+            )
+            self._parts = _Parts(setup, index, *searchers)
+        return self._parts
+
+    def _open_index(self, analyser: Analyser) -> SearchIndex:
+        if url := self._store.places.index:
+            from jujiao.index.opensearch import OpenSearchIndex
+
+            return OpenSearchIndex(url, analyser)
+        from jujiao.index.embedded import TantivyIndex
+
+        return TantivyIndex(self._store.folder / "index", analyser)
+
+
+def _size(index: SearchIndex) -> int:
+    try:
+        with index.reading() as snapshot:
+            return snapshot.size()
+    except JujiaoError:
+        return 0

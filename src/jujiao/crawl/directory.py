@@ -1,0 +1,55 @@
+"""Filing pages in the directory's categories."""
+
+from collections.abc import Iterable
+
+from jujiao.crawl.setup import Setup
+from jujiao.crawl.topics import Topics
+from jujiao.focus.reading import Reading
+from jujiao.store.curation import Judged, Revision
+from jujiao.store.store import Store
+
+_SAMPLE = "directory sample"
+_CORRECTIONS = 200
+
+
+def file_pages(store: Store, setup: Setup, everything: bool) -> None:
+    """File all pages again, or only those that have just changed."""
+    curation, categories = store.curation, setup.settings.categories
+    if not categories:
+        unfiled = Revision({"categories": ""}, exported=True)
+        pages = curation.judged() if everything else ()
+        curation.revise((page.id, unfiled) for page in pages if page.categories)
+        return
+    changed = [] if everything else curation.ungrouped_ids()
+    if not (everything or changed):
+        return
+
+    from jujiao.focus.filing import Filer
+
+    def chosen() -> Iterable[Judged]:
+        return curation.judged() if everything else curation.judged_among(changed)
+
+    topics = Topics(store, setup)
+    examples: dict[str, list[Reading]] = {}
+    fixed: dict[int, str] = {}
+    for category in categories:
+        for id, reading in topics.examples(category.examples):
+            examples.setdefault(category.name, []).append(reading)
+            fixed[id] = category.name
+    corrections = store.decisions.filings()
+    for id, reading in topics.readings_of(list(corrections)[:_CORRECTIONS]):
+        for name in corrections[id]:
+            examples.setdefault(name, []).append(reading)
+
+    saved = None if everything else store.database.blob(_SAMPLE)
+    filer = Filer(categories, setup.analyser, examples, saved)
+    for page, reading in topics.readings(chosen()):
+        if not page.hidden:
+            filer.observe(reading)
+    if everything:
+        store.database.set_blob(_SAMPLE, filer.dump())
+    curation.revise(
+        (page.id, Revision({"categories": names}, exported=True))
+        for page, reading in topics.readings(chosen())
+        if (names := fixed.get(page.id) or "\n".join(filer.file(reading))) != page.categories
+    )

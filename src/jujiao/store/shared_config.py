@@ -1,0 +1,69 @@
+"""A cluster's settings and word lists, which live in its database."""
+
+import time
+import tomllib
+from collections.abc import Callable
+from contextlib import suppress
+from hashlib import sha256
+
+from sqlalchemy import select
+
+from jujiao.core.errors import UnavailableError
+from jujiao.store.config import NAMES, SETTINGS, Config, decode, parse_settings, with_changes
+from jujiao.store.database import Database
+from jujiao.store.places import PLACES
+from jujiao.store.schema import blobs, counters
+
+_EDITED = "edited"
+# Every search asks whether the settings have changed, and must not wait for the database.
+_TRUSTED_SECONDS = 1.0
+
+
+class SharedConfig(Config):
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._stamp, self._stamped = 0, 0.0
+
+    def stamp(self) -> object:
+        if time.monotonic() - self._stamped > _TRUSTED_SECONDS:
+            self._stamped = time.monotonic()
+            # A search node goes on answering while the database is away.
+            with suppress(UnavailableError):
+                self._stamp = self._database.counter(_EDITED)
+        return self._stamp
+
+    def read(self, name: str) -> bytes:
+        return self._database.blob(f"file {name}") or b""
+
+    def edit(self, name: str, change: Callable[[str], str]) -> None:
+        with self._database.writing() as write:
+            stored = write.sql.scalar(select(blobs.c.value).where(blobs.c.name == f"file {name}"))
+            old = decode(stored or b"")
+            if (new := change(old)) != old:
+                write.put(blobs, f"file {name}", new.encode())
+                write.put(counters, _EDITED, write.tick)
+        self._stamped = 0.0
+
+    def adopt(self, local: Config) -> None:
+        """Take in, once, each new state of the files in a member's own folder."""
+        for name in NAMES:
+            text = decode(local.read(name))
+            if name == SETTINGS and text:
+                text = with_changes(text, dict.fromkeys(PLACES))
+            seen = f"adopted {sha256(text.encode()).hexdigest()}"
+            if text.strip() and not self._database.counter(seen):
+                self.edit(name, _merging(text) if name == SETTINGS else _replacing(text))
+                self._database.set_counter(seen, 1)
+
+
+def _replacing(text: str) -> Callable[[str], str]:
+    return lambda _: text
+
+
+def _merging(text: str) -> Callable[[str], str]:
+    def merge(old: str) -> str:
+        new = with_changes(old, tomllib.loads(text)) if old else text
+        parse_settings(new)
+        return new
+
+    return merge
