@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _URL = re.compile(r"s3://([\w.-]+)(/[^?#@]*)?(\?credentials=role)?", re.IGNORECASE)
 _KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
 _ENDPOINTS = ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT")
+_ENDPOINT = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w./-]*)?", re.ASCII)
 _CONNECTING = timedelta(seconds=5)
 _REQUEST = timedelta(seconds=60)
 _RETRIES = 4
@@ -42,7 +43,7 @@ class S3Archive:
             )
         endpoint = next(filter(None, map(os.environ.get, _ENDPOINTS)), "")
         if endpoint:
-            if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w./-]*)?", endpoint, re.ASCII):
+            if not _ENDPOINT.fullmatch(endpoint):  # obstore would panic at the first request.
                 raise JujiaoError(f"the endpoint of {self._name} must be http(s)://HOST[:PORT]")
             self._name += f" at {urlsplit(endpoint).netloc}"
         with self._explained("opened"):
