@@ -42,7 +42,7 @@ def test_put_replaces_and_changes_show_at_each_commit(tmp_path):
         writer.commit()
         assert found(tmp_path / "index", "cat") == ["a", "b"]
         writer.put([doc("a", "dog")])
-        writer.delete([doc("b").id])
+        writer.delete({doc("b").id: 2})
     assert found(tmp_path / "index", "cat OR old") == []
     assert found(tmp_path / "index", "dog") == ["a"]
 

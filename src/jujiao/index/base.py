@@ -61,12 +61,16 @@ class Snapshot(Protocol):
 
 
 class Writer(Protocol):
-    """Changes show all at once: at `commit`, and when its context ends without an error."""
+    """Changes show at `commit`, and when its context ends without an error.
+
+    A server may also show those that a failed writer had sent, which are then sent again.
+    """
 
     def put(self, docs: Iterable[IndexDoc]) -> None:
         """Add pages, replacing those of the same ids."""
 
-    def delete(self, ids: Iterable[int]) -> None: ...
+    def delete(self, versions: Mapping[int, int]) -> None:
+        """Remove pages, each given by its id and the version that left search."""
 
     def commit(self) -> None: ...
 

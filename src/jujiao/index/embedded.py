@@ -8,7 +8,7 @@ import json
 import os
 import shutil
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -45,12 +45,12 @@ class TantivyWriter:
     def put(self, docs: Iterable[IndexDoc]) -> None:
         for doc in docs:
             document = document_of(entry_of(doc, self._analyser))
-            self.delete([doc.id])
+            self.delete({doc.id: doc.version})
             with _explained("written"):
                 self._writer.add_document(document)
 
-    def delete(self, ids: Iterable[int]) -> None:
-        for page_id in ids:
+    def delete(self, versions: Mapping[int, int]) -> None:
+        for page_id in versions:
             self._writer.delete_documents_by_term("id", page_id)
             self._changed = True
 
