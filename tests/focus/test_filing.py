@@ -1,5 +1,7 @@
+from jujiao.core.pages import Page
 from jujiao.core.settings import Category
 from jujiao.focus.filing import Filer
+from jujiao.focus.reading import read
 from tests.support.topics import ANALYSER, names, reading
 
 CATEGORIES = [
@@ -25,9 +27,14 @@ def test_pages_are_filed_by_words_or_examples_and_the_rest_are_not():
     assert made.file(reading("new", "money")) == ()
 
 
+def relative():
+    """It has none of the words that name its category."""
+    return read(Page("", "Heron", "Its beak, wing, feather, egg, song and flock."), ANALYSER)
+
+
 def test_the_collection_teaches_words_that_the_category_was_not_given():
-    assert filer().file(reading("new", "seabirds")) != ("nature/birds",)
-    assert filer("birds", "cars", "money").file(reading("new", "seabirds")) == ("nature/birds",)
+    assert filer().file(relative()) == ()
+    assert filer("birds", "cars", "money").file(relative()) == ("nature/birds",)
 
 
 def test_a_category_without_members_stays_empty():
@@ -38,7 +45,7 @@ def test_a_category_without_members_stays_empty():
 def test_what_was_learned_survives_a_restart():
     again = Filer(CATEGORIES, ANALYSER, EXAMPLES, filer("birds", "cars", "money").dump())
     assert again.restored
-    assert again.file(reading("new", "seabirds")) == ("nature/birds",)
+    assert again.file(relative()) == ("nature/birds",)
 
 
 def test_no_categories():

@@ -101,7 +101,15 @@ def portal():
     return Page("http://a.test/", "Birds and more", "\n".join(anchors), links=links)
 
 
-@pytest.mark.parametrize("seed", [portal(), page("seed", "money")], ids=["links", "prose"])
+def table_of_contents():
+    """Most of its lines lead to parts of pages, so most of its text is in no kept anchor."""
+    chapters = [*page("chapters", "money", words=50).text.split(), "birds", "birds"]
+    links = tuple(Link(n, f"http://a.test/{n}", name) for n, name in enumerate(chapters))
+    lines = [f"{n}. {name}\n{n}.1 {name}\n{n}.2 {name}" for n, name in enumerate(chapters)]
+    return Page("http://a.test/", "Birds and more", "\n".join(lines), links=links)
+
+
+@pytest.mark.parametrize("seed", [portal(), table_of_contents(), page("seed", "money")])
 def test_a_portal_seed_does_not_pull_the_topic(seed):
     taught = guide()
     taught.visit(Task(1, seed.url), seed.links, read(seed, ANALYSER))

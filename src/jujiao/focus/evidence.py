@@ -170,7 +170,7 @@ class Evidence:
         """A guess at each page of the sample, as its difference from the average."""
         rough = self._standard(match**_MATCH_POWER)
         likeness = self._standard(likeness)
-        # Examples that resemble each other define the topic; unlike ones each lead off their own way.
+        # Examples that are alike define the topic; unlike ones each lead off their own way.
         coherence = (likeness * self.trust).sum() / (self.trust.sum() + 0.5)
         rough += min(self.trust.sum(), 1) * np.interp(coherence, *_LIKENESS_BY_COHERENCE) * likeness
         if self._counters is not None:
@@ -185,8 +185,8 @@ class Evidence:
         return np.asarray((guesses + self.trust * (1 - guesses)) * ~self.off)
 
     def usual(self, guesses: Floats) -> float:
-        """The sample's mean, as if it also had a page about nothing: it may be all examples."""
-        return float(guesses.sum() / (len(guesses) + 1))
+        """The sample's mean. Examples must stand out even if it has no other pages."""
+        return float(guesses.sum() / max(len(guesses) + min(self.trust.sum(), 1), 1))
 
     def _standard(self, values: Floats) -> Floats:
         return Scale(values, self.ordinary)(values)

@@ -31,9 +31,13 @@ _EXCERPTS, _EXCERPT_LENGTH = 4, 250
 """Of the rest only a few excerpts are read, so a long page costs no more than a short one."""
 _WORD_LENGTH = 40
 _TARGETS = 100
-_LINKS_IN_CONTEXT = 80
+_FEW_LINKS, _LISTED_LINE = 30, 35
+_LINKS_IN_CONTEXT = 250
 _CONTEXT_EACH_SIDE = 36
 _SEARCHED_TEXT = 30_000
+
+_NUMBERING = frozenset(map(str, range(32)))
+"""These number sections and days, and say nothing of a topic."""
 
 _HEAD = struct.Struct("<4Hf")
 _SHAPES = re.compile(rf"([A-Z])[A-Z]*|([a-z])[a-z]*|(\d)\d*|([{HAN}])[{HAN}]*")
@@ -117,6 +121,9 @@ def read(page: Page, analyser: Analyser) -> Reading:
             words += chain.from_iterable(list(map(analyser.parts, words)))
         tally.update(words * weight)
 
+    for number in tally.keys() & _NUMBERING:
+        del tally[number]
+
     counts: dict[int, int] = {}
     shown = []
     for (word, count), term in zip(tally.items(), _hashed(analyser.stems(tally)), strict=True):
@@ -127,7 +134,6 @@ def read(page: Page, analyser: Analyser) -> Reading:
         counts[term] = count if count < 255 else 255
 
     content = [link for link in page.links if link.in_content]
-    linked = sum(len(link.anchor) for link in content)
     return Reading(
         words=" ".join(shown),
         terms=_pack(counts),
@@ -135,7 +141,7 @@ def read(page: Page, analyser: Analyser) -> Reading:
         title=_pack(set(_hashed(analyser.stems(title)))),
         targets=_pack(link.id % 2**32 for link in content[:_TARGETS]),
         degree=len(page.links),
-        prose=max(0.0, 1 - linked / len(page.text)) if page.text else 0.0,
+        prose=_prose(page.text, content),
         links=_read_links(page, analyser),
     )
 
@@ -146,6 +152,13 @@ def _passages(text: str) -> Iterable[tuple[str, int]]:
     step = max(_EXCERPT_LENGTH, (len(text) - end) // _EXCERPTS)
     starts = range(end, len(text), step)[:_EXCERPTS]
     yield "\n".join(text[start : start + _EXCERPT_LENGTH] for start in starts), 1
+
+
+def _prose(text: str, links: Sequence[Link]) -> float:
+    """A table of contents has many links to each page's parts, but only one of them is kept."""
+    linked = sum(len(link.anchor) for link in links)
+    linked += _LISTED_LINE * max(0, len(links) - _FEW_LINKS)
+    return max(0.0, 1 - linked / len(text)) if text else 0.0
 
 
 def _address(url: str) -> str:

@@ -37,6 +37,7 @@ class Topic:
         self.trained_on = np.zeros(0, np.int64)
         """The ids that go with the model's scores of its sample."""
         self._due = 0
+        self._last: tuple[Model, int, Reading, Score] | None = None
 
     def observe(self, id: int, reading: Reading, seed: bool = False) -> None:
         self.seen += 1
@@ -80,7 +81,10 @@ class Topic:
         if id in self._rows:
             # The model has learned from this page, and knows how to leave that out.
             return _one(model.sample, self._rows[id])
-        return _one(model.score({id: reading}), 0)
+        # A crawl asks twice about each page: for its links, and for its verdict.
+        if self._last is None or self._last[:3] != (model, id, reading):
+            self._last = model, id, reading, _one(model.score({id: reading}), 0)
+        return self._last[3]
 
     def lexicon(self, limit: int) -> list[tuple[str, float]]:
         """The heaviest terms, each shown as the word that most often stood for it."""
