@@ -203,6 +203,10 @@ PIECES = [*'"()-:~ _.*\\|', *WORDS, *FILTERS, " OR ", "\ud800", "\0", "ﷺ", " l
 typed = st.lists(st.sampled_from(PIECES) | st.characters(), max_size=8).map("".join)
 
 
+def scores(results):
+    return {hit.url: hit.score for hit in results.hits}
+
+
 def facts(results):
     hits = {hit.url: (hit.partial, hit.copies, marked(hit)) for hit in results.hits}
     return results.total, results.hidden, results.facets, results.did_you_mean, hits
@@ -210,11 +214,22 @@ def facts(results):
 
 @settings(max_examples=250)
 @given(queries | typed, st.booleans())
-def test_the_engines_find_the_same_pages_and_score_them_alike(both, query, hidden):
+def test_the_engines_find_the_same_pages(both, query, hidden):
     ours, theirs = (one.search(query, limit=100, facets=True, hidden=hidden) for one in both)
     assert facts(theirs) == facts(ours)
-    scores = {hit.url: hit.score for hit in ours.hits}
-    assert {hit.url: hit.score for hit in theirs.hits} == pytest.approx(scores, rel=0.15)
+
+
+def test_pages_with_every_slot_filled_score_the_same_on_any_shard(opensearch, tmp_path):
+    # Where many pages leave a slot empty, the engines take its usual length differently.
+    pages = [
+        replace(one, anchors="cat", page=replace(one.page, title="dog 长江", aside="fox"))
+        for one in some_pages()
+    ]
+    indexes = TantivyIndex(tmp_path, ANALYSER), OpenSearchIndex(opensearch.new_index(), ANALYSER)
+    ours, theirs = (searcher_over(index, *pages) for index in indexes)
+    for query in ("cat", "dog fox owl", "南京市长江大桥", '"网络爬虫" OR c++'):
+        wanted = scores(ours.search(query, limit=100))
+        assert scores(theirs.search(query, limit=100)) == pytest.approx(wanted, rel=0.001)
 
 
 @settings(max_examples=40)

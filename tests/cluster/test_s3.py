@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from jujiao.core.causes import Cause
-from jujiao.core.errors import JujiaoError, PageError
+from jujiao.core.errors import JujiaoError, PageError, UnavailableError
 from jujiao.store.archive import FolderArchive, Location
 from jujiao.store.s3 import S3Archive
 
@@ -31,10 +31,10 @@ def open_archive(request, tmp_path):
     return lambda: S3Archive(url)
 
 
-def failure_of(action):
+def failure_of(action, kind=JujiaoError):
     with pytest.raises(JujiaoError) as caught:
         action()
-    assert not isinstance(caught.value, PageError)
+    assert caught.type is kind
     assert "\n" not in str(caught.value)
     return str(caught.value)
 
@@ -86,8 +86,9 @@ def test_an_outage_is_named_and_passes(s3, url):
     s3.stop()
     try:
         for action in (lambda: archive.append([b"lost"]), lambda: archive.read(location)):
-            assert failure_of(action).startswith(f"the archive {url} at 127.0.0.1:{s3.port}")
-        assert "Connection refused" in failure_of(archive.finished_files)
+            message = failure_of(action, UnavailableError)
+            assert message.startswith(f"the archive {url} at 127.0.0.1:{s3.port}")
+        assert "Connection refused" in failure_of(archive.finished_files, UnavailableError)
     finally:
         s3.start()
     assert archive.read(location) == b"page"

@@ -95,7 +95,7 @@ class OpenSearchIndex:
     def _in_use(self) -> tuple[str, Commit] | None:
         """The build in use and its last commit, unless there is none that this version reads."""
         found = self._client.ask("GET", f"/{self._name}/_doc/{COMMIT_ID}", missing_ok=True)
-        build = self._own(found["_index"]) if "_index" in found else ""
+        build = self._own(found.get("_index", "")) if found else ""
         if not found.get("found"):
             return None
         commit = Commit(**found["_source"]["commit"])
@@ -103,7 +103,7 @@ class OpenSearchIndex:
 
     def _own(self, index: str) -> str:
         if not self._is_build(index):
-            raise self._client.failure("is an index that Jujiao did not make; give another name")
+            raise self._client.failure("is an index that Jujiao did not make", lasting=True)
         return index
 
     def _is_build(self, index: str) -> bool:

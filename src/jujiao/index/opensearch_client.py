@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.parse import parse_qsl, unquote
 
-from jujiao.core.errors import JujiaoError
+from jujiao.core.errors import JujiaoError, UnavailableError
 
 Json = dict[str, Any]
 
+REFUSED = 400
 BUSY = 429
 _PAUSES = (0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4, 12.8)
 _CONNECT_SECONDS = 5
@@ -22,7 +23,8 @@ _CONNECTIONS = 40
 _SHARDS = 2
 _REPLICAS = 1
 _URL = re.compile(
-    r"(?P<scheme>https?://)(?:(?P<login>[^/?#]*)@)?(?P<server>[\w.:\[\]-]+(?:/[\w.-]+)*?)"
+    r"(?P<scheme>https?://)(?:(?P<login>[^/?#]*)@)?"
+    r"(?P<server>(?:[\w.-]+|\[[0-9a-f:]+\])(?::[0-9]{1,5})?(?:/[\w.-]+)*?)"
     r"/(?P<name>[a-z0-9][a-z0-9_.-]{0,199})/?(?:\?(?P<options>[^@#]*))?"
 )
 
@@ -68,7 +70,8 @@ class Client:
         try:
             import urllib3
         except ImportError:
-            raise self.failure("needs Jujiao's extra `cluster`, which is not installed") from None
+            missing = "needs Jujiao's extra `cluster`, which is not installed"
+            raise self.failure(missing, lasting=True) from None
         self._network_errors = urllib3.exceptions.HTTPError
         login = urllib3.make_headers(basic_auth=address.login or None, basic_auth_encoding="utf-8")
         self._pool = urllib3.PoolManager(
@@ -95,15 +98,18 @@ class Client:
                 return {}
             if reply.get("found") is False:
                 return reply
-        if status in (401, 403) and "block" not in reason_in(reply):
-            raise self.failure(f"refused the login ({status}): {reason_in(reply)}")
+        reason = reason_in(reply)
+        if status in (401, 403) and "block" not in reason:
+            raise self.failure(f"refused the login ({status}): {reason}", lasting=True)
         if status >= 300 or reply is None:
-            raise self.failure(f"answered {status}: {reason_in(reply)}")
+            lasting = status == REFUSED or (reply is None and status < BUSY)
+            raise self.failure(f"answered {status}: {reason}", lasting)
         return reply
 
-    def failure(self, what: str) -> JujiaoError:
-        what = " ".join(what.split())[:400]
-        return JujiaoError(f"OpenSearch at {self._address.server}/{self._address.name} {what}")
+    def failure(self, what: str, lasting: bool = False) -> JujiaoError:
+        """A lasting one is not worth waiting out."""
+        kind, where = JujiaoError if lasting else UnavailableError, self._address
+        return kind(f"OpenSearch at {where.server}/{where.name} {' '.join(what.split()):.400}")
 
     def _send(self, method: str, path: str, data: bytes | None) -> tuple[int, Json | None]:
         try:

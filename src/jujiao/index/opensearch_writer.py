@@ -7,7 +7,7 @@ from uuid import uuid4
 from jujiao.core import limits
 from jujiao.core.pages import IndexDoc
 from jujiao.index.entries import entry_of
-from jujiao.index.opensearch_client import BUSY, Client, Json, attempts, encoded, reason_in
+from jujiao.index.opensearch_client import BUSY, REFUSED, Client, Json, attempts, encoded, reason_in
 from jujiao.index.opensearch_schema import document_of
 from jujiao.text.analyser import Analyser
 
@@ -99,7 +99,9 @@ class OpenSearchWriter:
                 self._waiting_bytes = 0
                 return
         worst = min((outcome for _, outcome in failed), key=lambda one: one["status"] == BUSY)
-        raise self._client.failure(f"did not take a page: {reason_in(worst)}")
+        raise self._client.failure(
+            f"did not take a page: {reason_in(worst)}", worst["status"] == REFUSED
+        )
 
 
 def _has_failed(outcome: Json) -> bool:

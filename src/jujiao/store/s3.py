@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from jujiao.core.causes import Cause
-from jujiao.core.errors import JujiaoError, PageError
+from jujiao.core.errors import JujiaoError, PageError, UnavailableError
 from jujiao.store.archive import SUFFIX, Location, locate, new_name
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ _URL = re.compile(r"s3://([\w.-]+)(/[^?#@]*)?(\?credentials=role)?", re.IGNORECA
 _KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
 _ENDPOINTS = ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT")
 _ENDPOINT = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w./-]*)?", re.ASCII)
+_LASTING = {"AccessDenied", "InvalidAccessKeyId", "NoSuchBucket", "SignatureDoesNotMatch"}
 _CONNECTING = timedelta(seconds=5)
 _REQUEST = timedelta(seconds=60)
 _RETRIES = 4
@@ -96,7 +97,8 @@ class S3Archive:
             yield
         except (BaseError, OSError, ValueError) as error:
             reason = _code(error) or _innermost(error)
-            raise JujiaoError(f"the archive {self._name} could not be {action}: {reason}") from None
+            kind = JujiaoError if action == "opened" or reason in _LASTING else UnavailableError
+            raise kind(f"the archive {self._name} could not be {action}: {reason}") from None
 
 
 def _store_of(bucket: str, prefix: str, plain: bool) -> "S3Store":
