@@ -109,7 +109,12 @@ def table_of_contents():
     return Page("http://a.test/", "Birds and more", "\n".join(lines), links=links)
 
 
-@pytest.mark.parametrize("seed", [portal(), table_of_contents(), page("seed", "money")])
+def blurb():
+    made = page("seed", "money")
+    return replace(made, text=f"Also birds. {made.text}")
+
+
+@pytest.mark.parametrize("seed", [portal(), table_of_contents(), blurb(), page("seed", "money")])
 def test_a_portal_seed_does_not_pull_the_topic(seed):
     taught = guide()
     taught.visit(Task(1, seed.url), seed.links, read(seed, ANALYSER))

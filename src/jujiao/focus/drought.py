@@ -1,7 +1,7 @@
 """Has the topic dried up?"""
 
-from jujiao.focus.strategy import RELEVANT
-
+_FIND = 0.7
+"""Among many off-topic pages some always pass for relevant, so a find must be surer."""
 _PAGES_A_FIND = 25
 """A crawl that finds fewer than one relevant page in this many is running dry."""
 _PATIENCE = 150
@@ -16,7 +16,7 @@ class Drought:
         self._found = 0
 
     def note(self, relevance: float, seed: bool) -> None:
-        if relevance >= RELEVANT:
+        if relevance >= _FIND:
             self._found += 1
             self._depth = max(0, self._depth - _PAGES_A_FIND + 1)
         elif not seed:

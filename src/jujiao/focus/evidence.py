@@ -21,6 +21,8 @@ _MATCH_POWER = 0.6
 _KEYWORDS_FROM_EXAMPLES = 10
 _FULL_MATCH = 0.04
 """A seed with this much of the user's words, about one mention, is an example of the topic."""
+_MENTION = 1 / 3
+"""Unless that is less than this share of what the best page has."""
 _PORTAL_PROSE = (0.35, 0.6)
 """Between these shares of prose, a seed goes from being a portal to being an example."""
 _ARTICLE_PROSE, _ARTICLE_TERMS = 0.85, 150
@@ -117,7 +119,8 @@ class Evidence:
         match = self.keywords.found_in(pages.plain)
 
         is_seed = np.array([id in seeds for id in sample], bool) & ~self.off
-        self.trust = np.where(on, 1.0, _trust(is_seed, match, sample.values()))
+        meant = match * ~self._merely_mention(match)
+        self.trust = np.where(on, 1.0, _trust(is_seed, meant, sample.values()))
         """How far each page of the sample is an example."""
         self.ordinary = (self.trust == 0) & ~self.off
         if self.ordinary.sum() <= _FEW:
@@ -165,6 +168,15 @@ class Evidence:
         best = np.argsort(-merits)[:_KEYWORDS_FROM_EXAMPLES]
         more = _at_most_one(merits[best]) / (2 if len(hashes) else 1)
         return Keywords(np.append(found[best], hashes), np.append(more, weights))
+
+    def _merely_mention(self, match: Floats) -> Flags:
+        """Pages with a little of just one keyword, which otherwise read like those with none."""
+        if len(match) <= _FEW:
+            return np.zeros(len(match), bool)
+        leads = match - match.mean()
+        resemblance = self.texts.dot(self.texts.total(leads)) - leads
+        slight = (self.keywords.count_in(self.texts) <= 1) & (match < _MENTION * match.max())
+        return np.asarray(slight & (resemblance < min(resemblance.mean(), 0)))
 
     def _label(self, match: Floats, likeness: Floats) -> Floats:
         """A guess at each page of the sample, as its difference from the average."""

@@ -120,6 +120,10 @@ class Keywords:
         """For each row, the share of the keywords that it has."""
         return self.found_in(bags.holding(np.ones(len(bags.values)))) / self._total
 
+    def count_in(self, bags: Bags) -> Floats:
+        """For each row, how many of the keywords it has."""
+        return bags.by_row((self._owners.take(bags.buckets) == bags.hashes).astype(np.float64))
+
     def found_in(self, bags: Bags) -> Floats:
         """For each row, the weighted sum of its values at the keywords."""
         found = (self._owners.take(bags.buckets) == bags.hashes).nonzero()[0]

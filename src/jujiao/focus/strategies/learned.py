@@ -42,7 +42,7 @@ _PRIOR = Kinds(
     context_taught=2.4,
     cues_taught=1.6,
 )
-"""The weights before any lesson, tuned in benchmarks/simulation.py."""
+"""The weights before any lesson, tuned in simulated crawls."""
 _FIRST_LESSONS = 16
 _LEARNING_RATE = 0.45
 _CAUTION = 0.6
@@ -127,4 +127,7 @@ class Learned:
         untried = waiting[graph.target] & (tried[graph.source] == 0)
         if untried.any():
             targets = graph.target[untried & (graph.source == graph.source[untried][0])]
-            priorities[targets[priorities[targets].argmax()]] = 1.0
+            chosen = targets[priorities[targets].argmax()]
+            priorities[chosen] = 1.0
+            # It counts as tried from now on, or a dead link would be chosen again and again.
+            self._trail.outcomes.put(int(graph.urls[chosen]), self._topic.model.usual)
