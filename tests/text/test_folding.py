@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jujiao.text.folding import fold, origins
+from jujiao.text.folding import fold, traced
 from jujiao.text.regional import regional_words, spellings
 
 AWKWARD = st.text(
@@ -30,6 +30,7 @@ def test_folds(typed, folded):
 @given(AWKWARD, AWKWARD)
 def test_a_part_folds_as_it_does_in_the_whole(first, second):
     assert fold(first + second) == fold(first) + fold(second)
+    assert fold(" " * 1000 + first) == " " * 1000 + fold(first)
 
 
 def test_folding_han_twice_changes_nothing():
@@ -40,7 +41,8 @@ def test_folding_han_twice_changes_nothing():
 @given(AWKWARD)
 def test_origins_lead_back_to_each_source(text):
     sources = [place for place, character in enumerate(text) for _ in fold(character)]
-    assert list(origins(text)) == [*sources, len(text)]
+    folded, origins = traced(text)
+    assert [origins[place] for place in range(len(folded) + 1)] == [*sources, len(text)]
 
 
 def test_regional_words_and_spellings():

@@ -13,7 +13,7 @@ from jujiao.text.analyser import Analyser
 from jujiao.text.folding import HAN, fold
 from jujiao.text.tokens import bigrams, is_han, runs, units
 
-_REVISION = 4
+_REVISION = 5
 """Raise it with any change to what an entry or a record holds."""
 FACETS = ("site", "language", "filetype", "date", "category")
 FORMAT = " ".join([str(_REVISION), *Slot, *FACETS])

@@ -7,7 +7,7 @@ from itertools import islice
 
 from jujiao.core.results import Span
 from jujiao.text.analyser import Analyser
-from jujiao.text.folding import fold, origins
+from jujiao.text.folding import traced
 from jujiao.text.regional import spellings
 from jujiao.text.stopwords import LIGHT_WORDS
 from jujiao.text.tokens import LETTER, is_han, runs, units
@@ -47,10 +47,9 @@ class Highlighter:
 
     def highlights(self, text: str) -> tuple[Span, ...]:
         """Merged ranges of the original characters."""
-        folded = fold(text)
+        folded, places = traced(text)
         present = (needle for needle in self._needles if needle.root in folded)
         found = sorted(span for needle in present for span in self._find(needle, folded))
-        places = origins(text) if found else []
         merged: list[Span] = []
         for first, last in found:
             # An end takes along what folded to nothing after it, such as a combining accent.

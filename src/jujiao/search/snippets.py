@@ -16,9 +16,9 @@ def snippet_of(record: Record, highlighter: Highlighter) -> str:
     text = record.text
     width = _width_for(text[: 2 * _WIDTH])
     match = highlighter.best(record.folded, width * 2 // 3)
-    first, last = map(record.origin, match)
+    first, last = record.origins[match[0]], record.origins[match[1]]
     if match[0] < record.main_end < len(record.folded):
-        text = text[: record.origin(record.main_end)]  # Don't run on into comments and fields.
+        text = text[: record.origins[record.main_end]]  # Don't run on into comments and fields.
     last = min(last, first + 2 * width)
     start = 0 if len(text) <= width else _opening(text, first, (width - (last - first)) // 2)
     end = _closing(text, last, max(start + width, last))

@@ -9,7 +9,7 @@ from jujiao.index.base import Snapshot
 from jujiao.index.clauses import HIDDEN, Slot, Term, every
 from jujiao.text import pinyin
 from jujiao.text.analyser import Analyser
-from jujiao.text.folding import fold, origins
+from jujiao.text.folding import traced
 from jujiao.text.tokens import RUN, bigrams, is_han
 
 _MOST_WORDS = 6
@@ -29,9 +29,9 @@ class Speller:
         """Only the `plain` words change: operators, filters and the rest stay as typed."""
         if not 0 < len(plain) <= _MOST_WORDS:
             return None
-        places = origins(query)
+        folded, places = traced(query)
         corrected = query
-        for found in reversed(list(RUN.finditer(fold(query)))):
+        for found in reversed(list(RUN.finditer(folded))):
             run = found[0]
             if is_han(run) and any(word in run for word in plain):
                 better = self._chinese(run)

@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 import Stemmer
 
 from jujiao.core.names import SegmenterName
-from jujiao.text.folding import HAN, fold, origins
+from jujiao.text.folding import HAN, fold, traced
 from jujiao.text.segmenters import Segmenter, load_segmenter
 from jujiao.text.stopwords import STOP_WORDS
 from jujiao.text.tokens import LETTER, bigrams, is_han, runs
@@ -107,7 +107,7 @@ class Analyser:
 
     def segment(self, line: str) -> list[str]:
         """The words and signs of a line as they were typed, stop words among them."""
-        folded, places = fold(line), origins(line)
+        folded, places = traced(line)
         starts = set()
         for piece in _PIECE.finditer(folded):
             start = piece.start()

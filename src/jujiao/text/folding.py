@@ -2,13 +2,17 @@
 
 import re
 import unicodedata
+from array import array
+from bisect import bisect_right
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 
 from opencc import OpenCC
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 
+_SHORT = 160
 _HAN = re.compile(f"[{HAN}]")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ACCENT_OR_VARIATION = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
@@ -41,28 +45,51 @@ class _Table(dict[int, str]):
     """Each character is folded alone, so a substring folds as it does inside its page."""
 
     def __missing__(self, code: int) -> str:
-        if not (folded := _fold_character(chr(code))):
-            _VANISHING.add(chr(code))
+        if len(folded := _fold_character(chr(code))) != 1:
+            _RESIZED.add(chr(code))
         self[code] = folded
         return folded
 
 
 _TABLE = _Table()
-_VANISHING: set[str] = set()
-"""The characters in the table that fold to nothing."""
+_RESIZED: set[str] = set()
+"""The characters in the table that fold to none, or to several."""
 
 
 def fold(text: str) -> str:
-    if not text.isascii():
-        # Looking characters up is slow, and English with a few dashes needs little of it.
-        text = _BEYOND_ASCII.sub(lambda run: run[0].translate(_TABLE), text)
-    return text.lower()
+    if text.isascii():
+        return text.lower()
+    if len(text) < _SHORT:
+        return text.translate(_TABLE).lower()
+    # Looking characters up is slow, and English with a few dashes needs little of it.
+    return _BEYOND_ASCII.sub(lambda run: run[0].translate(_TABLE), text).lower()
 
 
-def origins(text: str) -> Sequence[int]:
-    """For each character of `fold(text)`, its source's place in `text`; then `len(text)`."""
-    # If no character vanished, an equal length shows that none grew either.
-    if text.isascii() or (len(fold(text)) == len(text) and _VANISHING.isdisjoint(text)):
-        return range(len(text) + 1)
-    places = [place for place, character in enumerate(text) for _ in _TABLE[ord(character)]]
-    return [*places, len(text)]
+@dataclass(frozen=True, slots=True)
+class Origins:
+    """For a place in a folded text, up to its end, the place of its source in the original.
+
+    It holds only the places after each character whose length changed, in both texts.
+    """
+
+    folded: Sequence[int] = ()
+    original: Sequence[int] = ()
+
+    def __getitem__(self, place: int) -> int:
+        passed = bisect_right(self.folded, place)
+        if passed:
+            place += self.original[passed - 1] - self.folded[passed - 1]
+        return min(place, self.original[passed] - 1) if passed < len(self.original) else place
+
+
+def traced(text: str) -> tuple[str, Origins]:
+    """The text folded, and the way back."""
+    folded = fold(text)
+    if text.isascii() or not (resized := _RESIZED.intersection(text)):
+        return folded, Origins()
+    in_folded, in_original, growth = array("I"), array("I"), 0
+    for found in re.finditer(f"[{''.join(sorted(resized))}]", text):
+        growth += len(_TABLE[ord(found[0])]) - 1
+        in_folded.append(found.end() + growth)
+        in_original.append(found.end())
+    return folded, Origins(in_folded, in_original)

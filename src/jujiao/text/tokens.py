@@ -15,12 +15,14 @@ LETTER = rf"[^\W_{HAN}]"
 
 # C++ and C# are words of their own, but `count++` is `count`.
 RUN = re.compile(rf"[a-z](?:\+\+|#)(?![a-z])|{LETTER}+|[{HAN}]+")
-_ASCII_RUN = re.compile(r"[a-z](?:\+\+|#)(?![a-z])|[a-z0-9]+")
+_SIGNS_TO_SPACES = "".join(sign if sign.isalnum() else " " for sign in map(chr, range(128)))
 _HAN = re.compile(f"[{HAN}]")
 
 
 def runs(folded: str) -> list[str]:
-    return (_ASCII_RUN if folded.isascii() else RUN).findall(folded)
+    if folded.isascii() and "++" not in folded and "#" not in folded:
+        return folded.translate(_SIGNS_TO_SPACES).split()  # Three times as fast as the pattern.
+    return RUN.findall(folded)
 
 
 def is_han(run: str) -> bool:
