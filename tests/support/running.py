@@ -6,6 +6,8 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
+
 JUJIAO = str(Path(sys.executable).with_name("jujiao"))
 
 
@@ -42,3 +44,21 @@ def found(collection, query, **options):
 
 def urls(collection, **options):
     return {page.url for page in collection.export(**options)}
+
+
+def check_warcs(folder):
+    files = sorted(folder.glob("warc/*.warc.gz"))
+    assert files
+    checked = subprocess.run(
+        [Path(JUJIAO).with_name("warcio"), "check", *files], capture_output=True, text=True
+    )
+    assert (checked.returncode, checked.stdout, checked.stderr) == (0, "", "")
+
+
+def workers_of(pid):
+    """The parse workers that a process started, even after it has died."""
+    return [
+        process
+        for process in psutil.process_iter(["cmdline"])
+        if (process.info["cmdline"] or [])[-2:] == ["jujiao.crawl.worker", str(pid)]
+    ]

@@ -113,6 +113,8 @@ def test_steering_through_the_api(library, operator):
     [
         ("PATCH", "/settings", '{"delay": -1, "topic": "x"}'),
         ("PATCH", "/settings", '{"self": 1}'),
+        ("PATCH", "/settings", '{"examples": 5}'),
+        ("PATCH", "/settings", '{"categories": [{"name": "a", "examples": ["\\u0000"]}]}'),
         ("PATCH", "/settings", '{"topic": "\\ud800"}'),
         ("PATCH", "/settings", "[" * 100_000),
         ("POST", "/seeds", '{"seeds": ["javascript:x"]}'),

@@ -4,6 +4,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from jujiao.core.causes import Cause
+from jujiao.core.reports import Ending
 from jujiao.web import languages, listings
 from jujiao.web.rendering import templates
 from tests.support.documents import make_pdf
@@ -136,7 +137,7 @@ def test_the_language_switch_keeps_the_page_and_is_remembered(visitor):
 
 def test_all_text_has_its_chinese():
     environment = templates("en")
-    messages = {cause.describe() for cause in Cause}
+    messages = {cause.describe() for cause in Cause} | set(Ending)
     for name in environment.list_templates():
         source = environment.loader.get_source(environment, name)[0]
         for _, function, text in environment.extract_translations(source):

@@ -130,8 +130,8 @@ class Clerk:
 
     def record(self, results: Sequence[Result], fences: Mapping[str, int]) -> set[str]:
         """Returns the sites whose queues changed."""
-        batch = Batch(self._store, self._judge, results)
-        touched = batch.record(self._lift, fences)
+        batch = Batch(self._store, self._judge, results, lifting=self.floor == REVISIT)
+        touched = batch.record(fences)
         states = [entry.step.state for entry in batch.entries if not entry.listing]
         self._pages += states.count(State.FETCHED)
         self._failures += states.count(State.FAILED)
@@ -213,16 +213,12 @@ class Clerk:
         probers = [Prober(self._store, form, words, analyser) for form in scope.settings.forms]
         return LinkJudge(scope, self._topics.guide(), probers)
 
-    @property
-    def _lift(self) -> float:
-        """While only revisits are made, the new pages that they link to are lifted among them."""
-        return max(self.floor, 0.0)
-
     def _probe(self) -> bool:
         asked = False
         for prober in self._judge.probers:
             if query := prober.next_query(self._report):
-                self._store.frontier.offer([self._judge.scoped(query)], lift=self._lift)
+                query.lifted = self.floor == REVISIT
+                self._store.frontier.offer([self._judge.scoped(query)])
                 prober.save()
                 asked = True
         return asked

@@ -15,7 +15,7 @@ from jujiao.crawl.digests import Parsed
 from jujiao.crawl.links import Judgement, LinkJudge
 from jujiao.crawl.scheduler import Job
 from jujiao.store.ledger import Entry, Stored, Version
-from jujiao.store.offers import Offer
+from jujiao.store.offers import REVISIT, Offer
 from jujiao.store.store import Store
 from jujiao.store.warc import record_of, revisit_of
 
@@ -54,7 +54,11 @@ class _Read:
 
 
 class Batch:
-    def __init__(self, store: Store, judge: LinkJudge, results: Sequence[Result]) -> None:
+    def __init__(
+        self, store: Store, judge: LinkJudge, results: Sequence[Result], lifting: bool
+    ) -> None:
+        """With `lifting`, only revisits are being made, and the new pages they lead to."""
+        self._lifting = lifting
         self._store, self._judge = store, judge
         self._settings = judge.scope.settings
         self._base = self._settings.revisit_days * _DAY
@@ -68,11 +72,11 @@ class Batch:
         """Of the new pages that are not seeds."""
         for result in results:
             self._add_redirects(result.job)
-            self.offers += judge.listings(result.job.task, result.sitemaps)
+            self._offer(result.job.task, judge.listings(result.job.task, result.sitemaps))
             if result.outcome is not None:
                 self._add(result, result.outcome)
 
-    def record(self, lift: float, fences: Mapping[str, int]) -> set[str]:
+    def record(self, fences: Mapping[str, int]) -> set[str]:
         """Returns the sites whose queues changed."""
         members = [record_of(read.capture) for read in self.reads] + self._others
         with self._store.recording():
@@ -91,7 +95,7 @@ class Batch:
                 )
             ]
             return self._store.ledger.record(
-                versions, self.entries, self.offers, self._settings.max_depth, lift, fences
+                versions, self.entries, self.offers, self._settings.max_depth, fences
             )
 
     def _add_redirects(self, job: Job) -> None:
@@ -101,7 +105,7 @@ class Batch:
                 offer = Offer(
                     to.id, min(to.priority, 1.0), to.url, to.depth, source.id, to.heritage
                 )
-                self.offers.append(replace(offer, listing=to.listing))
+                self._offer(to, [replace(offer, listing=to.listing)])
             # A redirect that only sets a cookie comes back to where it began.
             if source.id != job.task.id:
                 outcome = Outcome(Answer.MOVED if hop.permanent else Answer.DETOUR)
@@ -129,7 +133,7 @@ class Batch:
             self._others.append(revisit_of(capture, old.fetched_at))
         if capture and parsed and (outcome == _SAME or step.effect is Effect.REPLACE):
             judgement = self._judge.judge(result.job, parsed)
-            self.offers += judgement.offers
+            self._offer(task, judgement.offers, promising=not judgement.hidden)
             if outcome != _SAME and not listing:
                 relevance = judgement.relevance
                 self._keep(result.job, _Read(task.id, capture, parsed.digest, judgement))
@@ -150,6 +154,11 @@ class Batch:
                 witness=old.searchable,
             )
         self.entries.append(entry)
+
+    def _offer(self, finder: Task, offers: list[Offer], promising: bool = True) -> None:
+        if self._lifting and promising and finder.priority > REVISIT:
+            offers = [replace(offer, lifted=True) for offer in offers]
+        self.offers += offers
 
     def _keep(self, job: Job, read: _Read) -> None:
         self.reads.append(read)

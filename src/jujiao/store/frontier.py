@@ -36,9 +36,9 @@ class Frontier:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def offer(self, offers: Sequence[Offer], max_depth: int | None = None, lift: float = 0) -> None:
+    def offer(self, offers: Sequence[Offer], max_depth: int | None = None) -> None:
         with self._database.writing() as write:
-            take_offers(write, offers, max_depth, lift)
+            take_offers(write, offers, max_depth)
 
     def unknown(self, ids: Sequence[int]) -> set[int]:
         with self._database.reading() as sql:

@@ -101,13 +101,12 @@ class Ledger:
         entries: Sequence[Entry] = (),
         offers: Sequence[Offer] = (),
         max_depth: int | None = None,
-        lift: float = 0.0,
         fences: Mapping[str, int] | None = None,
     ) -> set[str]:
         """Returns the sites whose queues changed."""
         with self._database.writing() as write:
             check_fences(write, fences or {})
-            changed_sites = take_offers(write, offers, max_depth, lift)
+            changed_sites = take_offers(write, offers, max_depth)
             ids = list({version.id for version in versions} | {entry.id for entry in entries})
             # The operator may have removed a page while it was on its way.
             removed = {row.id for row in rows_for(write.sql, _REMOVED, ids)}

@@ -43,6 +43,8 @@ class Offer:
     cause: Cause | None = None
     """Why the link is not followed."""
     listing: bool = False
+    lifted: bool = False
+    """If it is new, it goes among the revisits."""
     modified: float | None = None
     """When a sitemap or feed says that the page last changed."""
 
@@ -61,9 +63,9 @@ class _Known:
 
 
 def take_offers(
-    write: Transaction, offers: Sequence[Offer], max_depth: int | None = None, lift: float = 0.0
+    write: Transaction, offers: Sequence[Offer], max_depth: int | None = None
 ) -> set[str]:
-    """Returns the sites whose queues changed. `lift` is added to the priority of new URLs."""
+    """Returns the sites whose queues changed."""
     ids = list({offer.id for offer in offers})
     known = {id: _Known(*row) for id, *row in rows_for(write.sql, _KNOWN, ids)}
     fresh: dict[int, dict[str, Any]] = {}
@@ -73,7 +75,7 @@ def take_offers(
             if change := _improve(row, offer):
                 (fresh.get(offer.id) or changes.setdefault(offer.id, {})).update(change)
         elif offer.url is not None:
-            known[offer.id] = row = _admit(offer, offer.url, lift)
+            known[offer.id] = row = _admit(offer, offer.url)
             fresh[offer.id] = _values(offer, row, write.tick * PER_TICK + len(fresh))
     write.insert(urls, list(fresh.values()))
     write.update(urls, changes)
@@ -85,9 +87,9 @@ def take_offers(
     return touched
 
 
-def _admit(offer: Offer, url: str, lift: float) -> _Known:
+def _admit(offer: Offer, url: str) -> _Known:
     state = State.SKIPPED if offer.cause else State.NEW
-    priority = offer.priority + lift
+    priority = offer.priority + REVISIT * offer.lifted
     return _Known(site_of(url), state, offer.cause, not offer.cause, priority, offer.depth)
 
 

@@ -91,6 +91,8 @@ def captures_in(stream: IO[bytes]) -> Iterator[Capture | PageError]:
 
     try:
         for record in ArchiveIterator(stream):
+            if record.format != "warc":
+                raise ArchiveLoadFailed(record.format)
             url = (record.rec_headers.get_header("WARC-Target-URI") or "").strip("<>")
             http = record.http_headers
             is_page = record.rec_type == "response" and http and http.get_statuscode()[:1] == "2"

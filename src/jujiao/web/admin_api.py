@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, Depends
 from fastapi.security import HTTPBearer
 
 from jujiao.core.errors import InputError
-from jujiao.core.reports import PageReport, Problem, SiteReport, Status, Submission, Why
+from jujiao.core.reports import Ending, PageReport, Problem, SiteReport, Status, Submission, Why
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import parse_typed
 from jujiao.crawl.seeds import read_seeds
@@ -29,6 +29,8 @@ class Overview:
     crawling: bool
     paused: bool
     harvest_curve: list[tuple[int, float]]
+    ending: Ending | None
+    """Why no new pages are being fetched."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +53,11 @@ def overview(visit: ThisVisit) -> Overview:
     """Counts, failures by cause, and the harvest rate after each number of pages."""
     collection, steering = visit.collection, visit.collection.steering
     return Overview(
-        collection.status(), steering.crawling, steering.paused, steering.harvest_curve()
+        collection.status(),
+        steering.crawling,
+        steering.paused,
+        steering.harvest_curve(),
+        steering.ending,
     )
 
 

@@ -1,0 +1,29 @@
+"""The store's contract is the crawler's own tests, which run here again on PostgreSQL."""
+
+import pytest
+from sqlalchemy import create_engine
+
+from jujiao import Collection
+from tests.crawl.test_curation import *  # noqa: F403
+from tests.crawl.test_hard_to_reach import *  # noqa: F403
+from tests.crawl.test_refresh import *  # noqa: F403
+from tests.crawl.test_scope import *  # noqa: F403
+from tests.crawl.test_topic_crawl import *  # noqa: F403
+from tests.store.test_format import assert_migrations_make_the_schema
+
+
+@pytest.fixture
+def collection(tmp_path, problems, postgres, monkeypatch):
+    monkeypatch.setenv("JUJIAO_DATABASE", postgres.new_database())
+    with Collection(
+        tmp_path / "collection", on_problem=lambda p: problems.append(str(p))
+    ) as opened:
+        opened.add(delay=0)
+        yield opened
+
+
+def test_the_migrations_run_on_postgresql(postgres):
+    engine = create_engine(postgres.new_database().replace("postgresql:", "postgresql+psycopg:"))
+    with engine.begin() as sql:
+        assert_migrations_make_the_schema(sql)
+    engine.dispose()
