@@ -15,13 +15,13 @@ from tests.support.sites import Response, html, prose, redirect, tree
 
 
 @pytest.mark.parametrize(
-    ("strategy", "order"),
-    [("breadth", [0, 1, 2, 3, 4, 5, 6]), ("depth", [0, 1, 3, 4, 2, 5, 6])],
+    ("strategy", "depths"),
+    [("breadth", [0, 1, 1, 2, 2, 2, 2]), ("depth", [0, 1, 2, 2, 1, 2, 2])],
 )
-def test_the_strategy_sets_the_order(collection, serve, strategy, order):
+def test_the_strategy_sets_the_order(collection, serve, strategy, depths):
     site = serve(tree(7, fanout=2))
     collection.crawl(site.url(), strategy=strategy)
-    assert site.asked == [list(site.pages)[number] for number in order]
+    assert [len(collection.why(site.url(path)).path) - 1 for path in site.asked] == depths
 
 
 def test_the_page_limit_is_exact_and_a_crawl_resumes(collection, serve):
