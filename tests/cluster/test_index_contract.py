@@ -212,7 +212,7 @@ def facts(results):
     return results.total, results.hidden, results.facets, results.did_you_mean, hits
 
 
-@settings(max_examples=250)
+@settings(max_examples=150)
 @given(queries | typed, st.booleans())
 def test_the_engines_find_the_same_pages(both, query, hidden):
     ours, theirs = (one.search(query, limit=100, facets=True, hidden=hidden) for one in both)

@@ -4,6 +4,7 @@ from base64 import b64decode
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from jujiao.core.errors import InputError
@@ -41,7 +42,7 @@ _SAMPLED_TEXTS = 500
 _SAMPLED_HINTS = 20_000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class OpenSearchSnapshot:
     client: Client
     index: str
@@ -131,6 +132,10 @@ class OpenSearchSnapshot:
         return {token: counts[token] for own in found for token in own[:limit]}
 
     def size(self) -> int:
+        return self._size
+
+    @cached_property
+    def _size(self) -> int:
         return _count_in(self._ask(query_of(EVERYTHING)))
 
     def _surplus(
