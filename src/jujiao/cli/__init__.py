@@ -3,6 +3,7 @@
 Commands import what they need as they run, so that `--help` answers at once.
 """
 
+import gc
 import io
 import os
 import sys
@@ -29,6 +30,8 @@ for commands in (crawling, reading, operating, texts):
 def main(server: Server) -> None:
     # Many small matrices gain nothing from a pool of threads, which would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The default of 700 spends a tenth of the start-up on searching fresh modules for cycles.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -40,3 +43,6 @@ def main(server: Server) -> None:
     except OSError as error:
         say(f"jujiao: {error.filename + ': ' if error.filename else ''}{error.strerror or error}")
         sys.exit(1)
+    finally:
+        # Nor need they be searched on the way out.
+        gc.freeze()

@@ -33,6 +33,7 @@ from jujiao.crawl.setup import Setup as Setup
 from jujiao.crawl.setup import Setups
 from jujiao.crawl.steering import Steering
 from jujiao.crawl.topics import Topics
+from jujiao.crawl.upkeep import PROMPTLY, UNHURRIED
 from jujiao.crawl.upkeep import Upkeep as Upkeep
 from jujiao.crawl.workers import Workers
 from jujiao.index.base import SearchIndex as SearchIndex
@@ -178,7 +179,7 @@ class Collection:
         found = chain.from_iterable(captures_at(Path(path), self.folder) for path in paths)
         importer = Importer(self._store, self.settings.max_disk, self._report)
         try:
-            with Workers(self.recipe) as workers, self.kept_up():
+            with Workers(self.recipe) as workers, self._wiring.kept_up(UNHURRIED):
                 return importer.run(workers, found)
         finally:
             self._store.archive.close()
@@ -206,7 +207,7 @@ class Collection:
 
     def kept_up(self) -> AbstractContextManager[None]:
         """While inside, a thread keeps the index up with the store, as a server needs."""
-        return self._wiring.kept_up()
+        return self._wiring.kept_up(PROMPTLY)
 
     # Searching it
 
@@ -304,7 +305,7 @@ class Collection:
 
         stop = stop or threading.Event()
         run = Run(self._store, self._setups, plan, stop, watch or (lambda _: None), self._report)
-        with self.kept_up():
+        with self._wiring.kept_up(PROMPTLY if plan.kind == "forever" else UNHURRIED):
             progress = run()
         survey = Survey.NOT_YET if stop.is_set() else Survey.IF_CHANGED
         run.outlast(lambda: self._wiring.upkeep.run(survey))

@@ -44,11 +44,11 @@ class Wiring:
         parts = self._current()
         return parts.for_visitors if visitor else parts.for_operator
 
-    def kept_up(self) -> AbstractContextManager[None]:
+    def kept_up(self, seconds: float) -> AbstractContextManager[None]:
         # An index that is out of reach is an error now, and not once the work is done.
         self._current().index.is_current()
         self._caught_up = True
-        return self.upkeep.in_background()
+        return self.upkeep.in_background(seconds)
 
     def catch_up(self) -> None:
         """Once, finish what a killed process left undone, or replace an index that is lost."""

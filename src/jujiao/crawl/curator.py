@@ -4,8 +4,6 @@ import json
 from enum import Enum, auto
 
 from jujiao.core.urls import site_of
-from jujiao.crawl.analysis import analyse_links
-from jujiao.crawl.copies import group_copies
 from jujiao.crawl.directory import file_pages
 from jujiao.crawl.setup import Setup
 from jujiao.crawl.topics import Topics
@@ -55,7 +53,13 @@ def curate(store: Store, setup: Setup, survey: Survey) -> None:
     file_pages(store, setup, everything=judge_all)
     if judge_all:
         database.set_blob(_SURVEYED_WITH, decisions)
+    # These two load numpy, which a search that finds nothing to do should not wait for.
     if due:
+        from jujiao.crawl.analysis import analyse_links
+
         analyse_links(store)
         database.set_counter(_SURVEYED, started)
-    group_copies(store)
+    if store.curation.ungrouped():
+        from jujiao.crawl.copies import group_copies
+
+        group_copies(store)

@@ -9,7 +9,7 @@ from jujiao.core.errors import InputError
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import id_of, is_web
 from jujiao.crawl.seeds import merge
-from jujiao.extract.records import check_wrappers
+from jujiao.crawl.setup import check_selectors
 from jujiao.store import config
 from jujiao.store.config import Config, parse_settings, validate, with_changes
 from jujiao.text.wordlists import read_synonyms, read_words
@@ -17,7 +17,7 @@ from jujiao.text.wordlists import read_synonyms, read_words
 _HEADER = "# This collection's settings. `jujiao settings` lists them all.\n"
 _EXAMPLES = ("examples", "counter_examples")
 _CHECKS: dict[str, Callable[[str], object]] = {
-    config.SETTINGS: lambda text: check_wrappers(parse_settings(text).wrappers),
+    config.SETTINGS: lambda text: check_selectors(parse_settings(text)),
     config.DICTIONARY: lambda text: read_words(text.encode()),
     config.STOP_WORDS: lambda text: read_words(text.encode()),
     config.SYNONYMS: lambda text: read_synonyms(text.encode()),
@@ -67,7 +67,7 @@ def changed(old: Settings, changes: Mapping[str, Any], seeds: Iterable[Seed]) ->
     known = Settings.model_fields
     new = validate({name: v for name, v in values.items() if v is not None or name not in known})
     new = new.model_copy(update={"seeds": tuple(merge(new.seeds, seeds))})
-    check_wrappers(new.wrappers)
+    check_selectors(new)
     plain = new.model_dump(mode="json", exclude_defaults=True)
     plain["seeds"] = [_plain(seed) for seed in new.seeds]
     if isinstance(changes.get("max_disk"), str):

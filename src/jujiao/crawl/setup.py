@@ -26,6 +26,14 @@ class Setup:
         return self.recipe.analyser
 
 
+def check_selectors(settings: Settings) -> None:
+    """Raises InputError for a bad one. Only a collection that has wrappers loads the parser."""
+    if settings.wrappers:
+        from jujiao.extract.records import check_wrappers
+
+        check_wrappers(settings.wrappers)
+
+
 class Setups:
     def __init__(self, config: Config, report: Callable[[Problem], None]) -> None:
         self._config = config
@@ -45,10 +53,7 @@ class Setups:
 
     def _load(self, old: Recipe | None = None) -> Setup:
         settings = self._config.settings()
-        if settings.wrappers:
-            from jujiao.extract.records import check_wrappers
-
-            check_wrappers(settings.wrappers)
+        check_selectors(settings)
         recipe = Recipe(
             settings.segmenter,
             self._read(DICTIONARY, read_words),

@@ -10,10 +10,15 @@ from jujiao.core.reports import Problem
 from jujiao.crawl.curator import Survey
 from jujiao.store.store import Store
 
-_ROUND_SECONDS = 1.0
+PROMPTLY = 1.0
+# Links change a page's rank and anchors, so what is indexed early in a crawl is indexed twice.
+# Where nobody is waiting for it, the index lags; a search meanwhile brings it up to date itself.
+UNHURRIED = 10.0
 _SURVEY_SECONDS = 10.0
 # This long without a new page, the collection is at rest.
 _REST_SECONDS = 3.0
+# Between rounds the lock is free, so that other processes get their turn.
+_BREATH_SECONDS = 0.3
 _RETRY_SECONDS = 5.0
 
 
@@ -31,13 +36,13 @@ class Upkeep:
             self._work(survey)
 
     @contextmanager
-    def in_background(self) -> Iterator[None]:
+    def in_background(self, seconds: float) -> Iterator[None]:
         if not self._running.acquire(blocking=False):
             yield
             return
         stop = threading.Event()
         thread = threading.Thread(
-            target=self._loop, args=(stop,), name="jujiao-upkeep", daemon=True
+            target=self._loop, args=(stop, seconds), name="jujiao-upkeep", daemon=True
         )
         thread.start()
         try:
@@ -47,9 +52,9 @@ class Upkeep:
             thread.join()
             self._running.release()
 
-    def _loop(self, stop: threading.Event) -> None:
+    def _loop(self, stop: threading.Event, seconds: float) -> None:
         stirred = surveyed = time.monotonic()
-        pause, complaint = _ROUND_SECONDS, ""
+        pause, complaint = seconds, ""
         while not stop.wait(pause):
             now = time.monotonic()
             try:
@@ -61,7 +66,7 @@ class Upkeep:
                 elif now - surveyed >= _SURVEY_SECONDS:
                     survey, surveyed = Survey.IF_DOUBLED, now
                 self.run(survey, wait=False)
-                pause, complaint = _ROUND_SECONDS, ""
+                pause, complaint = max(_BREATH_SECONDS, now + seconds - time.monotonic()), ""
             except (JujiaoError, OSError) as error:
                 # Nothing is lost meanwhile: what is not indexed stays marked in the store.
                 if str(error) != complaint:

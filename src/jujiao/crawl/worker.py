@@ -1,5 +1,6 @@
 """A parse worker's process: captures come on standard input, and digests go back."""
 
+import gc
 import os
 import pickle
 import resource
@@ -17,6 +18,8 @@ from jujiao.crawl.digests import Parsed, Recipe, Role
 
 
 def main() -> None:
+    # A page's tree is many small objects and no cycles, which the default would search in vain.
+    gc.set_threshold(50_000)
     jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     # Whatever a library prints must not land among the results.
     os.dup2(2, 1)
