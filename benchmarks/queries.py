@@ -35,6 +35,7 @@ HITS = 10
 CLIENTS = 8
 LOAD_SECONDS = 15
 WARM_UP = 20
+BESIDE_SLOW = 200
 SNIPPET_WORDS = 40
 SNIPPET_BYTES = 220
 JUJIAO = [sys.executable, "-m", "jujiao"]
@@ -208,11 +209,11 @@ def served(collection: Path) -> Iterator[str]:
             server.terminate()
 
 
-def client(address: str) -> Ask:
+def client(address: str, **options: object) -> Ask:
     connection = HTTPConnection(address, timeout=60)
 
     def ask(query: str) -> bytes:
-        connection.request("GET", "/api/search?" + urlencode({"q": query}))
+        connection.request("GET", "/api/search?" + urlencode({"q": query, **options}))
         response = connection.getresponse()
         if response.status != 200:
             raise RuntimeError(f"{query!r} got status {response.status}")
@@ -233,10 +234,10 @@ def queries_a_second(address: str, queries: list[Query]) -> float:
 
 def beside_slow_query(address: str, queries: list[Query]) -> tuple[list[float], list[float]]:
     """The times of the queries while another client repeats a very slow one, and that one's."""
-    slow = " OR ".join(query.text for query in queries if query.kind == "phrase")
-    ask, slow_times = client(address), []
+    slow = " ".join(query.text for query in queries if query.kind == "1 word")
+    ask, slow_times = client(address, limit=1000, facets=True, explain=True), []
     with ThreadPoolExecutor(1) as pool:
-        times = pool.submit(milliseconds, client(address), queries)
+        times = pool.submit(milliseconds, client(address), queries[:BESIDE_SLOW])
         while not times.done():
             slow_times += milliseconds(ask, [Query("", "", slow)])
     return times.result(), slow_times

@@ -15,6 +15,7 @@ from jujiao.index.entries import FACETS, PRIOR_RANGE, Entry
 # Tantivy multiplies a score by log2(2 + value), which is never below 1. So priors are stored
 # divided by the least one, and signals are boosted by it.
 _LEAST_PRIOR = PRIOR_RANGE[0]
+_ANY = Query.const_score_query(Query.all_query(), 0)
 
 
 def _schema() -> tantivy.Schema:
@@ -98,8 +99,12 @@ def scored_query_of(match: Clause, signals: Sequence[Signal]) -> Query:
     if not signals:
         return Query.const_score_query(query_of(match), _LEAST_PRIOR)
     query = Query.const_score_query(query_of(match), 0)
-    shoulds = [(Occur.Should, _signal_query(signal)) for signal in signals]
-    return Query.boolean_query([(Occur.Must, query), *shoulds])
+    parts = [(Occur.Should, _signal_query(signal)) for signal in signals]
+    if isinstance(match, clauses.Ids):
+        # Tantivy scores a union thousands of pages at a time, however few of them are wanted.
+        # A signal that stands alone is only looked up, at a cost that the index's size leaves flat.
+        parts = [(Occur.Must, Query.boolean_query([(Occur.Must, _ANY), part])) for part in parts]
+    return Query.boolean_query([(Occur.Must, query), *parts])
 
 
 def _signal_query(signal: Signal) -> Query:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from jujiao.core.pages import Field, IndexDoc
@@ -11,7 +12,7 @@ from jujiao.index.clauses import GROUPED, HIDDEN, RESTRICTED, Slot
 from jujiao.index.records import Record
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import HAN, fold
-from jujiao.text.tokens import bigrams, is_han, runs, units
+from jujiao.text.tokens import bigrams, has_han, is_han, runs, units
 
 _REVISION = 5
 """Raise it with any change to what an entry or a record holds."""
@@ -50,7 +51,7 @@ def entry_of(doc: IndexDoc, analyser: Analyser) -> Entry:
     if page.author and Field("author", page.author) not in fields:
         fields += (Field("author", page.author),)
     title, text, aside, anchors = (
-        runs(folded)
+        _tokens_of(folded, analyser)
         for folded in (
             fold(page.title),
             record.folded[: record.main_end],
@@ -58,19 +59,18 @@ def entry_of(doc: IndexDoc, analyser: Analyser) -> Entry:
             fold(doc.anchors),
         )
     )
-    findable = [_units_and_grams(part, analyser) for part in (title, text, aside, anchors) if part]
-    title_words, text_words = _words(title, analyser), _words(text, analyser)
+    findable = [part for part in (title, text, aside, anchors) if part.units]
     scopes = (Field("intitle", page.title), Field("inurl", unquote(page.url)), *fields)
     values = {
-        Slot.UNITS: [part_units for part_units, _ in findable],
-        Slot.GRAMS: [part_grams for _, part_grams in findable],
+        Slot.UNITS: [part.units for part in findable],
+        Slot.GRAMS: [part.grams for part in findable],
         Slot.SCOPED: [" ".join(scoped(field.name, field.value, analyser)) for field in scopes],
         Slot.TAGS: [*_tags(doc), *{tag("has", scope_of(field.name)) for field in fields}],
-        Slot.WORDS: [title_words, text_words],
-        Slot.LEAD: [" ".join(text_words.split(" ", _LEAD_WORDS)[:_LEAD_WORDS])],
-        Slot.TITLE: [title_words],
-        Slot.ASIDE: [_words(aside, analyser)],
-        Slot.ANCHORS: [_words(anchors, analyser)],
+        Slot.WORDS: [title.words, text.words],
+        Slot.LEAD: [" ".join(text.words.split(" ", _LEAD_WORDS)[:_LEAD_WORDS])],
+        Slot.TITLE: [title.words],
+        Slot.ASIDE: [aside.words],
+        Slot.ANCHORS: [anchors.words],
         Slot.NAMES: _names(page.title, page.url),
         Slot.HINTS: [] if doc.hidden else _hints(doc),
     }
@@ -104,26 +104,32 @@ def name_of(text: str) -> str:
     return " ".join(units(fold(text)))
 
 
-def _units_and_grams(text: list[str], analyser: Analyser) -> tuple[str, str]:
-    joined = " ".join(text)
-    if joined.isascii():
-        return joined, " ".join(analyser.stems(text))
-    spaced, others, pairs = [], [], []
+class _Tokens(NamedTuple):
+    """One text's tokens for the slots of these names, joined by spaces."""
+
+    units: str
+    grams: str
+    words: str
+
+
+def _tokens_of(folded: str, analyser: Analyser) -> _Tokens:
+    text, stop_words = runs(folded), analyser.stop_words
+    if not has_han(folded):
+        stems = analyser.stems(text)
+        words = [stem for run, stem in zip(text, stems, strict=True) if run not in stop_words]
+        return _Tokens(" ".join(text), " ".join(stems), " ".join(words))
+    spaced: list[str] = []
+    grams: list[str] = []
     for run in text:
         if is_han(run):
             spaced.append(" ".join(run))
-            pairs.append(" ".join(bigrams(run)))
+            grams += bigrams(run)
         else:
             spaced.append(run)
-            others.append(run)
-    return " ".join(spaced), " ".join(pairs + analyser.stems(others))
-
-
-def _words(text: list[str], analyser: Analyser) -> str:
+            grams += analyser.stems([run])
     words = analyser.without_stop_words(analyser.cut(text))
-    long_words = (word for word in words if not word.isascii() and len(word) > 2)
-    parts = [part for word in long_words for part in analyser.parts(word)]
-    return " ".join(analyser.stems(words) + parts)
+    parts = [part for word in words if len(word) > 2 for part in analyser.parts(word)]
+    return _Tokens(" ".join(spaced), " ".join(grams), " ".join(analyser.stems(words) + parts))
 
 
 def _tags(doc: IndexDoc) -> Iterator[str]:

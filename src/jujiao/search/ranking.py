@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from jujiao.index.base import Scored, Snapshot
 from jujiao.index.clauses import HIDDEN, Clause, Ids, Signal, every
@@ -96,8 +97,8 @@ class Ranker:
             return pages
         # Signals only add, so these stay ahead of the rest.
         scores = self._scores([page.id for page in pages[:_RESCORED]], self._fine)
-        head = [page._replace(score=page.score + scores[page.id]) for page in pages[:_RESCORED]]
-        return sorted(head, key=lambda page: -page.score) + pages[_RESCORED:]
+        head = [Scored(id, group, score + scores[id]) for id, group, score in pages[:_RESCORED]]
+        return sorted(head, key=attrgetter("score"), reverse=True) + pages[_RESCORED:]
 
     def _scores(self, ids: Sequence[int], signals: Sequence[Signal]) -> dict[int, float]:
         if not ids:

@@ -60,14 +60,19 @@ class Speller:
         pairs = list(bigrams(run))
         counts = self._snapshot.frequencies(Slot.GRAMS, pairs)
         unknown = [at for at, count in enumerate(counts) if not count]
+        places = sorted({at + side for at in unknown for side in (0, 1)})[:_MOST_WORDS]
+        new_pairs = {
+            (at, other): list(bigrams(run[max(at - 1, 0) : at] + other + run[at + 1 : at + 2]))
+            for at in places
+            for other in pinyin.homophones(run[at])
+        }
+        asked = [pair for own in new_pairs.values() for pair in own]
+        pages = dict(zip(asked, self._snapshot.frequencies(Slot.GRAMS, asked), strict=True))
         best, best_count = None, 0
-        for place in sorted({at + side for at in unknown for side in (0, 1)})[:_MOST_WORDS]:
-            for other in pinyin.homophones(run[place]):
-                candidate = run[:place] + other + run[place + 1 :]
-                around = list(bigrams(candidate[max(place - 1, 0) : place + 2]))
-                count = min(self._snapshot.frequencies(Slot.GRAMS, around))
-                if count > best_count and self._is_word_at(candidate, place):
-                    best, best_count = candidate, count
+        for (at, other), own in new_pairs.items():
+            candidate, count = run[:at] + other + run[at + 1 :], min(pages[pair] for pair in own)
+            if count > best_count and self._is_word_at(candidate, at):
+                best, best_count = candidate, count
         return best
 
     def _is_word_at(self, run: str, place: int) -> bool:

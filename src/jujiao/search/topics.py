@@ -36,14 +36,16 @@ class Topics:
 
     def related(self, hits: Sequence[Hit]) -> tuple[str, ...]:
         """The key terms that most hits share, and those of the best hits."""
-        votes: Counter[str] = Counter()
+        votes: dict[str, int] = {}
         shown: dict[str, str] = {}
         for rank, hit in enumerate(hits[:CLUSTERED_HITS]):
-            for term, word in self._labels(hit.keywords).items():
-                votes[term] += CLUSTERED_HITS * 2 - rank
-                shown.setdefault(term, word)
-        best = [term for term, _ in votes.most_common(2 * _RELATED)]
-        return tuple(shown[term] for term in self._rarity(best))[:_RELATED]
+            for stem, word in zip(self._analyser.stems(hit.keywords), hit.keywords, strict=True):
+                votes[stem] = votes.get(stem, 0) + CLUSTERED_HITS * 2 - rank
+                shown.setdefault(stem, word)
+        best = sorted(votes, key=votes.__getitem__, reverse=True)
+        # Some are the query's own, and some are too common.
+        labels = self._labels(shown[stem] for stem in best[: 2 * _RELATED + len(self._asked_terms)])
+        return tuple(labels[term] for term in self._rarity(list(labels)))[:_RELATED]
 
     def clusters(self, records: Sequence[Record]) -> tuple[Cluster, ...]:
         """Hits that share a telling word, each in one cluster at most.

@@ -14,7 +14,7 @@ from jujiao.core.names import SegmenterName
 from jujiao.text.folding import HAN, fold, traced
 from jujiao.text.segmenters import Segmenter, load_segmenter
 from jujiao.text.stopwords import STOP_WORDS
-from jujiao.text.tokens import LETTER, bigrams, is_han, runs
+from jujiao.text.tokens import LETTER, bigrams, has_han, is_han, runs
 
 _REVISION = 1
 """Raise it with any change in this package that cuts or folds a text otherwise."""
@@ -87,12 +87,13 @@ class Analyser:
 
     def cut(self, folded_runs: list[str]) -> list[str]:
         """Every word of the runs, in order."""
-        if "".join(folded_runs).isascii():
+        if not has_han("".join(folded_runs)):
             return folded_runs
+        cut = self._segmenter.cut
         words: list[str] = []
         for run in folded_runs:
             if is_han(run):
-                words += self._segmenter.cut(run)
+                words += cut(run)
             else:
                 words.append(run)
         return words

@@ -6,7 +6,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from opencc import OpenCC
 
@@ -82,13 +82,19 @@ class Origins:
         return min(place, self.original[passed] - 1) if passed < len(self.original) else place
 
 
+@lru_cache(maxsize=1)
+def _resized_pattern(known: int) -> re.Pattern[str]:
+    """Made again whenever more of them are known."""
+    return re.compile(f"[{''.join(_RESIZED)}]")
+
+
 def traced(text: str) -> tuple[str, Origins]:
     """The text folded, and the way back."""
     folded = fold(text)
-    if text.isascii() or not (resized := _RESIZED.intersection(text)):
+    if text.isascii() or not _RESIZED:
         return folded, Origins()
     in_folded, in_original, growth = array("I"), array("I"), 0
-    for found in re.finditer(f"[{''.join(sorted(resized))}]", text):
+    for found in _resized_pattern(len(_RESIZED)).finditer(text):
         growth += len(_TABLE[ord(found[0])]) - 1
         in_folded.append(found.end() + growth)
         in_original.append(found.end())

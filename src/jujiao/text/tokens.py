@@ -29,6 +29,10 @@ def is_han(run: str) -> bool:
     return not run.isascii() and _HAN.match(run) is not None
 
 
+def has_han(text: str) -> bool:
+    return not text.isascii() and _HAN.search(text) is not None
+
+
 def units(folded: str) -> list[str]:
     return [unit for run in runs(folded) for unit in (run if is_han(run) else [run])]
 

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,12 +17,15 @@ from jujiao.web.app import create_app
 
 _GRACE_SECONDS = 5
 _POLL_SECONDS = 0.01
+# A search gives up the interpreter's lock several times, and each time waits this long to get it
+# back from a busy thread, such as a slow query or the indexer. Python's default is 5 ms.
+_SWITCH_SECONDS = 0.0005
 
 
 @contextmanager
 def serving(collection: Collection, host: str, port: int) -> Iterator[str]:
     """Serve while inside. Yields the URL of the search page; port 0 takes any free port."""
-    with _listen(host, port) as listener, collection.kept_up():
+    with _listen(host, port) as listener, collection.kept_up(), _short_turns():
         address, port = listener.getsockname()[:2]
         config = uvicorn.Config(
             create_app(collection, exposed=not ip_address(address).is_loopback),
@@ -50,6 +54,16 @@ def serving(collection: Collection, host: str, port: int) -> Iterator[str]:
         finally:
             server.should_exit = True
             thread.join()
+
+
+@contextmanager
+def _short_turns() -> Iterator[None]:
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 def _listen(host: str, port: int) -> socket.socket:
