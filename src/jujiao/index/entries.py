@@ -118,18 +118,21 @@ def _tokens_of(folded: str, analyser: Analyser) -> _Tokens:
         stems = analyser.stems(text)
         words = [stem for run, stem in zip(text, stems, strict=True) if run not in stop_words]
         return _Tokens(" ".join(text), " ".join(stems), " ".join(words))
-    spaced: list[str] = []
-    grams: list[str] = []
+    spaced, pairs, others = [], [], []
     for run in text:
         if is_han(run):
             spaced.append(" ".join(run))
-            grams += bigrams(run)
+            pairs.append(" ".join(bigrams(run)))
         else:
             spaced.append(run)
-            grams += analyser.stems([run])
+            others.append(run)
+    stems = analyser.stems(others)
+    stem_of = dict(zip(others, stems, strict=True))
     words = analyser.without_stop_words(analyser.cut(text))
-    parts = [part for word in words if len(word) > 2 for part in analyser.parts(word)]
-    return _Tokens(" ".join(spaced), " ".join(grams), " ".join(analyser.stems(words) + parts))
+    long_words = (word for word in words if len(word) > 2 and word not in stem_of)
+    parts = [part for word in long_words for part in analyser.parts(word)]
+    terms = [*map(stem_of.get, words, words), *parts]  # A Chinese word is its own stem.
+    return _Tokens(" ".join(spaced), " ".join(pairs + stems), " ".join(terms))
 
 
 def _tags(doc: IndexDoc) -> Iterator[str]:
