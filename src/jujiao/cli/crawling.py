@@ -82,7 +82,7 @@ def refresh(
     max_pages: MaxPages = None,
     max_time: MaxTime = None,
 ) -> None:
-    """Revisit the pages that are due, and fetch new pages that they link to."""
+    """Revisit the pages that are due. New pages that they link to are fetched too."""
     with stop_signal() as stop, open_collection(dir) as collection:
         with watching(max_pages) as watch:
             progress = collection.refresh(
@@ -121,7 +121,7 @@ def worker(
 def import_paths(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...")], dir: Dir = HERE
 ) -> None:
-    """Take in WARC files, JSON Lines of {url, title, text}, documents and folders."""
+    """Take in WARC files, JSON Lines, documents and folders."""
     if not any(path.exists() for path in paths):
         raise JujiaoError(f"no such file or folder: {', '.join(map(str, paths))}")
     with open_collection(dir, create=True) as collection:
@@ -136,7 +136,7 @@ def import_paths(
 
 @app.command()
 def reindex(dir: Dir = HERE) -> None:
-    """Rebuild everything derived from the stored pages, without the network."""
+    """Rebuild all that is derived from the stored pages. It needs no network."""
     with open_collection(dir) as collection:
         say(f"Reindexed {counted(collection.reindex().pages, 'page')}.")
 

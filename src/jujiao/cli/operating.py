@@ -85,7 +85,7 @@ def remove(
     dir: Dir = HERE,
     site: Annotated[bool, typer.Option("--site", help="Remove their whole sites.")] = False,
 ) -> None:
-    """Take pages or sites out for good: they leave search and are never fetched again."""
+    """Take pages or sites out for good. They leave search, and are never fetched again."""
     with open_collection(dir) as collection:
         steering = collection.steering
         removed = sum(
@@ -113,12 +113,22 @@ def token(
 
 @app.command()
 def move(
-    database: Annotated[str, typer.Option(metavar="URL", envvar="JUJIAO_DATABASE")],
+    database: Annotated[
+        str, typer.Option(metavar="URL", envvar="JUJIAO_DATABASE", help="PostgreSQL's URL.")
+    ],
     dir: Dir = HERE,
-    index: Annotated[str | None, typer.Option(metavar="URL", envvar="JUJIAO_INDEX")] = None,
-    archive: Annotated[str | None, typer.Option(metavar="URL", envvar="JUJIAO_ARCHIVE")] = None,
+    index: Annotated[
+        str | None,
+        typer.Option(metavar="URL", envvar="JUJIAO_INDEX", help="An OpenSearch index's URL."),
+    ] = None,
+    archive: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", envvar="JUJIAO_ARCHIVE", help="An S3 prefix or a shared folder."
+        ),
+    ] = None,
 ) -> None:
-    """Move an embedded collection to PostgreSQL, OpenSearch and shared storage."""
+    """Move an embedded collection to a cluster."""
     from jujiao.collection import Collection
 
     Collection.move(dir, database, index, archive)

@@ -23,22 +23,31 @@ app = typer.Typer()
 # A query may start with a minus sign.
 @app.command(context_settings={"ignore_unknown_options": True})
 def search(
-    query: Annotated[list[str], typer.Argument(metavar="QUERY")],
+    query: Annotated[list[str], typer.Argument(metavar="QUERY", help="See docs/search.md.")],
     dir: Dir = HERE,
-    limit: Annotated[int, typer.Option(metavar="N", min=0, max=limits.HITS)] = 10,
+    limit: Annotated[
+        int, typer.Option(metavar="N", min=0, max=limits.HITS, help="Hits to show.")
+    ] = 10,
     offset: Annotated[int, typer.Option(metavar="N", min=0, help="Hits to skip.")] = 0,
-    sort: Sort = "relevance",
+    sort: Annotated[Sort, typer.Option(help="The order of the hits.")] = "relevance",
     hidden: Annotated[bool, typer.Option("--all", help="Include off-topic pages.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show each score's parts.")] = False,
+    sources: Annotated[bool, typer.Option("--sources", help="Ask the other engines too.")] = False,
     as_json: Json = False,
 ) -> None:
     """Search from the terminal."""
     if unknown := [word for word in query if word.startswith("--") and word[2:3].isalpha()]:
         raise typer.BadParameter(f"no such option: {unknown[0]}")
+    text = " ".join(query)
     with open_collection(dir) as collection:
-        results = collection.search(
-            " ".join(query), limit=limit, offset=offset, sort=sort, hidden=hidden, explain=explain
-        )
+        if sources:
+            results = collection.metasearch(text, limit=limit, offset=offset)
+        else:
+            results = collection.search(
+                text, limit=limit, offset=offset, sort=sort, hidden=hidden, explain=explain
+            )
+    for problem in results.dead_sources:
+        say(problem)
     if as_json:
         show_json(results.as_json())
         return
@@ -52,7 +61,9 @@ def search(
 
 
 def _show_hit(number: int, hit: "Hit") -> None:
-    notes = "".join(f" ({note})" for note in (hit.published, "partial" * hit.partial) if note)
+    notes = "".join(
+        f" ({note})" for note in (hit.published, "partial" * hit.partial, hit.source) if note
+    )
     typer.secho(printable(f"{number}. {hit.title or hit.url}{notes}"), bold=True)
     typer.secho(printable(f"   {hit.url}"), fg="green")
     snippet = printable(hit.snippet).replace("\n", " ")
@@ -148,7 +159,7 @@ def _show_why(story: Why) -> None:
 @app.command()
 def export(
     dir: Dir = HERE,
-    format: ExportFormat = "jsonl",
+    format: Annotated[ExportFormat, typer.Option(help="What to write.")] = "jsonl",
     everything: Annotated[
         bool, typer.Option("--all", help="Include off-topic pages and duplicates.")
     ] = False,

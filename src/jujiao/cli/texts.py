@@ -42,7 +42,7 @@ def segment(
     method: Annotated[SegmenterName | None, typer.Option(help="How Chinese is cut.")] = None,
     dir: OptionalDir = None,
 ) -> None:
-    """Cut standard input into words: a line for a line, separated by spaces."""
+    """Cut standard input into words. Each line gives a line, with spaces between its words."""
     from dataclasses import replace
 
     recipe = _recipe(dir)

@@ -14,7 +14,7 @@ from jujiao.store import config
 from jujiao.store.config import Config, parse_settings, validate, with_changes
 from jujiao.text.wordlists import read_synonyms, read_words
 
-_HEADER = "# This collection's settings. `jujiao settings` lists them all.\n"
+_HEADER = "# This collection's settings. Jujiao's docs/reference.md lists them all.\n"
 _EXAMPLES = ("examples", "counter_examples")
 _CHECKS: dict[str, Callable[[str], object]] = {
     config.SETTINGS: lambda text: check_selectors(parse_settings(text)),

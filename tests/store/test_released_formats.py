@@ -1,0 +1,48 @@
+"""Each collection that a release stored opens whole."""
+
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from jujiao import Collection
+from jujiao.store.schema import FORMAT
+from tests.support.running import found, urls
+
+STORED = sorted((Path(__file__).parent / "collections").glob("format-*.tar.xz"))
+SITE = "http://127.0.0.1:18765"
+
+
+def test_the_current_format_has_its_collection():
+    assert f"format-{FORMAT}.tar.xz" in [path.name for path in STORED]
+
+
+@pytest.mark.parametrize("stored", STORED, ids=lambda path: path.name)
+def test_it_opens_whole(stored, tmp_path):
+    with tarfile.open(stored) as archive:
+        archive.extractall(tmp_path, filter="data")
+    with Collection(tmp_path, create=False) as collection:
+        assert_whole(collection)
+        assert collection.reindex().problems == 0
+        assert_whole(collection)
+
+
+def assert_whole(collection):
+    paths = ["/", "/story", "/copy", "/zh", "/cakes"]
+    assert urls(collection, everything=True) == {"doi:10.1/otter", *(SITE + p for p in paths)}
+    assert all(collection.capture(SITE + path).body for path in paths)
+    assert found(collection, "长江 category:asia") == [f"{SITE}/zh"]
+    assert found(collection, "lutra stones")[0] == "doi:10.1/otter"
+    (hit,) = collection.search("river").hits
+    assert {hit.url, *hit.copies} == {f"{SITE}/story", f"{SITE}/copy"}
+
+    def why(path):
+        return collection.why(SITE + path)
+
+    assert (why("/cakes").mark, why("/cakes").hidden) == (False, True)
+    assert (why("/spam").state, why("/gone").cause) == ("removed", "not-found")
+    assert (why("/moved").redirect, why("/later").queued) == (f"{SITE}/story", True)
+    assert why("/").due_at > why("/").visited_at
+    assert collection.settings.seeds[0].weight == 2
+    assert [entry.note for entry in collection.steering.submissions()] == ["Please add us"]
+    assert "otters" in [word.removesuffix("s") + "s" for word, _ in collection.lexicon(5)]

@@ -1,0 +1,56 @@
+"""Links in the docs lead somewhere, their commands parse, and the reference is current."""
+
+import re
+import shlex
+import tomllib
+from pathlib import Path
+
+import pytest
+import typer
+
+from jujiao.cli import app
+from jujiao.store.config import validate
+from scripts import reference
+
+ROOT = Path(__file__).parent.parent
+DOCS = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+each_doc = pytest.mark.parametrize("doc", DOCS, ids=lambda path: path.name)
+
+
+def blocks(doc, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", doc.read_text("utf-8"), re.M | re.S)
+
+
+def test_the_reference_is_current():
+    assert reference.PATH.read_text("utf-8") == reference.text(), "python -m scripts.reference"
+
+
+@each_doc
+def test_links_lead_somewhere(doc):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", doc.read_text("utf-8")):
+        target = doc.parent / path if path else doc
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+
+
+@each_doc
+def test_commands_parse_and_settings_are_valid(doc):
+    commands = typer.main.get_command(app).commands
+    for block in blocks(doc, "sh"):
+        for line in re.findall(
+            r"^(?:jujiao|\./run) (?!test)([^>\n]*)", block.replace("\\\n", ""), re.M
+        ):
+            name, *arguments = shlex.split(line, comments=True)
+            commands[name].make_context(name, arguments)
+    for block in blocks(doc, "toml"):
+        validate(tomllib.loads(block.replace("…", "x")))
+
+
+def test_the_python_example_runs(tmp_path, serve, monkeypatch, capsys):
+    site = serve({"/": "<title>Otters</title><p>The river otter swims well.</p>"})
+    monkeypatch.chdir(tmp_path)
+    (example,) = blocks(ROOT / "docs" / "python.md", "python")
+    exec(example.replace("https://example.org/", site.url()).replace("stay=", "delay=0, stay="))
+    assert capsys.readouterr().out.count(site.url()) == 2
