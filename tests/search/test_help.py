@@ -117,3 +117,9 @@ def test_the_cache_drops_the_least_lately_used():
     for request in "abacab":
         cache.get(1, request, lambda r=request: computed.append(r) or Results(hits=(Hit(r),) * 10))
     assert computed == list("abcb")
+
+
+def test_a_related_term_gathers_the_votes_of_its_inflections(tmp_path):
+    keywords = [("cats", "whisker"), ("cat", "paws"), ("cat", "paw")]
+    docs = [doc(f"{n}", "cat " * (3 - n), keywords=own) for n, own in enumerate(keywords)]
+    assert searcher_of(tmp_path, docs).search("cat").related == ("paws", "whisker")

@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 from benchmarks.segmentation import f1, sentences
 from jujiao.core.names import SegmenterName
 from jujiao.text.analyser import Analyser
+from jujiao.text.folding import fold
+from jujiao.text.tokens import runs
 
 METHODS = get_args(SegmenterName)
 
@@ -95,3 +97,8 @@ def test_english_loads_no_chinese_dictionary():
 def test_accuracy_on_the_treebank(method, shared_data):
     least = 0.79 if method == "statistical" else 0.76
     assert f1(analyser_of(method).segment, sentences(shared_data)) >= least
+
+
+@given(st.text(st.sampled_from("c+#_ 1") | st.characters(max_codepoint=127)))
+def test_ascii_has_the_same_runs_beside_other_text(text):
+    assert [*runs(fold(text)), "é"] == runs(fold(text) + " é")

@@ -30,9 +30,11 @@ class TantivySnapshot:
         else:
             query = scored_query_of(match, signals)
             found = self._searcher.search(query, limit, weight_by_field="prior")
-        addresses = [address for _, address in found.hits]
-        scores = [0.0 if by_date else score for score, _ in found.hits]
-        ids, groups = (self._column(name, addresses) for name in ("id", "group"))
+        hits = found.hits  # Each reading makes them anew.
+        addresses = [address for _, address in hits]
+        scores = [0.0 if by_date else score for score, _ in hits]
+        ids = self._column("id", addresses)
+        groups = self._column("group", addresses) if self._has_groups else ids
         best = list(map(Scored, ids, groups, scores))
         if _count_of(found) <= limit:
             return Matches(len(set(groups)), best)

@@ -1,9 +1,9 @@
 """Where a query's words and phrases stand in a text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
+from math import inf
 
 from jujiao.core.results import Span
 from jujiao.text.analyser import Analyser
@@ -29,9 +29,6 @@ class _Needle:
     pattern: re.Pattern[str] | None = None
     """For what a plain string can't find, such as words among which any signs may stand."""
 
-    def may_be_in(self, folded: str) -> bool:
-        return self.root in folded and (not self.pattern or bool(self.pattern.search(folded)))
-
 
 class Highlighter:
     """Finds one query's words and phrases, both given folded."""
@@ -43,13 +40,16 @@ class Highlighter:
         needles += [self._word(word, 1 if word in LIGHT_WORDS else 2) for word in words]
         inner = (part for word in words for part in analyser.parts(word) or runs(word))
         needles += [self._word(part, 1) for part in dict.fromkeys(inner) if part not in words]
-        self._needles = needles[:_MOST_NEEDLES]
+        self._needles = list(dict.fromkeys(needles))[:_MOST_NEEDLES]
 
     def highlights(self, text: str) -> tuple[Span, ...]:
         """Merged ranges of the original characters."""
         folded, places = traced(text)
-        present = (needle for needle in self._needles if needle.root in folded)
-        found = sorted(span for needle in present for span in self._find(needle, folded))
+        found = []
+        for needle in self._needles:
+            if needle.root in folded:
+                found += self._find(needle, folded)
+        found.sort()
         merged: list[Span] = []
         for first, last in found:
             # An end takes along what folded to nothing after it, such as a combining accent.
@@ -62,20 +62,26 @@ class Highlighter:
 
     def best(self, folded: str, reach: int) -> Span:
         """A match that has much of the query within `reach` after it, or else the start."""
-        present = {
-            needle: spans
+        present = [
+            (needle, spans)
             for needle in self._needles
-            if (spans := list(islice(self._find(needle, folded), _PLACES)))
-        }
+            if needle.root in folded and (spans := self._find(needle, folded, _PLACES))
+        ]
+        if len(present) < 2:
+            return present[0][1][0] if present else (0, 0)
         # Around a rare word the common ones are likely to be found too, but not the reverse.
-        by_rarity = sorted(present, key=lambda needle: len(present[needle]) / needle.worth)
-        places = sorted(islice((span for n in by_rarity for span in present[n]), _PLACES * 2))
+        present.sort(key=lambda pair: len(pair[1]) / pair[0].worth)
+        places = [span for _, spans in present for span in spans][: _PLACES * 2]
 
         def worth(span: Span) -> float:
             around = folded[max(0, span[0] - reach // 4) : span[1] + reach]
-            return sum(needle.worth for needle in present if needle.may_be_in(around))
+            total = 0.0
+            for needle, _ in present:
+                if needle.root in around and (not needle.pattern or needle.pattern.search(around)):
+                    total += needle.worth
+            return total
 
-        return max(places, key=worth, default=(0, 0))
+        return max(sorted(places), key=worth)
 
     def _word(self, word: str, worth: float) -> _Needle:
         if is_han(word):
@@ -91,10 +97,11 @@ class Highlighter:
             root = root[:-1]
         return _Needle(root, worth, stem)
 
-    def _find(self, needle: _Needle, folded: str) -> Iterator[Span]:
+    def _find(self, needle: _Needle, folded: str, most: float = inf) -> list[Span]:
         # Words' edges are checked afterwards, since a plain start is sought much faster.
+        spans: list[Span] = []
         start = -1
-        while True:
+        while len(spans) < most:
             if needle.pattern is None:
                 start = folded.find(needle.root, start + 1)
                 end = start + len(needle.root)
@@ -102,14 +109,17 @@ class Highlighter:
                 found = needle.pattern.search(folded, start + 1)
                 start, end = found.span() if found else (-1, -1)
             if start < 0:
-                return
-            if _INSIDE_WORD.match(folded, start):
+                break
+            if not needle.stem and not needle.pattern:  # Han, which has no edges.
+                spans.append((start, end))
+            elif _INSIDE_WORD.match(folded, start):
                 continue
-            if needle.stem and (ending := _LETTERS.match(folded, end)):
+            elif needle.stem and (ending := _LETTERS.match(folded, end)):
                 if self._analyser.stems([folded[start : ending.end()]]) == [needle.stem]:
-                    yield start, ending.end()
+                    spans.append((start, ending.end()))
             elif not _INSIDE_WORD.match(folded, end):
-                yield start, end
+                spans.append((start, end))
+        return spans
 
 
 def _phrase(folded: str, worth: float) -> _Needle:
