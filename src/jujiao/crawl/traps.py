@@ -13,7 +13,7 @@ _MOST_REPEATS = 3
 # only in a number may be a real series, and get far longer.
 _PATIENCE = 40
 _PATIENCE_WITH_SERIES = 2000
-_TEXT = 2000
+_TEXT = 600
 
 _NUMBER = re.compile(r"\d+")
 _TOKEN = re.compile(r"[0-9a-f]{8,}|-?\d+", re.IGNORECASE)

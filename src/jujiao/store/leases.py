@@ -8,9 +8,9 @@ record anything.
 import math
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
-from sqlalchemy import ColumnElement, Connection, func, select, true
+from sqlalchemy import ColumnElement, bindparam, func, select, true
 
 from jujiao.core.errors import UnavailableError
 from jujiao.store.database import KEYS, Database, Transaction, rows_for
@@ -52,6 +52,15 @@ _LEASE = select(
     sites.c.failures,
     sites.c.asked,
     sites.c.fence + 1,
+)
+_BEST = select(func.max(urls.c.priority)).where(is_queued, urls.c.site == sites.c.name)
+_GIVE_BACK = (
+    sites.update()
+    .where(sites.c.name == bindparam("_name"), sites.c.fence == bindparam("_fence"))
+    .values(owner=None, best=_BEST.scalar_subquery())
+    .values(
+        {name: bindparam(f"_{name}") for name in ("ready_at", "postponed", "failures", "asked")}
+    )
 )
 _FENCES = select(sites.c.name, sites.c.fence).where(sites.c.name.in_(KEYS)).with_for_update()
 
@@ -123,8 +132,8 @@ class Leases:
     def give_back(self, leases: Sequence[Lease]) -> None:
         if leases:
             with self._database.writing() as write:
-                for lease in leases:
-                    _give_back(write.sql, lease)
+                rows = [{f"_{name}": value for name, value in asdict(x).items()} for x in leases]
+                write.sql.execute(_GIVE_BACK, rows)
 
     def leave(self, leases: Sequence[Lease]) -> None:
         self.give_back(leases)
@@ -160,19 +169,3 @@ class Leases:
             taken = sites.update().where(sites.c.name.in_([lease.name for lease in leases]))
             sql.execute(taken.values(owner=self._owner, fence=sites.c.fence + 1))
         return leases
-
-
-def _give_back(sql: Connection, lease: Lease) -> None:
-    best = select(func.max(urls.c.priority)).where(is_queued, urls.c.site == lease.name)
-    sql.execute(
-        sites.update()
-        .where(sites.c.name == lease.name, sites.c.fence == lease.fence)
-        .values(
-            owner=None,
-            best=best.scalar_subquery(),
-            ready_at=lease.ready_at,
-            postponed=lease.postponed,
-            failures=lease.failures,
-            asked=lease.asked,
-        )
-    )
