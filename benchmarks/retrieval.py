@@ -1,12 +1,14 @@
 """Ranking quality through `jujiao.Collection`, with default settings and queries as typed.
 
 It gives nDCG@10 on four judged sets beside plain BM25 and, with --manual, how often a module's
-name puts its own page of the crawled Python manual first.
+name puts its own page of the crawled Python manual first. With --index, it measures OpenSearch
+beside the embedded index instead.
 """
 
 import argparse
 import json
 import math
+import os
 import re
 import statistics
 import threading
@@ -18,6 +20,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import bm25s
 import rjieba
@@ -89,12 +92,16 @@ def by_bm25(documents: list[Document], questions: list[Question], chinese: bool)
     return [[documents[number].id for number in numbers] for numbers in found]
 
 
-def compare(folder: Path) -> None:
+def compare(folder: Path, index: str | None, most: int | None) -> None:
     documents, questions = read_set(folder)
-    rankings = (
-        by_jujiao(documents, questions),
-        by_bm25(documents, questions, chinese=folder.name.startswith("zh")),
-    )
+    if most:
+        questions = questions[:: math.ceil(len(questions) / most)]
+    embedded = by_jujiao(documents, questions)
+    if index:
+        with patch.dict(os.environ, JUJIAO_INDEX=index):
+            rankings = by_jujiao(documents, questions), embedded
+    else:
+        rankings = embedded, by_bm25(documents, questions, chinese=folder.name.startswith("zh"))
     scored = [
         (question, *(ndcg(ranked, question.grades) for ranked in both))
         for question, *both in zip(questions, *rankings, strict=True)
@@ -149,10 +156,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--manual", type=Path, help="the HTML folder of Debian's python3.11-doc")
+    parser.add_argument("--index", metavar="URL", help="an OpenSearch index that may be replaced")
+    parser.add_argument("--queries", type=int, help="at most so many of each set, evenly spaced")
     options = parser.parse_args()
-    print("| set | queries | Jujiao | plain BM25 | gain ± standard error |\n|---|---|---|---|---|")
+    rivals = "OpenSearch | embedded" if options.index else "Jujiao | plain BM25"
+    print(f"| set | queries | {rivals} | gain ± standard error |\n|---|---|---|---|---|")
     for folder in sorted((options.data / "retrieval").iterdir()):
-        compare(folder)
+        compare(folder, options.index, options.queries)
     if options.manual:
         find_modules(options.manual)
 
