@@ -29,7 +29,7 @@ class Location:
 
 
 def new_name() -> str:
-    return f"{datetime.now(UTC):%Y%m%d%H%M%S}-{secrets.token_hex(4)}{SUFFIX}"
+    return f"{datetime.now(UTC):%Y%m%d%H%M%S}-{secrets.token_hex(8)}{SUFFIX}"
 
 
 def locate(file: str, start: int, members: Sequence[bytes]) -> list[Location]:
