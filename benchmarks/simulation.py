@@ -1,16 +1,16 @@
 """Topic crawls in memory, through the product's own guide: the place to tune it.
 
-python -m benchmarks.simulation --data DIR [--strategy NAME ...] [--short] [--cache DIR]
+python -m benchmarks.simulation --data DIR [--strategy NAME ...] [--held-out] [--short]
 """
 
 import argparse
 import pickle
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import mean
 from typing import get_args
 
+from benchmarks.harvest_plot import curve, plot
 from benchmarks.webs import WEBS, Crawl, Outcome, Web
 from jujiao.core.names import StrategyName
 from jujiao.core.pages import Capture, Page
@@ -75,25 +75,27 @@ def simulate(site: Site, crawl: Crawl, strategy: StrategyName) -> Outcome:
     )
 
 
-def report(web: Web, site: Site, crawls: Iterable[Crawl], strategy: StrategyName) -> str:
-    return web.summary([(crawl, simulate(site, crawl, strategy)) for crawl in crawls])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the parsed pages")
     parser.add_argument("--strategy", nargs="+", default=get_args(StrategyName))
     parser.add_argument("--short", action="store_true", help="cut every page very short")
+    parser.add_argument("--held-out", action="store_true", help="topics kept out of the tuning")
+    parser.add_argument("--plot", type=Path, help="an SVG file to write")
     options = parser.parse_args()
-    print("| web | topics | strategy | harvest | estimate | kept | hidden |\n" + "|---" * 7 + "|")
+    curves: dict[str, dict[str, list[float]]] = {}
+    print("| web | strategy | harvest | estimate | kept | hidden |\n" + "|---" * 6 + "|")
     for name in WEBS:
         web = Web.load(options.data, name)
         site = read_web(web, options.cache, options.short)
-        for topics, crawls in ("published", web.crawls), ("held out", web.held_out_crawls()):
-            for strategy in options.strategy:
-                figures = report(web, site, crawls, strategy)
-                print(f"| {name} | {topics} | {strategy} | {figures} |", flush=True)
+        crawls = web.held_out_crawls() if options.held_out else web.crawls
+        for strategy in options.strategy:
+            runs = [(crawl, simulate(site, crawl, strategy)) for crawl in crawls]
+            curves.setdefault(name, {})[strategy] = curve(web, runs)
+            print(f"| {name} | {strategy} | {web.summary(runs)} |", flush=True)
+    if options.plot:
+        plot(curves, options.plot)
 
 
 if __name__ == "__main__":

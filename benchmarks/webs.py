@@ -59,6 +59,9 @@ class Outcome:
     estimate: float
 
 
+Runs = list[tuple[Crawl, Outcome]]
+
+
 @dataclass(frozen=True, slots=True)
 class Web:
     name: str
@@ -99,7 +102,7 @@ class Web:
         found = {path for path in fetched if crawl.label in self.labels.get(path, ())}
         return len(found - set(crawl.seeds)) / (crawl.budget - len(crawl.seeds))
 
-    def summary(self, runs: list[tuple[Crawl, Outcome]]) -> str:
+    def summary(self, runs: Runs) -> str:
         """Table cells: the mean harvest rate, the product's estimate of it, and the filter.
 
         The filter's cells are the shares of the on-topic pages fetched that it kept, and of the
