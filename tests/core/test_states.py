@@ -20,6 +20,7 @@ HOUR = 3600
         (Answer.NOTHING, Cause.NOT_FOUND, 0, True, State.FAILED, Effect.DOUBT, HOUR),
         (Answer.NOTHING, Cause.NOT_FOUND, 4, False, State.FAILED, Effect.KEEP, 4 * HOUR),
         (Answer.NOTHING, Cause.ROBOTS, 0, True, State.SKIPPED, Effect.WITHDRAW, HOUR),
+        (Answer.NOTHING, Cause.PRIVATE_ADDRESS, 0, True, State.SKIPPED, Effect.KEEP, HOUR),
         (Answer.NOTHING, Cause.EXCLUDED, 0, True, State.SKIPPED, Effect.KEEP, None),
         (Answer.NOTHING, Cause.SERVER_ERROR, 0, True, State.FAILED, Effect.KEEP, 1),
         (Answer.NOTHING, Cause.CONNECTION, 1, True, State.FAILED, Effect.KEEP, 3),

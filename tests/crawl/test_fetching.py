@@ -15,7 +15,7 @@ import trustme
 from jujiao import JujiaoError
 from jujiao.core import limits
 from tests.support.running import found, jujiao, urls
-from tests.support.sites import Response, html, prose, redirect
+from tests.support.sites import Response, html, prose, redirect, tree
 
 
 def test_urls_are_requested_as_a_browser_would(collection, serve):
@@ -212,3 +212,20 @@ def test_a_page_cannot_steer_the_crawler_to_a_private_address(collection, serve)
 
     collection.crawl(allow_private=["127.0.0.0/8", "::1"])
     assert sorted(inner.asked) == ["/decimal", "/hopped", "/linked", "/named"]
+
+
+def test_every_page_behind_a_cookie_is_reached_in_a_resumed_crawl(collection, serve):
+    pages = tree(7, fanout=6)
+
+    def answer(request):
+        if request.path == "/set":
+            return redirect(waiting.pop(0), **{"Set-Cookie": "seen=1"})
+        if "seen" in request.headers.get("Cookie", ""):
+            return pages[request.path]
+        waiting.append(request.path)
+        return redirect("/set")
+
+    waiting, site = [], serve(otherwise=answer)
+    collection.crawl(site.url(), max_pages=1)
+    collection.crawl(concurrency=3)
+    assert urls(collection) == set(map(site.url, pages))

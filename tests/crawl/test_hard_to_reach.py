@@ -73,6 +73,7 @@ def test_a_named_form_is_drawn_out_and_no_other_is_submitted(collection, serve):
 
     site = serve({"/": forms}, otherwise=answer)
     collection.crawl(forms=[{"url": site.url(), "field": "q", "words": words[0]}], concurrency=4)
+    collection.reindex()
     assert urls(collection) == {site.url(), *(site.url(f"/record/{n}") for n in range(40))}
     assert sum(path.startswith("/find") for path in site.asked) < 40
 

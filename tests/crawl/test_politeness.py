@@ -87,3 +87,27 @@ def test_concurrency_is_used_and_never_exceeded(collection, serve):
     collection.crawl(site.url(), concurrency=3)
     at_once = [sum(r.start <= at.start < r.end for r in site.requests) for at in site.requests]
     assert max(at_once) == 3
+
+
+def test_a_site_that_asks_for_long_waits_does_not_keep_the_crawl_from_ending(collection, serve):
+    slow = serve(tree(3) | {"/robots.txt": "User-agent: *\nCrawl-delay: 86400"})
+    away = serve({"/robots.txt": Response(status=503, headers={"Retry-After": "3600"})})
+    collection.crawl(slow.url(), away.url())
+    collection.crawl()
+    assert (slow.asked, len(away.requests)) == (["/"], 1)
+
+
+def test_redirects_to_a_slow_site_do_not_hold_up_their_own(collection, serve):
+    slow = serve({"/robots.txt": "User-agent: *\nCrawl-delay: 30"})
+    hops = {f"/hop{n}": redirect(slow.url(f"/{n}")) for n in range(12)}
+    site = serve(tree(5) | hops | {"/start": html("Start", links=[*hops, "/"])})
+    stop = threading.Event()
+    collection.crawl(
+        site.url("/start"),
+        slow.url(),
+        connections=6,
+        max_time=20,
+        stop=stop,
+        on_progress=lambda now: now.pages == 6 and stop.set(),
+    )
+    assert len(urls(collection)) == 6

@@ -186,3 +186,50 @@ def test_reclaiming_keeps_each_pages_last_good_capture(collection, serve):
     assert record_types(collection) == ["response"] * 3
     assert prose(2, 2000).encode() in collection.capture(site.url("/p1")).body
     assert collection.reindex().pages == 3
+
+
+def test_a_site_that_comes_back_from_404_everywhere_keeps_its_pages(collection, serve):
+    site = serve(tree(8))
+    collection.crawl(site.url())
+    site.pages = {}
+    collection.refresh(everything=True)
+    site.pages = tree(8)
+    collection.refresh(everything=True, max_pages=1)
+    assert len(urls(collection)) == 8
+
+    site.pages = {"/": site.pages["/"]}
+    collection.refresh(everything=True)
+    assert urls(collection) == {site.url()}, "pages that really go, however many, do leave"
+
+
+def test_a_refresh_mends_first_visits_that_failed_or_met_a_notice(collection, serve):
+    broken = {"/p1": Response(status=403), "/p2": redirect("/repairs"), "/repairs": html("Notice")}
+    site = serve(tree(4) | broken)
+    collection.crawl(site.url())
+    site.pages |= tree(4)
+    collection.refresh(everything=True)
+    assert len(found(collection, "page")) == 4
+
+
+def test_a_sitemap_may_be_a_gzipped_seed_or_lead_to_a_page(collection, serve):
+    site = serve(
+        otherwise=lambda request: html(request.path, links=["/deep"] * (request.path == "/home"))
+    )
+    packed = gzip.compress(f"<urlset><url><loc>{site.url('/a')}</loc></url></urlset>".encode())
+    site.pages |= {
+        "/robots.txt": "Sitemap: /sitemap.xml",
+        "/sitemap.xml": redirect("/home"),
+        "/map.xml.gz": Response(packed, headers={"Content-Type": "application/gzip"}),
+    }
+    collection.crawl(site.url("/map.xml.gz"))
+    assert urls(collection) == set(map(site.url, ["/a", "/home", "/deep"]))
+
+
+def test_a_site_that_is_blocked_during_its_crawl_leaves_nothing(collection, serve):
+    site = serve(tree(60, fanout=59), delay=0.1)
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(collection.crawl, site.url(), concurrency=4)
+        eventually(lambda: len(site.asked) > 8)
+        collection.steering.judge_site(site.name, "blocked")
+        running.result()
+    assert urls(collection, everything=True) == set()

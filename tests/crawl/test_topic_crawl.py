@@ -120,3 +120,10 @@ def test_seeds_from_other_engines_have_no_privileges(collection, serve):
     assert (site.requests, collection.why(site.url()).cause) == ([], "private-address")
     collection.crawl(allow_private="127.0.0.0/8")
     assert site.url("/sky1") in urls(collection)
+
+
+def test_a_refresh_fetches_all_the_new_pages_on_topic(collection, serve):
+    site = serve({"/": page("sky", "home")}, otherwise=lambda request: page("sky", request.path))
+    collection.crawl(site.url(), topic=TOPIC, stay=True)
+    site.pages["/"] = page("sky", "news", [(f"/{n}", "comet") for n in range(8)])
+    assert collection.refresh(everything=True).pages == 9

@@ -1,5 +1,8 @@
 """The commands that fill a collection."""
 
+import threading
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -39,15 +42,7 @@ def up(
         _prepare(options, needs_seeds=False)[0] as collection,
         serving(context, collection, host, port),
     ):
-        with watching(options.max_pages) as watch:
-            progress = collection.crawl(
-                max_pages=options.max_pages,
-                max_time=options.max_time,
-                forever=True,
-                stop=stop,
-                on_progress=watch,
-            )
-        _conclude(collection, progress)
+        _run(collection, partial(collection.crawl, forever=True), options.limits, stop)
         stop.wait()
 
 
@@ -56,11 +51,7 @@ def up(
 def crawl(options: CrawlOptions) -> None:
     """Crawl until nothing is left or a limit is met. Run it again to resume."""
     with stop_signal() as stop, _prepare(options, needs_seeds=True)[0] as collection:
-        with watching(options.max_pages) as watch:
-            progress = collection.crawl(
-                max_pages=options.max_pages, max_time=options.max_time, stop=stop, on_progress=watch
-            )
-        _conclude(collection, progress)
+        _run(collection, collection.crawl, options.limits, stop)
 
 
 @app.command()
@@ -84,15 +75,8 @@ def refresh(
 ) -> None:
     """Revisit the pages that are due. New pages that they link to are fetched too."""
     with stop_signal() as stop, open_collection(dir) as collection:
-        with watching(max_pages) as watch:
-            progress = collection.refresh(
-                everything=everything,
-                max_pages=max_pages,
-                max_time=max_time,
-                stop=stop,
-                on_progress=watch,
-            )
-        _conclude(collection, progress)
+        work = partial(collection.refresh, everything=everything)
+        _run(collection, work, (max_pages, max_time), stop)
 
 
 @app.command()
@@ -106,15 +90,8 @@ def worker(
 ) -> None:
     """Be one member of a cluster."""
     with stop_signal() as stop, open_collection(dir) as collection:
-        with watching(max_pages) as watch:
-            progress = collection.work(
-                until_idle=until_idle,
-                max_pages=max_pages,
-                max_time=max_time,
-                stop=stop,
-                on_progress=watch,
-            )
-        _conclude(collection, progress)
+        work = partial(collection.work, until_idle=until_idle)
+        _run(collection, work, (max_pages, max_time), stop)
 
 
 @app.command("import")
@@ -171,7 +148,15 @@ def _seeds(options: CrawlOptions) -> list["Seed"]:
     return seeds
 
 
-def _conclude(collection: "Collection", progress: Progress) -> None:
+def _run(
+    collection: "Collection",
+    work: Callable[..., Progress],
+    limits: tuple[int | None, float | None],
+    stop: threading.Event,
+) -> None:
+    max_pages, max_time = limits
+    with watching(max_pages) as watch:
+        progress = work(max_pages=max_pages, max_time=max_time, stop=stop, on_progress=watch)
     say(f"Stopped because {progress.ending}: {describe(progress)}.")
     for site in collection.postponed_sites():
         say(f"{site} is postponed: it does not answer well, or asked us to wait.")

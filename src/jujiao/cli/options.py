@@ -77,6 +77,10 @@ class CrawlOptions:
         _option("CIDR", "Non-public addresses that links may lead to; repeatable."),
     ] = None
 
+    @property
+    def limits(self) -> tuple[int | None, float | None]:
+        return self.max_pages, self.max_time
+
     def settings(self) -> dict[str, Any]:
         """Those that were given, and are saved with the collection."""
         names = [field.name for field in fields(self) if field.name not in _NOT_SETTINGS]

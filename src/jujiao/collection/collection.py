@@ -19,29 +19,19 @@ from jujiao.core.reports import Intake, Problem, Progress, Status, Why
 from jujiao.core.results import Results, Sort
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import id_of, parse_name
-from jujiao.crawl.clerk import Plan
 from jujiao.crawl.curator import Survey
-from jujiao.crawl.curator import curate as curate
 from jujiao.crawl.digests import Recipe
 from jujiao.crawl.disk import size_of
 from jujiao.crawl.editor import Editor
 from jujiao.crawl.imports import captures_at
 from jujiao.crawl.intake import Importer
-from jujiao.crawl.intake import reread as reread
+from jujiao.crawl.plans import Plan
 from jujiao.crawl.seeds import failed_seeds, parse_seeds, plant, plant_found, scope_of
-from jujiao.crawl.setup import Setup as Setup
 from jujiao.crawl.setup import Setups
 from jujiao.crawl.steering import Steering
 from jujiao.crawl.topics import Topics
 from jujiao.crawl.upkeep import PROMPTLY, UNHURRIED
-from jujiao.crawl.upkeep import Upkeep as Upkeep
 from jujiao.crawl.workers import Workers
-from jujiao.index.base import SearchIndex as SearchIndex
-from jujiao.index.embedded import TantivyIndex as TantivyIndex
-from jujiao.index.public import PublicIndex as PublicIndex
-from jujiao.search.indexer import rebuild_index as rebuild_index
-from jujiao.search.indexer import update_index as update_index
-from jujiao.search.searcher import Searcher as Searcher
 from jujiao.store.budget import Budget
 from jujiao.store.export import Export
 from jujiao.store.moving import move
@@ -75,9 +65,7 @@ class Collection:
         self._setups = Setups(self._store.config, on_problem)
         self._wiring = Wiring(self._store, self._setups, on_problem)
         self.editor = Editor(self._store.config)
-        self.steering = Steering(
-            self._store, self._setups, lambda: self._wiring.upkeep.run(Survey.NOT_YET)
-        )
+        self.steering = Steering(self._store, self._setups, self._wiring.settle)
         if create:
             self.editor.change({})
 

@@ -20,8 +20,8 @@ from jujiao.store.store import Store
 from jujiao.text.analyser import Analyser
 
 _INDEXED_AT = "indexed at"
-# A larger index that is only out of date goes on answering until the next crawl or server.
-_REBUILT_FOR_A_SEARCH = 2000
+# Nobody is kept waiting while more pages than this are judged or indexed again.
+_DONE_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,14 @@ class Wiring:
         """Once, finish what a killed process left undone, or replace an index that is lost."""
         if not self._caught_up:
             index = self._current().index
-            if index.is_current() or _size(index) < _REBUILT_FOR_A_SEARCH:
+            if index.is_current() or _size(index) < _DONE_AT_ONCE:
                 self.upkeep.run(Survey.NOT_YET, wait=False)
             self._caught_up = True
+
+    def settle(self) -> None:
+        """Carry a decision through to search, unless that takes long and a thread will do it."""
+        if not (self.upkeep.is_running and _size(self._current().index) > _DONE_AT_ONCE):
+            self.upkeep.run(Survey.NOT_YET)
 
     def reindex(self) -> Intake:
         parts = self._current()

@@ -5,6 +5,9 @@ from datetime import date
 
 from jujiao.core.causes import Cause
 
+TRANSFER_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
+"""A capture's body is kept decoded, so these would be untrue of it."""
+
 
 @dataclass(frozen=True, slots=True)
 class Task:

@@ -104,6 +104,9 @@ def advance(outcome: Outcome, attempts: int, searchable: bool) -> Step:
             return Step(State.FETCHED, Effect.REPLACE)
         case Answer.BODY if not searchable:
             return Step(State.FAILED, Effect.REPLACE, failed, later)
+    if cause is Cause.PRIVATE_ADDRESS:
+        # During an outage, a captive portal may answer for every name.
+        return Step(State.SKIPPED, Effect.KEEP, failed, later)
     if cause in OUT_OF_SCOPE:
         return Step(State.SKIPPED, Effect.KEEP)
     if cause is Cause.ROBOTS:

@@ -11,7 +11,7 @@ from jujiao.core.reports import Ending, Progress
 from jujiao.core.urls import is_upgrade, site_of
 from jujiao.crawl.clerk import Clerk
 from jujiao.crawl.desk import Desk
-from jujiao.crawl.dispatcher import Dispatcher
+from jujiao.crawl.dispatcher import Dispatcher, Routed
 from jujiao.crawl.scheduler import Job, Scheduler
 from jujiao.crawl.tenancy import Tenancy
 from jujiao.crawl.visitor import Visitor
@@ -43,7 +43,7 @@ class Crawler:
         self._tenancy = Tenancy(leases, self._scheduler, self._desk, self._visitor.pace)
         self._dispatcher = Dispatcher(self._scheduler, self._visitor, workers, self._route)
         self._polled = -math.inf
-        self._floor = clerk.floor
+        self._floor = clerk.frontier.floor
 
     async def run(self) -> Ending:
         with self._desk:
@@ -70,12 +70,12 @@ class Crawler:
             if polled and await self._poll():
                 idle = False
             if polled or touched - self._scheduler.sites.keys():
-                await self._tenancy.take(clerk.floor)
+                await self._tenancy.take(clerk.frontier.floor, make_way=polled)
             await self._claim(touched)
             await self._draw_budget()
 
             ending = self._ending()
-            dispatcher.holding = bool(ending or clerk.ending or clerk.paused)
+            dispatcher.holding = bool(ending or clerk.disk.is_full or clerk.paused)
             dispatcher.most_bytes = min(BACKLOG_BYTES, clerk.disk.allowance)
             dispatcher.dispatch()
             if self._cut_short():
@@ -85,7 +85,7 @@ class Crawler:
             if self._is_idle() and not (clerk.plan.kind == "forever" or clerk.retry_is_near):
                 if not idle:
                     continue
-                if not await self._tenancy.work_remains(clerk.floor):
+                if not await self._tenancy.work_remains(clerk.frontier.floor):
                     return Ending.DRIED_UP if clerk.dried_up else Ending.DONE
             await self._wait()
 
@@ -96,7 +96,8 @@ class Crawler:
         # A worker that runs for ever waits for the cluster's next page limit.
         if self._dispatcher.budget <= 0 and not (plan.is_worker and plan.kind == "forever"):
             return Ending.PAGES
-        return None if plan.kind == "forever" else self._clerk.ending
+        disk = self._clerk.disk
+        return disk.ending if plan.kind == "crawl" or (plan.refreshes and disk.is_full) else None
 
     def _is_idle(self) -> bool:
         sites = self._scheduler.sites.values()
@@ -137,7 +138,7 @@ class Crawler:
             site.drained = False
             site.throttle.pace = self._visitor.pace(name)
             site.weight = clerk.scope.weights.get(name, 1.0)
-        await self._tenancy.renew(clerk.floor)
+        await self._tenancy.renew(clerk.frontier.floor)
         self._dispatcher.until = self._tenancy.safe_until
         self._expiry.reschedule(self._tenancy.safe_until)
         if clerk.is_shared and (self._is_idle() or self._dispatcher.budget == math.inf):
@@ -146,7 +147,7 @@ class Crawler:
         return requeued
 
     async def _claim(self, touched: set[str]) -> None:
-        sites, floor = self._scheduler.sites, self._clerk.floor
+        sites, floor = self._scheduler.sites, self._clerk.frontier.floor
         changed = sites.keys() if floor != self._floor else touched & sites.keys()
         stale = changed if floor != self._floor or self._scheduler.ordered else ()
         self._floor = floor
@@ -159,7 +160,7 @@ class Crawler:
         }
         if wants:
             busy = {name: set(sites[name].busy) for name in wants}
-            for name, tasks in (await self._desk(self._clerk.claim, wants, busy)).items():
+            for name, tasks in (await self._desk(self._clerk.frontier.claim, wants, busy)).items():
                 sites[name].refill(tasks)
                 self._scheduler.wake(sites[name])
         self._scheduler.review(time.time(), self._tenancy.company.promise)
@@ -174,7 +175,7 @@ class Crawler:
         if 0 < unused < math.inf:
             await self._desk(self._clerk.budget.draw, -int(unused))
 
-    async def _route(self, job: Job) -> bool:
+    async def _route(self, job: Job) -> Routed:
         """Hand a redirect to its target's site, unless the target is fetched in its own right."""
         target, source = job.task, job.trail[-1].task
         name, seed_site = site_of(target.url), site_of(source.url)
@@ -184,13 +185,16 @@ class Crawler:
             await self._desk(self._clerk.adopt, name, seed_site)
             self._visitor.follow(self._clerk.scope)
         returns = any(hop.task.id == target.id for hop in job.trail)
-        if not returns and await self._desk(self._clerk.is_settled, target.id):
-            return False
+        if not returns and await self._desk(self._clerk.frontier.is_settled, target.id):
+            return Routed.LEFT
         site = await self._tenancy.site(name)
-        if site is None or (target.id in site.busy and not returns):
-            return False
+        # Waiting for a slow site would hold up the one that redirects to it.
+        if site is None or (name != seed_site and not returns and site.is_behind(time.time())):
+            return Routed.LEFT
+        if target.id in site.busy and not returns:
+            return Routed.BUSY
         site.busy.add(target.id)
         site.queue = deque(task for task in site.queue if task.id != target.id)
         site.hops.append(job)
         self._scheduler.wake(site)
-        return True
+        return Routed.FOLLOWED

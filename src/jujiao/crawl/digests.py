@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from jujiao.core.settings import Wrapper
     from jujiao.extract.listings import Listed
 
+_HTML = re.compile(rb"<(?:!doctype html|html|head|body)[ >]", re.IGNORECASE)
 _CLOCK = re.compile(
     r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?[ T]?)?\d\d?:\d\d:\d\d(?:[.,]\d+)?", re.ASCII
 )
@@ -71,7 +72,9 @@ class Recipe:
         try:
             if role is Role.FILE:
                 return self._parse_page(capture)
-            if (listed := read_listing(capture, expected=role is Role.LISTING)) is not None:
+            listed = read_listing(capture, expected=role is Role.LISTING)
+            # A sitemap's URL often redirects to the home page.
+            if listed or (listed is not None and not _HTML.search(capture.body[:1024])):
                 return Parsed(Digest(Page(capture.url)), listed=listed, is_listing=True)
             parsed = self._parse_page(capture)
         except PageError as error:

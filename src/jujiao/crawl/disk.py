@@ -12,6 +12,7 @@ _LEFT_FREE = 200 * 2**20
 _INDEX_BYTES = 8
 # A body is kept in the archive, the database and the index.
 _COPIES = 12
+_KEPT_FOR_REVISITS = 0.05
 
 
 def size_of(folder: Path) -> int:
@@ -29,15 +30,20 @@ class Disk:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.allowance = 0
+        self.ending: Ending | None = None
+        """Why there is no room for new pages. There may still be some for revisits."""
+        self.is_full = False
 
-    def measure(self, limit: int, unindexed: int) -> Ending | None:
+    def measure(self, limit: int, unindexed: int) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         size = size_of(self._folder)
         owed = _INDEX_BYTES * unindexed
-        to_limit = limit - size - owed - limit // 20
+        to_limit = limit - size - owed - limit // 25
         # Merging the index can need as much room again as it has.
         to_full = shutil.disk_usage(self._folder).free - owed - _LEFT_FREE - size // 4
-        self.allowance = min(to_limit, to_full) // _COPIES
-        if self.allowance > 0:
-            return None
-        return Ending.DISK_LIMIT if to_limit <= to_full else Ending.DISK_FULL
+        room = min(to_limit, to_full)
+        for_new_pages = room - int(_KEPT_FOR_REVISITS * (size + max(room, 0)))
+        self.allowance = (for_new_pages if for_new_pages >= _COPIES else room) // _COPIES
+        self.is_full = self.allowance <= 0
+        nearest = Ending.DISK_LIMIT if to_limit <= to_full else Ending.DISK_FULL
+        self.ending = nearest if for_new_pages < _COPIES else None

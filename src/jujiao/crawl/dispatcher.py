@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import replace
+from enum import Enum, auto
 
 from jujiao.core import limits
 from jujiao.core.causes import Cause
@@ -19,9 +20,20 @@ from jujiao.crawl.visitor import Visitor
 from jujiao.crawl.workers import BACKLOG_BYTES, Workers
 from jujiao.fetch.replies import Reply
 
+_TARGET_SECONDS = 5.0
 _MOST_ROBOTS = 200
 # In a topic crawl, pages that have arrived but are not judged yet.
 _MOST_UNJUDGED = 8
+
+
+class Routed(Enum):
+    """What became of a redirect."""
+
+    FOLLOWED = auto()
+    LEFT = auto()
+    """Its target has had a turn of its own, or will get one."""
+    BUSY = auto()
+    """Its target is under way."""
 
 
 class Dispatcher:
@@ -30,9 +42,8 @@ class Dispatcher:
         scheduler: Scheduler,
         visitor: Visitor,
         workers: Workers,
-        route: Callable[[Job], Awaitable[bool]],
+        route: Callable[[Job], Awaitable[Routed]],
     ) -> None:
-        """`route` hands a redirect to its site, or says that it need not be followed."""
         self._scheduler, self._visitor, self._workers = scheduler, visitor, workers
         self._route = route
         self._tasks: set[asyncio.Task[None]] = set()
@@ -154,10 +165,7 @@ class Dispatcher:
         if outcome.answer is Answer.BODY:
             await self._read(site, job, capture)
         elif reply.location:
-            try:
-                await self._follow(job, reply, reply.location)
-            finally:
-                self._free(site)
+            await self._follow(site, job, reply, reply.location)
         else:
             if outcome.answer is Answer.UNCHANGED and not (job.task.etag or job.task.last_modified):
                 outcome = Outcome(Answer.NOTHING, Cause.BAD_RESPONSE, "HTTP 304, unasked")
@@ -189,18 +197,28 @@ class Dispatcher:
             outcome = Outcome(Answer.BODY, Cause.NEEDS_BROWSER, excuse)
         self._finish(Result(job, outcome, capture, parsed))
 
-    async def _follow(self, job: Job, reply: Reply, url: str) -> None:
+    async def _follow(self, site: Site, job: Job, reply: Reply, url: str) -> None:
         if len(job.trail) >= limits.REDIRECTS:
             error = PageError(Cause.BAD_REDIRECT, f"more than {limits.REDIRECTS} in a row")
             self._scheduler.release(task for task in job.tasks if task.id != job.tasks[0].id)
             self._fail(Job(job.tasks[0]), error)
+            self._free(site)
             return
         task = job.task
         target = Task(id_of(url), url, task.depth, task.priority, task.heritage, 0, task.listing)
         if target.id == job.tasks[0].id:
             target = replace(job.tasks[0], url=url)
         onward = Job(target, (*job.trail, Hop(task, reply.outcome.answer is Answer.MOVED)))
-        if not await self._route(onward):
+        routed = await self._route(onward)
+        self._free(site)
+        # If the target is under way for another page and turns out to set a cookie, this one
+        # must go there too.
+        give_up_at = time.monotonic() + _TARGET_SECONDS * (not onward.trail[-1].permanent)
+        while routed is Routed.BUSY and time.monotonic() < give_up_at:
+            await asyncio.sleep(_TARGET_SECONDS / 100)
+            routed = await self._route(onward)
+            self.dispatch()
+        if routed is not Routed.FOLLOWED:
             self._finish(Result(onward, None))
 
     def _free(self, site: Site) -> None:
@@ -208,8 +226,8 @@ class Dispatcher:
         site.throttle.finish(time.time())
         if site.throttle.postponed:
             while site.hops:
-                self._finish(Result(job := site.hops.popleft(), None))
-                site.busy.discard(job.task.id)
+                self._finish(result := Result(site.hops.popleft(), None))
+                site.busy -= {result.job.task.id} - {task.id for task in result.held}
             self.news.set()
         self._scheduler.wake(site)
         self.dispatch()

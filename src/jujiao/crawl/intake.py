@@ -59,10 +59,10 @@ class Importer:
         return Intake(self._pages, self._unchanged, self._problems)
 
     def _check_disk(self) -> None:
-        if self._disk.allowance > 0:
-            return
-        if ending := self._disk.measure(self._max_disk, self._store.library.backlog()[1]):
-            raise JujiaoError(f"the import stopped after {self._pages} pages: {ending}")
+        if self._disk.allowance <= 0:
+            self._disk.measure(self._max_disk, self._store.library.backlog()[1])
+        if self._disk.ending:
+            raise JujiaoError(f"the import stopped after {self._pages} pages: {self._disk.ending}")
 
     def _usable(
         self, found: Iterable[tuple[str, Capture] | Problem]

@@ -6,7 +6,8 @@ to list many more (Ntoulas, Zerfos and Cho's adaptive policy).
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 
 from jujiao.core.errors import InputError, PageError
@@ -44,7 +45,7 @@ class Prober:
         self._store, self._form, self._analyser = store, form, analyser
         self._first = list(dict.fromkeys((form.words or words).split()))
         self._name = f"form {form.url} {form.field}"
-        self._progress = _Progress(**json.loads(store.database.blob(self._name) or "{}"))
+        self._progress = _Progress()
         self._found: SearchForm | None = None
         self._broken = False
 
@@ -97,8 +98,14 @@ class Prober:
         progress.pending = [id_of(url)]
         return Offer(id_of(url), _PRIORITY, url, 1, id_of(self._form.url))
 
-    def save(self) -> None:
-        self._store.database.set_blob(self._name, json.dumps(asdict(self._progress)).encode())
+    @contextmanager
+    def in_step(self) -> Iterator[None]:
+        """Its progress is in the store, so that a later run or another worker carries on."""
+        before = self._store.database.blob(self._name)
+        self._progress = _Progress(**json.loads(before or "{}"))
+        yield
+        if (after := json.dumps(asdict(self._progress)).encode()) != before:
+            self._store.database.set_blob(self._name, after)
 
     def _terms(self) -> list[str]:
         yields = self._progress.yields

@@ -22,6 +22,7 @@ from jujiao.store.warc import record_of, revisit_of
 _DAY = 24 * 3600.0
 # A feed drops its older entries and costs one request, so it is read far oftener than a page.
 _LISTING_SHARE = 1 / 24
+_DETOUR_REVISITS = 7
 _SAME = Outcome(Answer.UNCHANGED)
 
 
@@ -111,16 +112,16 @@ class Batch:
                 outcome = Outcome(Answer.MOVED if hop.permanent else Answer.DETOUR)
                 old = self._stored.get(source.id, Stored())
                 step = advance(outcome, source.attempts, old.searchable)
-                # Worth another look only while it stands in for a page of ours, or for a seed.
-                again = source.depth == 0 or (step.effect is Effect.KEEP and old.searchable)
-                due = now + self._base if again else None
+                # A temporary one may only be a notice of repairs, so it is looked at again.
+                days = 1 if source.depth == 0 or old.searchable else _DETOUR_REVISITS
+                due = now + days * self._base if source.depth == 0 or not hop.permanent else None
                 entry = Entry(source.id, site_of(source.url), outcome, step, now, due, to.id)
                 self.entries.append(replace(entry, listing=source.listing))
 
     def _add(self, result: Result, outcome: Outcome) -> None:
         task, capture, parsed = result.job.task, result.capture, result.parsed
         old = self._stored.get(task.id, Stored())
-        listing = task.listing or bool(parsed and parsed.is_listing)
+        listing = parsed.is_listing if parsed and not outcome.cause else task.listing
         if parsed and self._judge.is_result_list(task.url):
             page = replace(parsed.digest.page, withheld=Cause.RESULTS)
             parsed = replace(parsed, digest=replace(parsed.digest, page=page))

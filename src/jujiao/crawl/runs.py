@@ -11,11 +11,13 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from jujiao.core.errors import JujiaoError
+from jujiao.core.errors import JujiaoError, PageError, UnavailableError
 from jujiao.core.reports import Ending, Problem, Progress
-from jujiao.crawl.clerk import Clerk, Plan
+from jujiao.crawl.clerk import Clerk
+from jujiao.crawl.plans import Plan
 from jujiao.crawl.setup import Setups
 from jujiao.crawl.workers import Workers
+from jujiao.store.archive import Location
 from jujiao.store.leases import Leases
 from jujiao.store.store import Store
 
@@ -45,6 +47,8 @@ class Run:
                     f"another crawler is already running on {self.store.folder}; "
                     "`jujiao add` gives it more seeds"
                 ) from None
+            with suppress(PageError):  # An archive out of reach is an error before any fetch.
+                self.store.archive.read(Location("absent", 0, 1))
             workers = stack.enter_context(Workers(self.setups.current().recipe))
             workers.warm_up()
             stack.callback(self.store.archive.close)
@@ -62,13 +66,13 @@ class Run:
                 raise
 
     def outlast(self, work: Callable[[], T]) -> T:
-        """In a cluster, do the work again until it gets through or the run is cut short."""
+        """While a server is away, do the work again, unless the run is cut short."""
         complaint = ""
         while True:
             try:
                 return work()
-            except JujiaoError as error:
-                if not self.store.database.is_shared or self._cut_short():
+            except UnavailableError as error:
+                if self._cut_short():
                     raise
                 if str(error) != complaint:
                     self.report(Problem("trying again", complaint := str(error)))
@@ -80,14 +84,12 @@ class Run:
 
         clerk = Clerk(self.store, self.setups, workers, self.plan, self.report)
         leases = Leases(self.store.database, clerk.scope.settings.lease_seconds)
-        clerk.open_budget(alone=leases.join())
+        clerk.open_budget()
 
         async def crawl() -> Progress:
             leases.join()
             ending = await Crawler(clerk, leases, workers, self._cut_short, self.watch).run()
-            clerk.announce(ending)
-            clerk.finish()
-            return clerk.progress(ending)
+            return clerk.finish(ending)
 
         return self.outlast(lambda: asyncio.run(crawl()))
 

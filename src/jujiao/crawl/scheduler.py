@@ -10,6 +10,7 @@ from jujiao.core.pages import Capture, Task
 from jujiao.core.urls import site_of
 from jujiao.fetch.throttle import Pace, Throttle
 from jujiao.store.leases import Lease
+from jujiao.store.offers import REVISIT
 
 # In a topic crawl, a site goes only if its best link has this share of the promise of the best
 # anywhere. Otherwise poor sites would spend the budget while good ones rest.
@@ -74,6 +75,10 @@ class Site:
         """How many URLs to keep at hand: enough until the next exchange with the store."""
         pace = self.throttle.pace
         return 4 if pace.delay > 0.1 else 2 * pace.concurrency + 14
+
+    def is_behind(self, now: float) -> bool:
+        """Whether a redirect to it would have to wait long."""
+        return len(self.hops) > 1 or self.throttle.ready_at - now > _PATIENCE
 
     def refill(self, tasks: list[Task]) -> None:
         self.drained = len(tasks) < self.stock
@@ -162,7 +167,10 @@ class Scheduler:
         if self.choosy:
             self._asked = max(1, sum(site.asked for site in self.sites.values()))
             soon = (site for site in self.sites.values() if _is_due_soon(site, now))
-            self.best = max(map(self._queue_promise, soon), default=0.0)
+            # Neither a revisit nor a heavy seed is a reason for other sites to wait.
+            links = (site for site in soon if site.queue and site.queue[0].priority <= REVISIT)
+            promises = (self._queue_promise(site) / max(site.weight, 1) for site in links)
+            self.best = max(promises, default=0.0)
             self._bar = _WORTH_A_TURN * max(self.best, elsewhere)
         if len(self._ready) + len(self._resting) > 4 * len(self.sites) + 64 or self.choosy:
             self._ready, self._resting = [], []

@@ -1,11 +1,13 @@
 """Seeds: from a file to the settings, and from the settings to the link database."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 
 from pydantic import ValidationError
 
+from jujiao.core.causes import Cause
 from jujiao.core.errors import InputError
 from jujiao.core.reports import Problem
 from jujiao.core.settings import Seed, Settings
@@ -15,6 +17,8 @@ from jujiao.crawl.scope import Scope
 from jujiao.store.offers import Offer
 from jujiao.store.store import Store
 
+_SCOPE = "scope"
+_DECIDING = {"include", "exclude", "max_depth", "min_score", "allow_private"}
 _FOUND = 0.95
 _COMMENT = re.compile(r"(?:^|\s)[#＃].*")
 # After a comma only a quoted URL or one that ends in a slash can have a weight, since a comma and
@@ -73,9 +77,30 @@ def scope_of(store: Store, settings: Settings) -> Scope:
 def plant(store: Store, scope: Scope) -> None:
     """Put the examples and the seeds in the link database, in that order."""
     urls = [*scope.examples.values(), *(seed.url for seed in scope.settings.starts)]
-    offers = [Offer(id_of(url), 1.0, url, cause=scope.refusal(url, 0)) for url in urls]
+    offers = [
+        # Only as a sitemap is a gzip file worth its download.
+        Offer(id_of(url), 1.0, url, cause=scope.refusal(url, 0), listing=url.endswith(".gz"))
+        for url in urls
+    ]
     store.frontier.offer(offers, scope.settings.max_depth)
     store.decisions.weigh_sites(scope.settings.site_weights())
+
+
+def rescope(store: Store, scope: Scope) -> None:
+    """If the scope has changed, take up the links that were left and are now within it."""
+    settings = scope.settings
+    leaves_links = settings.hard_focus or settings.chosen_strategy == "fish"
+
+    def judge(url: str, depth: int, priority: float) -> Cause | None:
+        low = priority < settings.min_score or (leaves_links and priority <= 0)
+        return scope.refusal(url, depth) or (Cause.UNPROMISING if low else None)
+
+    deciding = settings.model_dump(mode="json", include=_DECIDING)
+    sites = sorted(scope.weights), store.decisions.standings()
+    signature = json.dumps([deciding, settings.stays, leaves_links, sites], sort_keys=True).encode()
+    if store.database.blob(_SCOPE) != signature:
+        store.frontier.rescope(judge)
+        store.database.set_blob(_SCOPE, signature)
 
 
 def plant_found(store: Store, settings: Settings, urls: Iterable[str]) -> None:
@@ -91,7 +116,7 @@ def failed_seeds(store: Store, settings: Settings) -> list[Problem]:
     for seed in settings.starts:
         id = store.reports.destination(seed.url)
         why = store.reports.why(seed.url, id)
-        if why.state == State.FETCHED or why.searchable or why.hidden:
+        if why.state == State.FETCHED or why.searchable or why.hidden or why.cause == Cause.REMOVED:
             return []
         reason = why.reason or ("its redirects go round" if why.state == State.REDIRECTED else "")
         if reason:

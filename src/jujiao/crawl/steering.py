@@ -54,7 +54,6 @@ class Steering:
     # Pages
 
     def mark(self, url: str, on_topic: bool | None) -> None:
-        """Teach the topic model, which then judges every page again. None takes a mark back."""
         setup = self._setups.current()
         if not setup.settings.focused:
             raise InputError("this collection has no topic to mark a page for")

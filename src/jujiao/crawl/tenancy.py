@@ -41,10 +41,10 @@ class Tenancy:
             [site for site in sites if site.idle and (site.spent or site.leaving)]
         )
 
-    async def take(self, floor: float) -> None:
+    async def take(self, floor: float, make_way: bool) -> None:
         """At the limit, the least promising sites make way, in case better ones are waiting."""
         sites = self._scheduler.sites
-        if len(sites) >= self._most:
+        if make_way and len(sites) >= self._most:
             idle = sorted(
                 (site for site in sites.values() if site.idle), key=self._scheduler.promise
             )

@@ -30,6 +30,10 @@ class Upkeep:
         self._store, self._work, self._report = store, work, report
         self._running = threading.Lock()
 
+    @property
+    def is_running(self) -> bool:
+        return self._running.locked()
+
     def run(self, survey: Survey, wait: bool = True) -> None:
         """Without `wait`, leave it to another process that is at it already."""
         with suppress(BlockingIOError), self._store.locks.hold("upkeep", wait):

@@ -19,7 +19,7 @@ from jujiao.fetch.client import Client, Request
 from jujiao.fetch.guard import Guard
 from jujiao.fetch.replies import Reply
 from jujiao.fetch.robots import Rules, ask_robots, rules_of
-from jujiao.fetch.throttle import Pace
+from jujiao.fetch.throttle import LONGEST_CRAWL_DELAY, Pace
 
 _REMEMBERED = 5000
 _REMEMBERED_SCRIPTS = 16
@@ -96,7 +96,9 @@ class Visitor:
             else:
                 site.throttle.unreachable(time.time(), for_now=error.cause is not Cause.TIMEOUT)
             raise
-        site.throttle.crawl_delay = rules.delay
+        # A delay that postpones the site starts after a page, or no run would ever get one.
+        if rules.delay <= LONGEST_CRAWL_DELAY:
+            site.throttle.crawl_delay = rules.delay
         return rules
 
     async def ask(self, site: Site, task: Task) -> Reply:

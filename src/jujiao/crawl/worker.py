@@ -47,8 +47,8 @@ def _parse(recipe: Recipe, capture: Capture, role: Role) -> Parsed:
         return Parsed.failure(capture.url, PageError(Cause.TOO_COMPLEX, "memory"))
     except ImportError:
         raise
-    except Exception as error:
-        # One strange file must never end a crawl.
+    except BaseException as error:
+        # One strange file must never end a crawl, and a panic in Rust is not even an Exception.
         return Parsed.failure(capture.url, PageError(Cause.CORRUPT, type(error).__name__))
 
 

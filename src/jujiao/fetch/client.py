@@ -15,7 +15,7 @@ from yarl import URL
 from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
-from jujiao.core.pages import Capture
+from jujiao.core.pages import TRANSFER_HEADERS, Capture
 from jujiao.core.settings import Login
 from jujiao.fetch.guard import Guard, PrivateAddressError
 from jujiao.fetch.replies import Reply
@@ -28,8 +28,8 @@ _HEADERS = {
     "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
     "Accept-Encoding": "gzip, deflate",
 }
-# The body is kept decoded, so these would be untrue of it; a session's cookie is nobody's business.
-_DROPPED_HEADERS = {"content-encoding", "content-length", "transfer-encoding", "set-cookie"}
+# A session's cookie has no place in an archive.
+_DROPPED_HEADERS = {*TRANSFER_HEADERS, "set-cookie"}
 _HEADER_BYTES = 64 * 2**10
 _LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 

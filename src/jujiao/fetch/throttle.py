@@ -9,6 +9,7 @@ _DEFAULTS = Settings()
 _LONGEST_SLOWDOWN = 30.0
 # A pause up to this long is waited out; after a longer one the site is left for later.
 _PATIENCE = 60.0
+LONGEST_CRAWL_DELAY = 300.0
 # Several pages may be broken on a healthy site; this many in a row mean that it is down.
 _SILENT_PAGES = 8
 
@@ -55,6 +56,7 @@ class Throttle:
 
     def finish(self, now: float) -> None:
         self.in_flight -= 1
+        self.postponed |= self.crawl_delay > LONGEST_CRAWL_DELAY
         self._rest(now, self.pause)
 
     def answered(self, now: float, latency: float, throttled: bool, retry_after: float) -> None:
@@ -74,6 +76,8 @@ class Throttle:
 
     def unreachable(self, now: float, for_now: bool = True) -> None:
         """The whole site failed. With `for_now`, a quick retry might succeed."""
+        if self.postponed:
+            return  # At its own wish, which a new run must not take for a failure.
         self.failures = self.failures + 1 if for_now else max(self.failures + 1, QUICK_TRIES)
         # A site that has been away for a week is still noticed within hours of its return.
         self._rest(now, backoff(min(self.failures, QUICK_TRIES + 2)))

@@ -33,9 +33,10 @@ class Budget:
             return math.inf if left is None else int(left)
 
     def draw(self, pages: int) -> float:
-        """Take up to so many, or put some back. Those of a worker that dies are never asked for."""
+        """Take so many, or put some back. Those of a worker that dies are never asked for."""
         if not self._database.is_shared:
-            drawn, self._own = self._own, 0
+            # The only crawler takes them all.
+            drawn, self._own = self._own, max(0, -pages)
             return drawn
         if (left := self.left()) == math.inf or (pages > 0 and not left):
             return left

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, func, or_, select
 
+from jujiao.core.causes import Cause
 from jujiao.core.pages import Digest
 from jujiao.core.states import State
 from jujiao.store.archive import Location
@@ -213,7 +214,9 @@ class Curation:
             }
             rows, texts, states = {}, {}, {}
             for id, location, digest in digests:
-                if (old[id].file, old[id].offset) != (location.file, location.offset):
+                is_newer = (old[id].file, old[id].offset) != (location.file, location.offset)
+                # Nothing in its bytes tells that a page is a form's list of results.
+                if is_newer or old[id].withheld == Cause.RESULTS:
                     continue
                 texts[id] = text = content_columns(digest)
                 rows[id] = page_columns(digest) | {"grouped": False}

@@ -26,7 +26,7 @@ from sqlalchemy import (
     select,
     text,
 )
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from jujiao.core.errors import JujiaoError, UnavailableError
 from jujiao.store.schema import FORMAT, blobs, counters, metadata
@@ -130,7 +130,8 @@ class Database:
             with self._engine.connect() as sql:
                 yield sql
         except DBAPIError as error:
-            kind = UnavailableError if self.is_shared else JujiaoError
+            is_away = isinstance(error, OperationalError) or error.connection_invalidated
+            kind = UnavailableError if self.is_shared and is_away else JujiaoError
             raise kind(f"{self.name}: {str(error.orig).splitlines()[0]}") from error
 
     @contextmanager

@@ -26,29 +26,28 @@ class Decisions:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def mark(self, id: int, on_topic: bool | None) -> bool:
-        """False if there is no such page."""
-        return self._decide(id, {"mark": on_topic})
+    def mark(self, id: int, on_topic: bool | None) -> None:
+        self._decide(id, {"mark": on_topic})
 
     def marks(self) -> dict[int, bool]:
         query = select(pages.c.id, pages.c.mark).where(pages.c.mark.is_not(None))
         with self._database.reading() as sql:
             return dict(sql.execute(query).all())
 
-    def file(self, id: int, categories: Sequence[str] | None) -> bool:
+    def file(self, id: int, categories: Sequence[str] | None) -> None:
         """Put a page in these categories for good, or with None leave that to the model."""
-        return self._decide(id, {"filed": None if categories is None else "\n".join(categories)})
+        self._decide(id, {"filed": None if categories is None else "\n".join(categories)})
 
     def filings(self) -> dict[int, list[str]]:
         query = select(pages.c.id, pages.c.filed).where(pages.c.filed.is_not(None))
         with self._database.reading() as sql:
             return {id: filed.splitlines() for id, filed in sql.execute(query)}
 
-    def _decide(self, id: int, values: Mapping[str, Any]) -> bool:
+    def _decide(self, id: int, values: Mapping[str, Any]) -> None:
         with self._database.writing() as write:
             page = pages.update().where(pages.c.id == id, is_live)
             write.put(counters, DECISIONS, write.tick)
-            return bool(write.sql.execute(page.values(**values, **touched(write))).rowcount)
+            write.sql.execute(page.values(**values, **touched(write)))
 
     def weigh_sites(self, weights: Mapping[str, float]) -> None:
         """Give the seeds' sites their weights, and every other site 1."""

@@ -1,6 +1,7 @@
 """What waits to be fetched: seeding, claiming, and putting URLs back when they fall due."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 from sqlalchemy import ColumnElement, bindparam, func, select
@@ -9,8 +10,8 @@ from jujiao.core.causes import Cause
 from jujiao.core.pages import Task
 from jujiao.core.states import OUT_OF_SCOPE, TRANSIENT, State
 from jujiao.store.database import KEYS, Database, Transaction, rows_for
-from jujiao.store.offers import REVISIT, Offer, raise_best, take_offers
-from jujiao.store.schema import is_live, is_queued, pages, sites, urls
+from jujiao.store.offers import REVISIT, Offer, raise_best, take_offers, within_band
+from jujiao.store.schema import is_live, is_queued, pages, urls
 
 _AT_ONCE = 2000
 
@@ -27,14 +28,19 @@ _NEXT = (
         urls.c.last_modified,
     )
     .where(is_queued, urls.c.site == bindparam("site"), urls.c.priority > bindparam("floor"))
+    .where(urls.c.priority <= bindparam("top"))
     .order_by(urls.c.priority.desc(), urls.c.found)
     .limit(bindparam("limit"))
 )
 
 
 class Frontier:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, only_revisits: bool = False) -> None:
+        """With `only_revisits`, first visits stay queued, and retries go among the revisits."""
         self._database = database
+        self._only_revisits = only_revisits
+        self.floor = REVISIT if only_revisits else -1.0
+        """Only URLs of a higher priority are claimed."""
 
     def offer(self, offers: Sequence[Offer], max_depth: int | None = None) -> None:
         with self._database.writing() as write:
@@ -50,30 +56,42 @@ class Frontier:
             return bool(rows_for(sql, select(urls.c.id).where(urls.c.id.in_(KEYS), is_queued), ids))
 
     def claim(
-        self, wants: Mapping[str, int], busy: Mapping[str, Collection[int]], floor: float
+        self, wants: Mapping[str, int], busy: Mapping[str, Collection[int]]
     ) -> dict[str, list[Task]]:
         """The best URLs of leased sites, other than the busy ones.
 
         Nothing is written: the site's lease keeps others off them, and after a crash they are
         simply still queued.
         """
+
+        def best(site: str, floor: float, ceiling: float) -> list[Task]:
+            limit = wants[site] + len(busy[site])
+            rows = sql.execute(
+                _NEXT, {"site": site, "floor": floor, "top": ceiling, "limit": limit}
+            )
+            return [Task(*row) for row in rows if row[0] not in busy[site]]
+
         claimed = {}
         with self._database.reading() as sql:
             for site, count in wants.items():
-                taken = busy.get(site, ())
-                rows = sql.execute(
-                    _NEXT, {"site": site, "floor": floor, "limit": count + len(taken)}
-                )
-                claimed[site] = [Task(*row) for row in rows if row[0] not in taken][:count]
+                tasks = best(site, self.floor, 3 * REVISIT)
+                if tasks and tasks[0].priority > REVISIT > self.floor:
+                    # Revisits and first visits take turns, so that neither starves the other.
+                    revisits = [task for task in tasks if task.priority > REVISIT]
+                    turns = zip_longest(revisits, best(site, self.floor, REVISIT))
+                    tasks = [task for turn in turns for task in turn if task]
+                claimed[site] = tasks[:count]
         return claimed
 
     def is_settled(self, id: int) -> bool:
-        """Whether the URL has been asked for, and is not waiting to be asked again."""
+        """Whether a redirect to this URL need not be followed, since it has had its turn.
+
+        One that only redirected is asked again, as it may be there to set a cookie.
+        """
+        asked = urls.c.visited_at.is_not(None) & ~urls.c.queued & (urls.c.state != State.REDIRECTED)
+        settled = select(urls.c.id).where(urls.c.id == id, asked | (urls.c.state == State.REMOVED))
         with self._database.reading() as sql:
-            asked = (urls.c.visited_at.is_not(None) & ~urls.c.queued) | (
-                urls.c.state == State.REMOVED
-            )
-            return sql.scalar(select(urls.c.id).where(urls.c.id == id, asked)) is not None
+            return sql.scalar(settled) is not None
 
     def requeue_due(self, now: float, revisits: bool) -> int:
         """Queue some of the failures, and perhaps of the revisits, whose time has come."""
@@ -107,39 +125,22 @@ class Frontier:
         with self._database.reading() as sql:
             rows = sql.execute(skipped)
             admitted = [row for row in rows if judge(row.url, row.depth, row.priority) is None]
-        reopened = {"state": State.NEW, "cause": None, "detail": "", "queued": True}
+        reopened = {"state": State.NEW, "cause": None, "detail": "", "queued": True, "due_at": None}
         with self._database.writing() as write:
             write.update(urls, {row.id: reopened for row in admitted})
             raise_best(write, [(row.site, row.priority) for row in admitted])
-
-    def settle_doubts(self) -> None:
-        """Withdraw missing pages whose site has answered since; for the rest, ask a witness."""
-        doubted = (
-            select(pages.c.id, pages.c.site, sites.c.answered_at > pages.c.doubted_at)
-            .join(sites, sites.c.name == pages.c.site)
-            .where(pages.c.doubted_at.is_not(None))
-        )
-        with self._database.reading() as sql:
-            rows = sql.execute(doubted).all()
-        if not rows:
-            return
-        with self._database.writing() as write:
-            gone = {"withdrawn": True, "doubted_at": None, **touched(write)}
-            write.update(pages, {id: gone for id, _, believed in rows if believed})
-            for site in {site for _, site, believed in rows if not believed}:
-                _call_witness(write, site)
 
     def _requeue_each(self, which: ColumnElement[bool]) -> None:
         while self._requeue(which, _AT_ONCE):
             pass
 
     def _requeue(self, which: ColumnElement[bool], limit: int | None = None) -> int:
-        query = _candidates().where(which).limit(limit)
+        query = candidates().where(which).limit(limit)
         with self._database.reading() as sql:
             if sql.execute(query).first() is None:
                 return 0
         with self._database.writing() as write:
-            return _queue(write, write.sql.execute(query).all())
+            return requeue(write, write.sql.execute(query).all(), self._only_revisits)
 
 
 def touched(write: Transaction) -> dict[str, Any]:
@@ -151,29 +152,20 @@ def _has_no_page() -> ColumnElement[bool]:
     return pages.c.id.is_(None) | ~is_live
 
 
-def _candidates() -> Any:
+def candidates() -> Any:
     columns = urls.c.id, urls.c.site, urls.c.state, urls.c.priority, urls.c.attempts
     return select(*columns, pages.c.importance).outerjoin_from(urls, pages, urls.c.id == pages.c.id)
 
 
-def _queue(write: Transaction, rows: Sequence[Any]) -> int:
+def requeue(write: Transaction, rows: Sequence[Any], lift: bool = True) -> int:
     def priority(row: Any) -> float:
         if row.state != State.FAILED:
             return REVISIT + 0.5 + (row.importance or 0.0) / 2
         # A page that failed goes behind its peers, so that it cannot hold them up.
-        band = REVISIT if row.priority > REVISIT else 0.0
-        return float(band + max((row.priority - band) / 2, 1e-6))
+        band = REVISIT * (lift or row.priority > REVISIT)
+        return float(band + max(within_band(row.priority) / 2, 1e-6))
 
     queued = {row.id: {"queued": True, "due_at": None, "priority": priority(row)} for row in rows}
     write.update(urls, queued)
     raise_best(write, [(row.site, priority(row)) for row in rows])
     return len(rows)
-
-
-def _call_witness(write: Transaction, site: str) -> None:
-    """Queue the site's most important good page, unless a revisit is on its way already."""
-    pending = select(urls.c.id).where(is_queued, urls.c.site == site, urls.c.priority > REVISIT)
-    if write.sql.execute(pending.limit(1)).first() is None:
-        good = _candidates().where(pages.c.site == site, is_live, urls.c.state == State.FETCHED)
-        best = good.order_by(pages.c.importance.desc().nulls_last()).limit(1)
-        _queue(write, write.sql.execute(best).all())

@@ -83,8 +83,8 @@ class Leases:
         # The only crawler of an embedded collection has nobody to lose its sites to.
         self.seconds = seconds if database.is_shared else 1e9
 
-    def join(self) -> bool:
-        """Start, or start again without any site. True if no other worker is at work."""
+    def join(self) -> None:
+        """Start, or start again without any site."""
         gone = ~self._alive | (workers.c.name == self._owner)
         owner = secrets.token_hex(8)
         with self._database.writing() as write:
@@ -98,7 +98,6 @@ class Leases:
                 failed = sites.update().where(sites.c.failures > 0)
                 write.sql.execute(failed.values(failures=0, postponed=False, ready_at=0))
         self._owner = owner
-        return alone
 
     def renew(self, promise: float, most: int, floor: float) -> Company:
         """Raises LeaseLostError if it is too late."""
@@ -162,7 +161,7 @@ class Leases:
         with self._database.reading() as sql:
             if sql.execute(free.limit(1)).first() is None:
                 return []
-        best = free.order_by((sites.c.best * sites.c.weight).desc()).limit(count)
+        best = free.order_by(sites.c.best.desc()).limit(count)
         with self._database.transaction() as sql:
             rows = sql.execute(best.with_for_update(skip_locked=True, of=sites))
             leases = [Lease(*row) for row in rows]

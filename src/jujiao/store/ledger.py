@@ -81,6 +81,7 @@ _STORED = (
     .where(pages.c.id.in_(KEYS))
 )
 _PAGES = select(pages.c.id, pages.c.imported, pages.c.withdrawn).where(pages.c.id.in_(KEYS))
+_BLOCKED = select(sites.c.name).where(sites.c.name.in_(KEYS), sites.c.standing == "blocked")
 _REMOVED = select(urls.c.id).where(urls.c.id.in_(KEYS), urls.c.state == State.REMOVED)
 
 
@@ -108,8 +109,11 @@ class Ledger:
             check_fences(write, fences or {})
             changed_sites = take_offers(write, offers, max_depth)
             ids = list({version.id for version in versions} | {entry.id for entry in entries})
-            # The operator may have removed a page while it was on its way.
+            # The operator may have removed a page or its site while it was on its way.
             removed = {row.id for row in rows_for(write.sql, _REMOVED, ids)}
+            named = list({entry.site for entry in entries})
+            blocked = {row.name for row in rows_for(write.sql, _BLOCKED, named)}
+            removed |= {entry.id for entry in entries if entry.site in blocked}
             _save(write, [version for version in versions if version.id not in removed])
             _enter(write, [entry for entry in entries if entry.id not in removed])
             return changed_sites

@@ -37,7 +37,6 @@ class Shelved:
     live: bool
     location: Location | None
     first_tick: int
-    last_tick: int
 
 
 class Library:
@@ -113,4 +112,4 @@ def _shelved(row: Row[Any], copies: list[str]) -> Shelved:
         copies=tuple(copies[:_LISTED_COPIES]),
     )
     location = Location(row.file, row.offset, row.length) if row.file else None
-    return Shelved(doc, bool(row.live), location, row.stored // PER_TICK, row.changed)
+    return Shelved(doc, bool(row.live), location, row.stored // PER_TICK)

@@ -89,7 +89,7 @@ def take_offers(
 
 def _admit(offer: Offer, url: str) -> _Known:
     state = State.SKIPPED if offer.cause else State.NEW
-    priority = offer.priority + REVISIT * offer.lifted
+    priority = _banded(offer.priority, offer.lifted)
     return _Known(site_of(url), state, offer.cause, not offer.cause, priority, offer.depth)
 
 
@@ -127,10 +127,20 @@ def _improve(row: _Known, offer: Offer) -> dict[str, Any]:
     if row.state == State.SKIPPED and _reopens(row.cause, offer):
         row.state, row.cause, row.queued = State.NEW, None, True
         change |= {"state": row.state, "cause": None, "queued": True}
-    elif row.state != State.NEW or not (offer.revises or offer.priority > row.priority):
+    elif row.state != State.NEW or not (
+        offer.revises or offer.priority > within_band(row.priority)
+    ):
         return change
-    row.priority = offer.priority
-    return change | {"priority": offer.priority, "heritage": offer.heritage}
+    row.priority = _banded(offer.priority, lifted=row.priority > REVISIT)
+    return change | {"priority": row.priority, "heritage": offer.heritage}
+
+
+def within_band(priority: float) -> float:
+    return priority - REVISIT if priority > REVISIT else priority
+
+
+def _banded(priority: float, lifted: bool) -> float:
+    return REVISIT + max(priority, 1e-6) if lifted else priority
 
 
 def _reopens(cause: str | None, offer: Offer) -> bool:

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from sqlalchemy import Connection, Double, cast, create_engine, func, make_url, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from jujiao.core.errors import JujiaoError
+from jujiao.core.errors import JujiaoError, UnavailableError
 from jujiao.store.database import Database
 
 _CONNECT_SECONDS = 10
@@ -105,7 +105,7 @@ class _Hold:
     def check(self) -> None:
         with self._turn:
             if self._sql.invalidated:
-                raise DBAPIError(None, None, ConnectionError(f"the {self._job} lock was lost"))
+                raise UnavailableError(f"the {self._job} lock was lost")
             self._sql.exec_driver_sql("SELECT 1")
 
     def release(self) -> None:

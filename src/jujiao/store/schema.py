@@ -145,6 +145,7 @@ pages = Table(
     _required("indexed", BigInteger),
 )
 Index("pages_by_site", pages.c.site)
+Index("pages_by_file", pages.c.file)
 Index("pages_by_change", pages.c.changed)
 
 # Apart from `pages`, so that scanning and updating that table never moves the text.
@@ -195,3 +196,4 @@ _partial("pages_ungrouped", is_ungrouped, pages.c.stored)
 _partial("pages_copies", pages.c.original.is_not(None), pages.c.original)
 _partial("pages_doubted", pages.c.doubted_at.is_not(None), pages.c.doubted_at)
 _partial("pages_marked", pages.c.mark.is_not(None), pages.c.mark)
+_partial("pages_filed", pages.c.filed.is_not(None), pages.c.filed)

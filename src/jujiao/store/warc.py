@@ -13,7 +13,7 @@ from uuid import uuid4
 from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
-from jujiao.core.pages import Capture
+from jujiao.core.pages import TRANSFER_HEADERS, Capture
 
 _GZIP = 16 + zlib.MAX_WBITS
 _LEVEL = 3
@@ -21,7 +21,6 @@ _HTTP = "application/http; msgtype=response"
 _NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 # The bytes may differ, by a clock or an advert, so the standard's other profile would be untrue.
 _SAME_TEXT = "urn:jujiao:revisit:same-text"
-_TRANSFER_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 
 
 def record_of(capture: Capture) -> bytes:
@@ -117,7 +116,7 @@ def _capture(record: Any, url: str) -> Capture | PageError:
     headers = tuple(
         (name, value)
         for name, value in record.http_headers.headers
-        if name.lower() not in _TRANSFER_HEADERS
+        if name.lower() not in TRANSFER_HEADERS
     )
     return Capture(url, body, headers, int(record.http_headers.get_statuscode()), time)
 

@@ -84,6 +84,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("pages_by_change", "pages", ["changed"], unique=False)
+    op.create_index("pages_by_file", "pages", ["file"], unique=False)
     op.create_index("pages_by_site", "pages", ["site"], unique=False)
     op.create_index(
         "pages_copies",
@@ -100,6 +101,14 @@ def upgrade() -> None:
         unique=False,
         sqlite_where=sa.text("doubted_at IS NOT NULL"),
         postgresql_where=sa.text("doubted_at IS NOT NULL"),
+    )
+    op.create_index(
+        "pages_filed",
+        "pages",
+        ["filed"],
+        unique=False,
+        sqlite_where=sa.text("filed IS NOT NULL"),
+        postgresql_where=sa.text("filed IS NOT NULL"),
     )
     op.create_index(
         "pages_marked",

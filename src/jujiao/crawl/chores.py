@@ -1,0 +1,18 @@
+"""Something to do now and then: the longer it takes, the less often."""
+
+import time
+from collections.abc import Callable
+
+_SHARE_OF_TIME = 0.03
+
+
+class Chore:
+    def __init__(self, work: Callable[[], object], seconds: float) -> None:
+        self._work, self._seconds = work, seconds
+        self._next = 0.0
+
+    def if_due(self) -> None:
+        if (started := time.monotonic()) >= self._next:
+            self._work()
+            taken = time.monotonic() - started
+            self._next = started + max(self._seconds, taken / _SHARE_OF_TIME)
