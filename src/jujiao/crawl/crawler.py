@@ -20,8 +20,8 @@ from jujiao.store.leases import LeaseLostError, Leases
 
 _POLL_SECONDS = 0.5
 _GRACE_SECONDS = 2.0
-# While more pages are being parsed, a batch is given this long to grow: each costs an fsync.
-_GATHER_SECONDS = 0.04
+# While more pages are on their way, a batch is given this long to grow: each costs an fsync.
+_GATHER_SECONDS = 0.05
 _DRAWN_PAGES = 8
 
 
@@ -104,11 +104,14 @@ class Crawler:
         return not self._dispatcher.busy and all(site.spent for site in sites)
 
     async def _wait(self) -> None:
+        dispatcher = self._dispatcher
         with suppress(TimeoutError):
             async with asyncio.timeout(_POLL_SECONDS / 2):
-                await self._dispatcher.news.wait()
-        if not self._scheduler.ordered and self._dispatcher.parsing:
-            await asyncio.sleep(_GATHER_SECONDS)
+                await dispatcher.news.wait()
+            async with asyncio.timeout(_GATHER_SECONDS):
+                while dispatcher.expects_more:
+                    dispatcher.news.clear()
+                    await dispatcher.news.wait()
 
     async def _record(self) -> set[str]:
         results = self._dispatcher.take_results()

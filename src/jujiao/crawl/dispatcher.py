@@ -67,9 +67,8 @@ class Dispatcher:
         return bool(self.under_way or self._tasks)
 
     @property
-    def parsing(self) -> bool:
-        """Whether more pages have arrived than have results."""
-        return self._arrived > len(self._results)
+    def expects_more(self) -> bool:
+        return self.under_way > len(self._results)
 
     def take_results(self) -> list[Result]:
         if self._failure:
