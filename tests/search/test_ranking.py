@@ -125,3 +125,12 @@ def test_hidden_pages_are_counted_and_shown_on_request(tmp_path):
     assert results.facets["site"][0].count == 1
     results = searcher.search("cat", hidden=True)
     assert ([hit.hidden for hit in results.hits], results.hidden) == ([True, False], 0)
+
+
+def test_a_prior_counts_the_same_whether_or_not_all_pages_share_it(tmp_path):
+    def score(name, own, other):
+        docs = [doc("cat", "cat", weight=own), doc("dog", "dog", weight=other)]
+        return searcher_of(tmp_path / name, docs).search("cat").hits[0].score
+
+    assert score("shared", 3, 3) == pytest.approx(score("apart", 3, 1), rel=1e-5)
+    assert score("heavy", 3, 3) == pytest.approx(score("plain", 1, 1) * 3**0.4, rel=1e-5)

@@ -1,13 +1,15 @@
 """Searching one commit of the embedded index."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, cast
 
 import tantivy
 
 from jujiao.index.base import EXACT_GROUPS, Matches, Scored
-from jujiao.index.clauses import GROUPED, Clause, Ids, Signal, Slot, every
+from jujiao.index.clauses import EVERYTHING, GROUPED, Clause, Ids, Signal, Slot, every
 from jujiao.index.embedded_schema import query_of, scored_query_of
 from jujiao.index.records import Record
 
@@ -28,11 +30,13 @@ class TantivySnapshot:
         if by_date:
             found = self._searcher.search(query_of(match), limit, order_by_field="published")
         else:
+            weights = None if self._common_weight else "prior"
             query = scored_query_of(match, signals)
-            found = self._searcher.search(query, limit, weight_by_field="prior")
+            found = self._searcher.search(query, limit, weight_by_field=weights)
         hits = found.hits  # Each reading makes them anew.
         addresses = [address for _, address in hits]
-        scores = [0.0 if by_date else score for score, _ in hits]
+        weight = 0.0 if by_date else self._common_weight or 1.0
+        scores = [weight * score for score, _ in hits]
         ids = self._column("id", addresses)
         groups = self._column("group", addresses) if self._has_groups else ids
         best = list(map(Scored, ids, groups, scores))
@@ -70,6 +74,17 @@ class TantivySnapshot:
 
     def size(self) -> int:
         return self._searcher.num_docs
+
+    @cached_property
+    def _common_weight(self) -> float | None:
+        """What the `prior` field multiplies by, if that is the same for every page.
+
+        It is in an import without links. Weighting page by page makes scoring two thirds slower.
+        """
+        request = {"priors": {"stats": {"field": "prior"}}}
+        priors = self._searcher.aggregate(query_of(EVERYTHING), request)["priors"]
+        is_common = priors["count"] and priors["min"] == priors["max"]
+        return math.log2(2 + priors["min"]) if is_common else None
 
     def _column(self, name: str, addresses: list[tantivy.DocAddress]) -> list[int]:
         return cast(list[int], self._searcher.fast_field_values(name, addresses))
