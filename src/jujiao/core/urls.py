@@ -16,7 +16,14 @@ _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://([^/?]*)")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _ACTIVE_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
-_ESCAPE = re.compile(r"%[0-9a-fA-F]{2}")
+# Most links are written just as a browser would send them, and need no parser.
+_ALREADY_NORMAL = re.compile(
+    r"https?://(?:[a-z0-9]++[.-])*+[a-z]++"
+    r"(?:/(?!\.|%2)[\w.~%+,;=:-]*+)++(?:\?[\w.~%+,;=:&/-]*+)?",
+    re.ASCII,
+)
+# In capitals, a byte beyond ASCII has its one form.
+_ESCAPE = re.compile(r"%(?![89A-F][0-9A-F])[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _SESSION = r"jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken"
 _PATH_SESSION = re.compile(rf";(?:{_SESSION})=[^/;]*", re.IGNORECASE)
@@ -32,6 +39,8 @@ def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
 
     Credentials are dropped: a page must not make the crawler log in anywhere.
     """
+    if len(href) <= limits.URL_LENGTH and _ALREADY_NORMAL.fullmatch(href):
+        return href
     href = href.partition("#")[0] + "#" * ("#" in href)
     if not href.isascii():
         path, mark, query = href.partition("?")

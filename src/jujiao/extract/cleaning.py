@@ -17,11 +17,11 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uff
 
 def clean_line(text: str) -> str:
     """Running text on one line."""
-    if not text.isascii():
-        text = _strip_pinyin(text.strip())
-        if ("\n" in text or "\r" in text) and _HAS_HAN.search(text):
-            text = _BREAK_IN_HAN.sub("", text)
     line = text.strip()
+    if not line.isascii():
+        line = _strip_pinyin(line)
+        if ("\n" in line or "\r" in line) and _HAS_HAN.search(line):
+            line = _BREAK_IN_HAN.sub("", line)
     if line.isprintable() and "  " not in line:
         return line
     line = " ".join(line.split())
@@ -36,7 +36,8 @@ def _strip_pinyin(text: str) -> str:
 def clean_code(text: str) -> str:
     """Preformatted text, which keeps its lines and their indents."""
     lines = [line.rstrip() for line in _COLOUR_CODE.sub("", text).splitlines()]
-    code = _INVISIBLE.sub("", "\n".join(lines)).strip("\n")
+    code = "\n".join(lines)
+    code = (code if "".join(lines).isprintable() else _INVISIBLE.sub("", code)).strip("\n")
     return code if code.isascii() else _strip_pinyin(code)
 
 

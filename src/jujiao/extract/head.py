@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from html import unescape
 from typing import Any
@@ -18,6 +18,7 @@ _SITE_TYPES = frozenset(
     "WebSite Organization NewsMediaOrganization BreadcrumbList SiteNavigationElement ImageObject "
     "WPHeader WPFooter WPSideBar".split()
 )
+_DECLARING = 'meta, title, base, link[rel="canonical" i], script[type*="ld+json" i], time'
 _MAX_THINGS = 100
 _WEAK_TYPES = frozenset(("WebPage", "Person", "VideoObject", "ItemList"))
 
@@ -42,16 +43,12 @@ class Head:
     """Each meta tag's contents, by its name in lower case."""
     things: list[dict[str, Any]] = field(default_factory=list)
     """The JSON-LD objects."""
+    subject: dict[str, Any] = field(default_factory=dict)
+    """The one of them that the page is about."""
 
     def meta(self, *names: str) -> Iterator[str]:
         for name in names:
             yield from self.metas.get(name, ())
-
-    @property
-    def subject(self) -> dict[str, Any]:
-        """The JSON-LD object that the page is about."""
-        own = [thing for thing in self.things if not _SITE_TYPES & types_of(thing)]
-        return min(own, key=lambda thing: bool(_WEAK_TYPES & types_of(thing)), default={})
 
     def values(self, key: str, thing: dict[str, Any] | None = None) -> list[str]:
         """A key's values, by default the subject's. An object or a reference gives its name."""
@@ -80,27 +77,28 @@ def types_of(thing: dict[str, Any]) -> set[str]:
 def read_head(tree: LexborHTMLParser) -> Head:
     """Sloppy pages have these tags anywhere, so the whole tree is searched."""
     head = Head(language=(tree.root and tree.root.attributes.get("lang")) or "")
-    for node in tree.css("meta, title, base, link, script, time"):
-        attribute = node.attrs.get
+    for node in tree.css(_DECLARING):
+        attribute = node.attributes.get
         match node.tag:
             case "meta":
-                _read_meta(head, node)
+                _read_meta(head, node, attribute)
             case "title" if not head.title and node.parent and node.parent.tag != "svg":
                 head.title = clean_line(node.text())
             case "base" if not head.base:
                 head.base = attribute("href") or ""
-            case "link" if (attribute("rel") or "").lower() == "canonical":
+            case "link":
                 head.canonical = head.canonical or attribute("href") or ""
-            case "script" if "ld+json" in (attribute("type") or "").lower():
+            case "script":
                 head.things += _things(node.text())
             case "time":
                 head.times.append(attribute("datetime") or "")
     del head.things[_MAX_THINGS:]
+    own = [thing for thing in head.things if not _SITE_TYPES & types_of(thing)]
+    head.subject = min(own, key=lambda thing: bool(_WEAK_TYPES & types_of(thing)), default={})
     return head
 
 
-def _read_meta(head: Head, node: LexborNode) -> None:
-    attribute = node.attributes.get
+def _read_meta(head: Head, node: LexborNode, attribute: Callable[[str], str | None]) -> None:
     content = attribute("content") or ""
     if (attribute("http-equiv") or "").strip().lower() == "refresh":
         if not head.refresh and (match := _REFRESH.match(content)):
@@ -108,9 +106,9 @@ def _read_meta(head: Head, node: LexborNode) -> None:
             in_noscript = node.parent is not None and node.parent.tag == "noscript"
             head.refresh = Refresh(match[2].strip(), seconds, in_noscript)
     elif content := clean_line(content):
-        names = {(attribute(key) or "").strip().lower() for key in ("name", "property", "itemprop")}
-        for name in sorted(names - {""}):
-            head.metas[name].append(content)
+        for key in "name", "property", "itemprop":
+            if name := attribute(key):
+                head.metas[name.strip().lower()].append(content)
 
 
 def _things(source: str) -> list[dict[str, Any]]:

@@ -11,7 +11,6 @@ from selectolax.lexbor import LexborHTMLParser
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Page
 from jujiao.extract.bylines import find_author, find_published
-from jujiao.extract.cleaning import width_of
 from jujiao.extract.content import Content, find_content
 from jujiao.extract.directives import AGENTS, obey
 from jujiao.extract.head import Head, read_head
@@ -64,7 +63,7 @@ def read_html(
 
     base = (head.base and Resolver(url, encoding).url(head.base)) or url
     resolver = Resolver(base, encoding)
-    width = sum(width_of(line.text) for line in layout.lines[:_STUB_WIDTH])
+    width = sum([line.width for line in layout.lines[:_STUB_WIDTH]])
     is_stub, is_blank = width < _STUB_WIDTH, width < _BLANK_WIDTH
     refresh = head.refresh if head.refresh and (is_blank or not head.refresh.in_noscript) else None
     onward = one_per_target(bare_links([refresh.href] if refresh else [], resolver), url)
@@ -74,7 +73,7 @@ def read_html(
         url,
         title=title.text,
         text=text,
-        markdown=to_markdown(content.main, layout.boxes),
+        markdown=to_markdown(content.main),
         aside=text_of(content.aside),
         language=language_of(f"{title.text}\n{text}", head.language),
         author=find_author(head, nearby),

@@ -52,6 +52,8 @@ class Box:
 @dataclass(slots=True, eq=False)
 class Line:
     text: str
+    width: int
+    """As `width_of` gives it."""
     box: Box
     linked: int
     """How many of its characters are in links to other pages."""
@@ -61,6 +63,7 @@ class Line:
 @dataclass(slots=True, eq=False)
 class Anchor:
     href: str
+    rel: str | None
     node: LexborNode
     line: int
     offset: int
@@ -91,8 +94,8 @@ def lay_out(root: LexborNode | None) -> Layout:
     def end_line() -> None:
         nonlocal size, linked
         raw = "".join(parts)
-        if not raw.isspace() and (text := clean_code(raw) if code_depth else clean_line(raw)):
-            lines.append(Line(text, box, linked, code_depth > 0))
+        if text := clean_code(raw) if code_depth else clean_line(raw):
+            lines.append(Line(text, len(text.encode()), box, linked, code_depth > 0))
         if anchor:
             anchor.parts.append(" ")
         parts.clear()
@@ -138,7 +141,7 @@ def lay_out(root: LexborNode | None) -> Layout:
             elements.append(node)
             box = Box(tag, box, len(lines))
             if tag == "td" or tag == "th":
-                _take_column(box, node.attrs.get("colspan"))
+                _take_column(box, node.attributes.get("colspan"))
             elif tag == "textarea":
                 # Sites keep markup here for a script to show later.
                 parts.append(_TAG.sub(" ", node.text()))
@@ -158,11 +161,12 @@ def lay_out(root: LexborNode | None) -> Layout:
             elif parts:
                 end_line()
         elif tag == "a" or tag == "area":
-            href = node.attrs.get("href") or "#"
+            attributes = node.attributes
+            href = attributes.get("href") or "#"
             if href[0] != "#" or not _is_permalink_sign(node):
                 stack.append((node.next, box, anchor))
                 if href[0] != "#":
-                    anchor = Anchor(href, node, len(lines), size, [])
+                    anchor = Anchor(href, attributes.get("rel"), node, len(lines), size, [])
                     anchors.append(anchor)
                 node = node.first_child
                 continue
@@ -183,9 +187,9 @@ def _take_column(cell: Box, span: str | None) -> None:
 
 def _unseen_anchors(root: LexborNode, line: int) -> list[Anchor]:
     return [
-        Anchor(href, node, line, 0, [])
+        Anchor(href, node.attributes.get("rel"), node, line, 0, [])
         for node in root.traverse()
-        if node.tag == "a" and (href := node.attrs.get("href"))
+        if node.tag == "a" and (href := node.attributes.get("href"))
     ]
 
 

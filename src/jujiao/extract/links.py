@@ -1,6 +1,7 @@
 """The links that a page offers, one for each target."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 from functools import lru_cache
 from itertools import accumulate
@@ -9,7 +10,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from jujiao.core import limits
 from jujiao.core.pages import Link
-from jujiao.core.urls import id_of, resolve
+from jujiao.core.urls import id_of, is_web, resolve
 from jujiao.extract.cleaning import clean_line
 from jujiao.extract.layout import Anchor, Layout, Line
 from jujiao.extract.scripts import urls_in_script
@@ -18,9 +19,11 @@ _CONTEXT_EACH_SIDE = 50
 _ANCHOR_LENGTH = 200
 _ANCHOR_DRIFT = 2000
 _SCRIPT_LENGTH = 50_000
+_ANY_BASE = "http://unused/"
 _WRITTEN_URL = re.compile(r"https?://[A-Za-z0-9][\w.~:/?#@!$&*+,;=%-]*[\w/=]", re.ASCII)
 # Such a link leads to the same place from every page of a folder.
-_FOLDER_WIDE = re.compile(r"https?://|[\w./][^:]*$")
+_FOLDER_WIDE = re.compile(r"[\w./][^:]*+$")
+_SITE_WIDE = re.compile(r"/(?![/\\\s])")
 
 
 class Resolver:
@@ -31,12 +34,20 @@ class Resolver:
         self._folder = base.partition("?")[0].rpartition("/")[0] + "/"
         if self._folder.endswith("//"):
             self._folder = base
+        self._origin = (resolve("/", base) or "").removesuffix("/")
         self._encoding = encoding
 
     def target(self, href: str) -> tuple[int, str] | None:
-        """The id and the URL that an href leads to."""
+        """The id and the URL that an href leads to.
+
+        Pages share most of their links, so the cache is given no more of the base than matters.
+        """
         if len(href) > limits.URL_LENGTH:
             return None
+        if is_web(href):
+            return _target(href, _ANY_BASE, self._encoding)
+        if self._origin and _SITE_WIDE.match(href):
+            return _target(self._origin + href, _ANY_BASE, self._encoding)
         base = self._folder if _FOLDER_WIDE.match(href) else self._base
         return _target(href, base, self._encoding)
 
@@ -80,19 +91,22 @@ def written_links(text: str, resolver: Resolver) -> Iterator[Link]:
             yield Link(*target, context=_around(text, *match.span()))
 
 
-def anchor_links(layout: Layout, content: Set[Line], resolver: Resolver) -> Iterator[Link]:
+def anchor_links(layout: Layout, main: Set[Line], resolver: Resolver) -> Iterator[Link]:
     lines = layout.lines
+    content = {number for number, line in enumerate(lines) if line in main}
     text = " ".join([line.text for line in lines])
     starts = [0, *accumulate([len(line.text) + 1 for line in lines])]
-    for href, (in_content, anchor) in _best_anchors(layout, content).items():
-        label = _label(anchor)
-        line_start = starts[anchor.line]
-        latest = min(line_start + anchor.offset, starts[min(anchor.line + 1, len(lines))])
-        found = text.rfind(label, max(line_start, latest - _ANCHOR_DRIFT), latest + len(label))
-        start = latest if found < 0 else found
-        context = _around(text, start, start + len(label))
+    starts.append(starts[-1])  # An anchor may stand after the last line.
+    for href, anchor in _best_anchors(layout, content).items():
         if target := resolver.target(href) or _script_target(anchor.href, resolver):
-            yield Link(*target, label, context, in_content)
+            label = _label(anchor)
+            start = starts[anchor.line]
+            if anchor.offset:
+                latest = min(start + anchor.offset, starts[anchor.line + 1])
+                found = text.rfind(label, max(start, latest - _ANCHOR_DRIFT), latest + len(label))
+                start = latest if found < 0 else found
+            context = _around(text, start, start + len(label))
+            yield Link(*target, label, context, anchor.line in content)
 
 
 def _script_target(href: str, resolver: Resolver) -> tuple[int, str] | None:
@@ -101,48 +115,45 @@ def _script_target(href: str, resolver: Resolver) -> tuple[int, str] | None:
     return next(filter(None, map(resolver.target, urls_in_script(href))), None)
 
 
-def _best_anchors(layout: Layout, content: Set[Line]) -> dict[str, tuple[bool, Anchor]]:
+def _best_anchors(layout: Layout, content: Set[int]) -> dict[str, Anchor]:
     """Manuals link to one page hundreds of times, so the choice comes before the costly work."""
-    lines = layout.lines
-    best: dict[str, tuple[bool, Anchor]] = {}
-    merits: dict[str, tuple[bool, bool, int]] = {}
-    for anchor in layout.anchors:
-        href, fragment, _ = anchor.href.partition("#")
-        in_content = anchor.line < len(lines) and lines[anchor.line] in content
+
+    def merit(anchor: Anchor) -> tuple[bool, bool, int]:
         # A link to a part of a page names that part, not the page.
-        merit = (in_content, not fragment, len("".join(anchor.parts).strip()))
-        if (href not in merits or merit > merits[href]) and not _is_nofollow(anchor):
-            merits[href] = merit
-            best[href] = (in_content, anchor)
-    return best
+        return anchor.line in content, "#" not in anchor.href, len("".join(anchor.parts).strip())
 
-
-def _is_nofollow(anchor: Anchor) -> bool:
-    return "nofollow" in (anchor.node.attrs.get("rel") or "").lower()
+    by_href: dict[str, list[Anchor]] = defaultdict(list)
+    for anchor in layout.anchors:
+        if not anchor.rel or "nofollow" not in anchor.rel.lower():
+            by_href[anchor.href.partition("#")[0]].append(anchor)
+    return {
+        href: max(rivals, key=merit) if len(rivals) > 1 else rivals[0]
+        for href, rivals in by_href.items()
+    }
 
 
 def _label(anchor: Anchor) -> str:
     label = clean_line("".join(anchor.parts))
     if not label:
         images = (node for node in anchor.node.traverse() if node.tag in ("img", "area"))
-        alt = next(filter(None, (image.attrs.get("alt") for image in images)), "")
+        alt = next(filter(None, (image.attributes.get("alt") for image in images)), "")
         label = clean_line(alt or anchor.node.attributes.get("title") or "")
     return label[:_ANCHOR_LENGTH]
 
 
 def _around(text: str, start: int, end: int) -> str:
-    window = text[max(0, start - _CONTEXT_EACH_SIDE) : end + _CONTEXT_EACH_SIDE]
-    return window.replace("\n", " ").strip()
+    start = start - _CONTEXT_EACH_SIDE if start > _CONTEXT_EACH_SIDE else 0
+    return text[start : end + _CONTEXT_EACH_SIDE].replace("\n", " ").strip()
 
 
 def embedded_links(tree: LexborHTMLParser, resolver: Resolver) -> Iterator[Link]:
     """Links in frames, event handlers and inline scripts."""
     code: list[str] = []
     for node in tree.css("frame, iframe, script, [onclick], [onchange]"):
-        attributes = node.attributes
-        if node.tag in ("frame", "iframe"):
-            yield from bare_links([attributes.get("src") or ""], resolver, node.tag == "frame")
-        elif node.tag != "script":
+        tag, attributes = node.tag, node.attributes
+        if tag in ("frame", "iframe"):
+            yield from bare_links([attributes.get("src") or ""], resolver, tag == "frame")
+        elif tag != "script":
             code += [attributes.get("onclick") or "", attributes.get("onchange") or ""]
         elif "script" in (attributes.get("type") or "script").lower():
             code.append(node.text())

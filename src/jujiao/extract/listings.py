@@ -31,7 +31,8 @@ _ATTRIBUTE = re.compile(r"""\s(rel|href)\s*=\s*["']([^"']*)""")
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\w{1,8});")
 _ENTRIES = {"url", "sitemap", "item", "entry"}
 _DATES = {"lastmod", "updated", "pubdate", "dc:date"}
-_FEED_TYPE = re.compile(rb"application/(?:rss|atom)\+xml", re.IGNORECASE)
+_FEED_TYPE = re.compile(rb"\+(?<=(?:/rss|atom)\+)xml", re.IGNORECASE)
+"""It starts with the one sign that has no case, which is found quickly."""
 
 
 @dataclass(frozen=True, slots=True)

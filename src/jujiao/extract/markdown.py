@@ -1,6 +1,7 @@
 """Lines as Markdown, with their headings, lists, quotes, code and tables."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -28,9 +29,9 @@ class _Place(NamedTuple):
 _TOP = _Place()
 
 
-def to_markdown(lines: Sequence[Line], boxes: Sequence[Box]) -> str:
+def to_markdown(lines: Sequence[Line]) -> str:
     """Empty if the lines are only paragraphs, which the plain text holds as well."""
-    places = _places(boxes)
+    places = _places(_boxes_around(lines))
     if all(places[line.box] is _TOP and not line.is_code for line in lines):
         return ""
     blocks: list[str] = []
@@ -42,13 +43,24 @@ def to_markdown(lines: Sequence[Line], boxes: Sequence[Box]) -> str:
     return "".join(blocks).lstrip("\n")
 
 
+def _boxes_around(lines: Sequence[Line]) -> list[Box]:
+    """Parents before their children."""
+    boxes: dict[Box, None] = {}
+    for line in lines:
+        box: Box | None = line.box
+        new = []
+        while box and box not in boxes:
+            new.append(box)
+            box = box.parent
+        while new:
+            boxes[new.pop()] = None
+    return list(boxes)
+
+
 def _places(boxes: Sequence[Box]) -> dict[Box | None, _Place]:
     places: dict[Box | None, _Place] = {None: _TOP}
-    # A table with a long cell lays out a page, and holds no data.
-    layouts = {
-        _table_of(box) for box in boxes if box.tag == "td" and box.end - box.start > _MAX_CELL_LINES
-    }
-    for box in reversed(boxes):
+    layouts = _layout_tables([box for box in boxes if box.tag in ("td", "th")])
+    for box in boxes:
         place = places[box.parent]
         if box.tag in _STRUCTURAL:
             if box.tag == "li":
@@ -64,6 +76,13 @@ def _places(boxes: Sequence[Box]) -> dict[Box | None, _Place]:
                 place = _Place("", "", None, box, _table_of(box))
         places[box] = place
     return places
+
+
+def _layout_tables(cells: list[Box]) -> set[Box | None]:
+    """A table with a long cell, or with only one, lays out a page and holds no data."""
+    counts = Counter(map(_table_of, cells))
+    long = {_table_of(cell) for cell in cells if cell.end - cell.start > _MAX_CELL_LINES}
+    return long | {table for table, count in counts.items() if count == 1}
 
 
 def _table_of(cell: Box) -> Box | None:

@@ -53,6 +53,12 @@ def field_name(name: str) -> str:
     return re.sub(r"[\W_]+", "_", spaced.lower()).strip("_")
 
 
+@lru_cache(maxsize=1024)
+def _is_wanted(raw_name: str) -> bool:
+    name = field_name(raw_name)
+    return bool(name) and not _UNWANTED.fullmatch(name)
+
+
 def find_fields(
     url: str, tree: LexborHTMLParser, head: Head, wrappers: Sequence["Wrapper"]
 ) -> tuple[Field, ...]:
@@ -63,7 +69,7 @@ def find_fields(
         record.setdefault(field_name(name), []).extend(values)
     for raw_name, values in (*citation, *_linked_values(head), *open_graph):
         name = field_name(raw_name)
-        if name and not record.get(name) and not _UNWANTED.fullmatch(name):
+        if _is_wanted(raw_name) and not record.get(name):
             record[name] = values
     return as_fields(record.items())
 
@@ -113,7 +119,8 @@ def _meta_values(head: Head, prefixes: tuple[str, ...]) -> list[tuple[str, list[
 def _linked_values(head: Head) -> Iterator[tuple[str, list[str]]]:
     subject = head.subject
     for key in list(subject)[:_FIELDS_PER_SOURCE]:
-        yield key, head.values(key)
+        if _is_wanted(key):
+            yield key, head.values(key)
     for key in _NESTED:
         parts = subject.get(key)
         part = parts[0] if isinstance(parts, list) and parts else parts

@@ -59,7 +59,8 @@ _BY_WORD = {
     Role.SIDE: r"\w*sidebar\w*|aside|rail|widget",
     Role.CONTENTS: r"toc|toctree|\w*indextable|contentstable",
 }
-_PATTERNS = {role: re.compile(pattern) for role, pattern in _BY_WORD.items()}
+_PRECEDENCE = list(_BY_WORD)
+_TELLING_WORD = re.compile("|".join(f"({pattern})" for pattern in _BY_WORD.values()))
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NO_NAME = re.compile(
     r"^(?:tag|category)-.*|(?<![a-z])(?:has|no|with|is|of)[-_].*"  # what it has, not what it is
@@ -100,7 +101,7 @@ def _role_by_names(tag: str, classes: str, identifier: str) -> Role:
         return Role.HIDDEN
     # Late in a long list, `by-author` or `tags-news` only qualifies the box.
     roles[2:-1] = [role for role in roles[2:-1] if role is not Role.EXTRA]
-    return next((role for role in _PATTERNS if role in roles), Role.PLAIN)
+    return _first_of(roles) or Role.PLAIN
 
 
 @lru_cache(maxsize=16384)
@@ -108,13 +109,19 @@ def _role_of_name(name: str) -> Role | None:
     """What one class or id tells, if anything."""
     if name in _HIDING_CLASSES:
         return Role.HIDDEN
-    if not any(map(_role_of_word, _WORD.findall(name))):
+    roles = list(map(_role_of_word, _WORD.findall(name)))
+    if not any(roles):
         return Role.PLAIN if _TEXT_CLASS.fullmatch(name) else None
-    roles = [_role_of_word(word) for word in _WORD.findall(_NO_NAME.sub("", name))]
-    return next((role for role in _PATTERNS if role in roles), None)
+    if (own := _NO_NAME.sub("", name)) != name:
+        roles = list(map(_role_of_word, _WORD.findall(own)))
+    return _first_of(roles)
 
 
 @lru_cache(maxsize=16384)
 def _role_of_word(word: str) -> Role | None:
-    word = word.lower()
-    return next((role for role, pattern in _PATTERNS.items() if pattern.fullmatch(word)), None)
+    match = _TELLING_WORD.fullmatch(word.lower())
+    return _PRECEDENCE[match.lastindex - 1] if match and match.lastindex else None
+
+
+def _first_of(roles: list[Role | None]) -> Role | None:
+    return next(filter(roles.__contains__, _PRECEDENCE), None)

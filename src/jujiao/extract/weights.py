@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
-from jujiao.extract.cleaning import width_of
 from jujiao.extract.layout import Box, Layout
 from jujiao.extract.roles import TEXT_ROLES, Role
 
@@ -50,7 +49,7 @@ class Weights:
 
 def weigh(layout: Layout, headline: int | None, is_thread: bool) -> Weights:
     lines = layout.lines
-    widths = [width_of(line.text) for line in lines]
+    widths = [line.width for line in lines]
     shares = [line.linked / len(line.text) for line in lines]
     is_link = [share >= _LINK_SHARE for share in shares]
     prose = [
