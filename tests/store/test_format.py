@@ -50,6 +50,11 @@ def test_edits_keep_comments_and_order(collection):
     }
 
 
+def test_a_name_may_be_typed_in_any_case_and_width(collection):
+    collection.editor.write("jujiao.toml", 'strategy = "Depth"\nsegmenter = "ｆｅｗｅｓｔ"')
+    assert (collection.settings.strategy, collection.settings.segmenter) == ("depth", "fewest")
+
+
 def test_a_setting_never_lands_inside_a_table(collection):
     collection.editor.write(
         "jujiao.toml", '[[categories]]\nname = "a"\n\n[[categories]]\nname = "b"\n'

@@ -50,6 +50,16 @@ def test_bad_lines_are_named_and_the_rest_go_in(collection, tmp_path, problems, 
     assert sorted(found(collection, "otter")) == ["doi:10.1/x", "http://a.test/1"]
 
 
+def test_dates_are_read_as_people_write_them_unless_they_are_unclear(
+    collection, tmp_path, problems
+):
+    dates = ["2024-03-05T10:00:00Z", "2024/3/5", "２０２４年3月5日", "March 5, 2024", "03/05/2024"]
+    rows = [{"url": f"a.test/{n}", "text": prose(n), "published": d} for n, d in enumerate(dates)]
+    collection.import_paths(write_rows(tmp_path / "a.jsonl", rows))
+    assert [page.published for page in collection.export()] == ["2024-03-05"] * 4 + [None]
+    assert [problem.split(": ")[1] for problem in problems] == ["its date '03/05/2024' is left out"]
+
+
 def test_importing_again_changes_only_what_differs(collection, tmp_path):
     rows = [{"url": f"a.test/{n}", "text": f"at 10:00:0{n} {prose(n)}"} for n in range(2)]
     collection.import_paths(write_rows(tmp_path / "a.jsonl", rows))

@@ -1,6 +1,7 @@
 """Every setting of a collection, declared once with its default and help."""
 
 import re
+import unicodedata
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -44,6 +45,10 @@ def _is_within(category: str, parent: str) -> bool:
     return f"{category}/".startswith(f"{parent}/")
 
 
+def _name(value: object) -> object:
+    return unicodedata.normalize("NFKC", value).strip().lower() if isinstance(value, str) else value
+
+
 def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
@@ -53,6 +58,7 @@ Pattern = Annotated[str, AfterValidator(_pattern)]
 Example = Annotated[str, AfterValidator(_example)]
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")]
 HeaderValue = Annotated[str, Field(pattern=r"^[ -~]*$")]
+_AsTyped = BeforeValidator(_name)
 _OneOrMany = BeforeValidator(_listed)
 
 
@@ -132,7 +138,7 @@ class Settings(_Model):
         default=(),
         description="Categories whose words and examples, with those below, join the topic.",
     )
-    strategy: StrategyName | None = Field(
+    strategy: Annotated[StrategyName | None, _AsTyped] = Field(
         default=None, description="Which link goes next: `learned` with a topic, else `breadth`."
     )
     hard_focus: bool = Field(
@@ -178,7 +184,7 @@ class Settings(_Model):
         default=(),
         description="Non-public networks that links may lead to, beyond the seeds' sites.",
     )
-    segmenter: SegmenterName = Field(
+    segmenter: Annotated[SegmenterName, _AsTyped] = Field(
         default="statistical", description="How Chinese is cut into words."
     )
     wrappers: tuple[Wrapper, ...] = Field(

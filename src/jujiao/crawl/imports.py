@@ -4,8 +4,10 @@ import json
 import mimetypes
 import os
 import time
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,6 +17,7 @@ from jujiao.core.errors import InputError, PageError
 from jujiao.core.pages import Capture
 from jujiao.core.reports import Problem
 from jujiao.core.urls import parse_name
+from jujiao.extract.dates import date_in
 from jujiao.extract.kinds import READABLE_SUFFIXES, ROW_TYPE
 from jujiao.store.warc import captures_in
 
@@ -83,8 +86,10 @@ def _rows(path: Path) -> Iterator[tuple[str, Capture] | Problem]:
         for number, line in enumerate(_bounded_lines(lines), 1):
             name = f"{path}, line {number}"
             try:
-                if line.strip() and (capture := _row(line)):
-                    yield name, capture
+                if line.strip() and (row := _row(line)).get("change") != "deleted":
+                    if (typed := row.get("published")) and not _mend_date(row):
+                        yield Problem(name, f"its date {typed!r:.40} is left out: write YYYY-MM-DD")
+                    yield name, _capture_row(row)
             except InputError as error:
                 yield Problem(name, str(error))
 
@@ -98,7 +103,7 @@ def _bounded_lines(lines: IO[str]) -> Iterator[str]:
         yield line
 
 
-def _row(line: str) -> Capture | None:
+def _row(line: str) -> dict[str, Any]:
     if len(line) > limits.BODY_BYTES:
         raise InputError(f"it is longer than {limits.BODY_BYTES} characters")
     try:
@@ -111,13 +116,26 @@ def _row(line: str) -> Capture | None:
     if not isinstance(parsed, dict):
         raise InputError("it is not a JSON object")
     row: dict[str, Any] = {key.strip().lower(): value for key, value in parsed.items()}
-    if row.get("change") == "deleted":
-        return None
     if not isinstance(row.get("url"), str):
         raise InputError('it has no "url"')
     for key in ("title", "text"):
         if isinstance(row.get(key), list | dict):
             raise InputError(f'its "{key}" is not text')
+    return row
+
+
+def _mend_date(row: dict[str, Any]) -> bool:
+    """False if it is no date, or one that can be read in two ways, such as 03/05/2024."""
+    typed = unicodedata.normalize("NFKC", str(row["published"])).strip()[:100]
+    try:
+        found: date | None = date.fromisoformat(typed[:10])
+    except ValueError:
+        found = date_in(typed)
+    row["published"] = found and found.isoformat()
+    return found is not None
+
+
+def _capture_row(row: dict[str, Any]) -> Capture:
     body = json.dumps(row, ensure_ascii=False).encode(errors="replace")
     headers = (("Content-Type", ROW_TYPE),)
     return Capture(parse_name(row["url"]), body, headers, 200, time.time(), True)

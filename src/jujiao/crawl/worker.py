@@ -30,10 +30,12 @@ def main() -> None:
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         recipe, seconds = pickle.load(jobs)
         while True:
-            capture, role = pickle.load(jobs)
-            # With no handler the alarm ends the process, even in the middle of native code.
-            signal.setitimer(signal.ITIMER_REAL, seconds)
-            parsed = _parse(recipe, capture, role)
+            captures, role = pickle.load(jobs)
+            parsed = []
+            for capture in captures:
+                # With no handler the alarm ends the process, even in the middle of native code.
+                signal.setitimer(signal.ITIMER_REAL, seconds)
+                parsed.append(_parse(recipe, capture, role))
             signal.setitimer(signal.ITIMER_REAL, 0)
             pickle.dump(parsed, results, pickle.HIGHEST_PROTOCOL)
             results.flush()

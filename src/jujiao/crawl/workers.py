@@ -24,7 +24,9 @@ from jujiao.crawl.digests import Parsed, Recipe, Role
 
 BACKLOG_BYTES = 48 * 2**20
 """The most that is held between its arrival and its record."""
-_BACKLOG_PAGES = 256
+_BACKLOG_LOTS = 32
+_LOT_PAGES = 64
+_LOT_BYTES = 64 * 2**10
 _MOST_WORKERS = 4
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
@@ -64,23 +66,31 @@ class Workers:
 
     def map(self, jobs: Iterable[tuple[T, Capture]]) -> Iterator[tuple[T, Capture, Parsed]]:
         """Parse in order, reading ahead within the backlog's bounds."""
-        ahead: deque[tuple[T, Capture, Future[Parsed]]] = deque()
+        ahead: deque[tuple[list[tuple[T, Capture]], Future[list[Parsed]]]] = deque()
         size = 0
-        for tag, capture in jobs:
-            ahead.append((tag, capture, self.submit(capture)))
-            size += len(capture.body)
-            while size > BACKLOG_BYTES or len(ahead) > _BACKLOG_PAGES:
-                tag, capture, parsed = ahead.popleft()
-                size -= len(capture.body)
-                yield tag, capture, parsed.result()
-        yield from ((tag, capture, parsed.result()) for tag, capture, parsed in ahead)
+        for lot in _lots(jobs):
+            captures = [capture for _, capture in lot]
+            ahead.append((lot, self._threads.submit(self._parse_all, captures, Role.FILE)))
+            size += sum(len(capture.body) for capture in captures)
+            while size > BACKLOG_BYTES or len(ahead) > _BACKLOG_LOTS:
+                lot, parsed = ahead.popleft()
+                size -= sum(len(capture.body) for _, capture in lot)
+                yield from ((*job, one) for job, one in zip(lot, parsed.result(), strict=True))
+        for lot, parsed in ahead:
+            yield from ((*job, one) for job, one in zip(lot, parsed.result(), strict=True))
 
     def _parse(self, capture: Capture, role: Role) -> Parsed:
+        return self._parse_all([capture], role)[0]
+
+    def _parse_all(self, captures: list[Capture], role: Role) -> list[Parsed]:
         worker = self._take()
         try:
-            parsed = worker.parse(capture, role)
+            parsed = worker.parse(captures, role)
         except (EOFError, OSError, pickle.UnpicklingError):
-            return Parsed.failure(capture.url, _obituary(self._retire(worker)))
+            error = _obituary(self._retire(worker))
+            if len(captures) > 1:  # One at a time, to learn which it was.
+                return [self._parse(capture, role) for capture in captures]
+            return [Parsed.failure(captures[0].url, error)]
         self._idle.append(worker)
         return parsed
 
@@ -117,19 +127,33 @@ class _Worker:
         # A copy has no analyser yet, which could not be pickled.
         self._unsent: list[object] = [(replace(recipe), seconds)]
 
-    def parse(self, capture: Capture, role: Role) -> Parsed:
+    def parse(self, captures: list[Capture], role: Role) -> list[Parsed]:
         assert self.process.stdin and self.process.stdout
-        for message in (*self._unsent, (capture, role)):
+        for message in (*self._unsent, (captures, role)):
             pickle.dump(message, self.process.stdin, pickle.HIGHEST_PROTOCOL)
         self._unsent.clear()
         self.process.stdin.flush()
-        parsed: Parsed = pickle.load(self.process.stdout)
+        parsed: list[Parsed] = pickle.load(self.process.stdout)
         return parsed
 
     def stop(self) -> int:
         with suppress(OSError), self.process:
             pass
         return self.process.wait()
+
+
+def _lots(jobs: Iterable[tuple[T, Capture]]) -> Iterator[list[tuple[T, Capture]]]:
+    """Small pages travel together: waking a worker for each costs as much as reading it."""
+    lot: list[tuple[T, Capture]] = []
+    size = 0
+    for job in jobs:
+        lot.append(job)
+        size += len(job[1].body)
+        if size >= _LOT_BYTES or len(lot) == _LOT_PAGES:
+            yield lot
+            lot, size = [], 0
+    if lot:
+        yield lot
 
 
 def _obituary(status: int) -> PageError:
