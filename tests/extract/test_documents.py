@@ -118,6 +118,13 @@ def test_plain_text_keeps_its_lines_except_inside_a_chinese_sentence(encoding):
     assert [link.url for link in page.links] == ["http://a.test/x"]
 
 
+@pytest.mark.parametrize("form", ["{}\n{}", "\u3000{}\n\u3000{}", "{}\n  {}" + "\n" + "x" * 200])
+def test_a_chinese_sentence_runs_on_over_a_line_break(form):
+    text = form.format(*WRAPPED)
+    assert "搜索引擎" in read_file(text, "notes.txt").text
+    assert "搜索引擎" in read_page(f"<pre>{text}</pre>").text
+
+
 def test_markdown():
     body = "Mix **well**, then [bake](http://a.test/).\n\n- flour"
     page = read_file(f"--- \r\n\ndate: 2024-03-05\n--- \n# Bread\n\n{body}\n", "bread.md")

@@ -1,8 +1,12 @@
+import ada_url
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from jujiao.core import limits
 from jujiao.core.causes import Cause
-from jujiao.core.urls import id_of
+from jujiao.core.urls import id_of, is_web
+from jujiao.extract.links import Resolver
 from tests.support.documents import read_page
 
 PROSE = "<p>" + "The river rose through the night and covered the lower fields. " * 8 + "</p>"
@@ -98,3 +102,19 @@ def test_a_page_that_only_forwards_is_withheld_and_followed(html):
 )
 def test_a_full_page_with_a_refresh_stays_searchable(head, expected):
     assert (read_page(head + PROSE).withheld, targets(head + PROSE)) == (None, expected)
+
+
+@given(
+    st.sampled_from(["", "/", "//", "http://", "https://a.test", "http://a.test/", "http://a."]),
+    st.lists(st.sampled_from([*"/.?#%:@-_\\ \ta1A'~中", "..", "%2e", "%2F", "xn--", "0x", ":80"])),
+)
+def test_short_cuts_lead_where_the_url_standard_does(start, pieces):
+    href, base = start + "".join(pieces), "https://site.test/dir/page?q=1"
+    try:
+        url = ada_url.URL(href, base)
+    except ValueError:
+        assert Resolver(base).url(href) == ""
+        return
+    if is_web(url.href):
+        url.username = url.password = url.hash = ""
+    assert Resolver(base).url(href) == (url.href if is_web(url.href) else "")

@@ -78,5 +78,5 @@ _MEANINGS = {
     Cause.NEEDS_BROWSER: "it is empty without JavaScript, which takes the extra `browser` and "
     "Chromium",
     Cause.RESULTS: "it is a search form's list of results",
-    Cause.SOFT_404: 'it is a "page not found" page',
+    Cause.SOFT_404: 'it only says "page not found", or that the site is out of order',
 }

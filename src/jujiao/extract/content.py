@@ -4,19 +4,20 @@ Each line gets a score: prose counts for it, links and furniture against. The bo
 highest together is the content, less the furniture inside it.
 """
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from jujiao.extract.dates import date_in
+from jujiao.extract.furniture import SENTENCE_ENDS
 from jujiao.extract.layout import HEADINGS, Box, Layout, Line
 from jujiao.extract.roles import TEXT_ROLES, Role
-from jujiao.extract.threads import find_posts
+from jujiao.extract.threads import thread_lines
 from jujiao.extract.weights import Sums, Weights, weigh
 
 _LINK_COST = 0.5
 _FURNITURE_COST = 0.3
 _LABEL_WORTH = 0.1
+_SENTENCE_WORTH = 0.5
 _ABOVE_TITLE_WORTH = 0.3
 _HALF_WORTH_LINKS = 1000
 """Prose is worth half once links of this width lie between it and the title."""
@@ -31,14 +32,12 @@ _CHAPTER_FURNITURE = 0.02
 _CHAPTER_SHARE = 0.8
 _DATELINE_LENGTH = 80
 _DATELINE_DISTANCE = 2
-_REMARK_WIDTH = 60
 _LISTING_PROSE = 100
 _LISTING_WIDTH = 60
 _PARAGRAPH_WIDTH = 100
 
 _PARTS_OF_TEXT = HEADINGS | {"p", "li", "pre", "dd", "dl", "ul", "ol", "tr", "blockquote"}
 _CHAPTER_CLASSES = frozenset(("section", "chapter", "book", "part", "appendix", "preface"))
-_SENTENCE_ENDS = tuple(".!?。！？…")
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,10 +52,9 @@ def find_content(layout: Layout, headline: int | None, is_thread: bool) -> Conte
         chosen = [n for n in range(box.start, box.end) if weights.roles[n] < Role.HIDDEN]
     else:
         box, core = _best_boxes(layout, weights, headline)
-        if is_thread and (posts := find_posts(layout, weights, headline)):
-            chosen = _thread_lines(posts, layout, weights, headline)
-        else:
-            chosen = _article_lines(core, layout, weights, headline)
+        chosen = _article_lines(core, layout, weights, headline)
+        if is_thread:
+            chosen = thread_lines(layout, weights, headline, otherwise=chosen)
     taken = {headline, *chosen}
     span = range(chosen[0], chosen[-1]) if chosen else range(0)
     aside = [
@@ -79,8 +77,13 @@ def _scores(layout: Layout, weights: Weights, headline: int | None) -> list[floa
             score = 0 if role is Role.HIDDEN else -_FURNITURE_COST * width
         elif weights.is_link[number]:
             score = -_LINK_COST * width
+        elif _is_near(number, headline) and _is_dateline(layout.lines[number]):
+            score = 0
         else:
-            score = weights.prose[number] or _LABEL_WORTH * width
+            is_sentence = layout.lines[number].text.endswith(SENTENCE_ENDS)
+            score = weights.prose[number] or width * (
+                _SENTENCE_WORTH if is_sentence else _LABEL_WORTH
+            )
             if number in teasers:
                 score *= _TEASER_WORTH
         if headline is not None:
@@ -180,26 +183,6 @@ def _widths_by_role(weights: Weights, numbers: Iterable[int]) -> dict[Role, int]
     return widths
 
 
-def _thread_lines(
-    posts: list[Box], layout: Layout, weights: Weights, headline: int | None
-) -> list[int]:
-    """The question often has markup of its own, between the title and the first reply."""
-    opening = range(posts[0].start if headline is None else headline, posts[0].start)
-    numbers = {n for n in opening if weights.prose[n] and not _is_dateline(layout.lines[n])}
-    numbers.update(number for post in posts for number in range(post.start, post.end))
-    # So do remarks on a post, unlike signatures, which repeat.
-    counts = Counter(line.text for line in layout.lines)
-    numbers.update(
-        number
-        for number, line in enumerate(layout.lines)
-        if number > posts[0].start
-        and line.box.role is Role.COMMENTS
-        and weights.prose[number] > _REMARK_WIDTH
-        and counts[line.text] == 1
-    )
-    return [number for number in sorted(numbers) if weights.roles[number] in TEXT_ROLES]
-
-
 def _article_lines(box: Box, layout: Layout, weights: Weights, headline: int | None) -> list[int]:
     numbers = [n for n in range(box.start, box.end) if weights.roles[n] in TEXT_ROLES]
     linked = _link_width(box, weights, headline)
@@ -231,8 +214,8 @@ def _is_near(number: int, headline: int | None) -> bool:
 def _is_dateline(line: Line) -> bool:
     return (
         len(line.text) < _DATELINE_LENGTH
-        and line.box.tag not in ("td", "li", "pre")
-        and not line.text.endswith(_SENTENCE_ENDS)
+        and (line.box.tag not in ("td", "li", "pre") or "：" in line.text)
+        and not line.text.endswith(SENTENCE_ENDS)
         and date_in(line.text) is not None
     )
 
@@ -251,5 +234,5 @@ def _is_other_prose(number: int, line: Line, weights: Weights, content: Box, spa
         weights.prose[number] > 0
         or role is Role.COMMENTS
         or (content.holds(number) and role is not Role.HIDDEN)
-        or line.text.endswith(_SENTENCE_ENDS)
+        or line.text.endswith(SENTENCE_ENDS)
     )

@@ -36,6 +36,8 @@ class Head:
     base: str = ""
     canonical: str = ""
     language: str = ""
+    item_type: str = ""
+    """The page's own type in microdata, such as `QAPage`."""
     refresh: Refresh | None = None
     times: list[str] = field(default_factory=list)
     """The machine-readable values of its `<time>` elements."""
@@ -76,7 +78,9 @@ def types_of(thing: dict[str, Any]) -> set[str]:
 
 def read_head(tree: LexborHTMLParser) -> Head:
     """Sloppy pages have these tags anywhere, so the whole tree is searched."""
-    head = Head(language=(tree.root and tree.root.attributes.get("lang")) or "")
+    root = tree.root.attributes if tree.root else {}
+    item_type = (root.get("itemtype") or "").rpartition("/")[2]
+    head = Head(language=root.get("lang") or "", item_type=item_type)
     for node in tree.css(_DECLARING):
         attribute = node.attributes.get
         match node.tag:

@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborNode
 
 from jujiao.extract.cleaning import clean_code, clean_line
 from jujiao.extract.roles import Role, role_of
+from jujiao.extract.wrapping import mend_han_lines
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _BLOCKS = HEADINGS | frozenset(
@@ -38,6 +39,7 @@ class Box:
     start: int
     end: int = 0
     classes: str = ""
+    identifier: str = ""
     role: Role = Role.PLAIN
     column: int = 0
     """For a cell, its place in its row; for a row, the next cell's."""
@@ -94,7 +96,7 @@ def lay_out(root: LexborNode | None) -> Layout:
     def end_line() -> None:
         nonlocal size, linked
         raw = "".join(parts)
-        if text := clean_code(raw) if code_depth else clean_line(raw):
+        if text := mend_han_lines(clean_code(raw)) if code_depth else clean_line(raw):
             lines.append(Line(text, len(text.encode()), box, linked, code_depth > 0))
         if anchor:
             anchor.parts.append(" ")
@@ -116,6 +118,7 @@ def lay_out(root: LexborNode | None) -> Layout:
                 if box.end > box.start:
                     attributes = element.attributes
                     box.classes = attributes.get("class") or ""
+                    box.identifier = attributes.get("id") or ""
                     box.role = role_of(box.tag, box.classes, attributes)
                     boxes.append(box)
                 code_depth -= box.tag == "pre"

@@ -1,6 +1,7 @@
 """The way in: any capture to a `Page`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from jujiao.extract.directives import obey
 from jujiao.extract.html import read_html
 from jujiao.extract.kinds import Kind, kind_of
 from jujiao.extract.row import read_row
+from jujiao.extract.verdicts import verdict
 
 if TYPE_CHECKING:
     from jujiao.core.settings import Wrapper
@@ -42,7 +44,8 @@ def _read(capture: Capture, wrappers: Sequence["Wrapper"]) -> Page:
         case Kind.XML | Kind.MARKDOWN | Kind.TEXT:
             from jujiao.extract.texts import READERS
 
-            return READERS[kind](capture.url, _decode(capture)[1])
+            page = READERS[kind](capture.url, _decode(capture)[1])
+            return page if capture.resource else replace(page, withheld=verdict(page))
 
 
 def _decode(capture: Capture) -> tuple[str, str]:

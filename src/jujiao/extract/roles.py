@@ -56,20 +56,25 @@ _BY_WORD = {
     Role.EXTRA: r"related\w*|recommend\w*|popular|trending|promo\w*|teaser|\w*caption|credits?"
     r"|byline|author|bio|meta|date|timestamp|tags|signature|excerpt|print|disclaimer|cta|respond",
     Role.COMMENTS: r"comments?|commentlist|disqus|replies|reply",
-    Role.SIDE: r"\w*sidebar\w*|aside|rail|widget",
+    Role.SIDE: r"\w*sidebar\w*|(?:left|right)bar|aside|rail|widget",
     Role.CONTENTS: r"toc|toctree|\w*indextable|contentstable",
 }
 _PRECEDENCE = list(_BY_WORD)
 _TELLING_WORD = re.compile("|".join(f"({pattern})" for pattern in _BY_WORD.values()))
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NO_NAME = re.compile(
-    r"^(?:tag|category)-.*|(?<![a-z])(?:has|no|with|is|of)[-_].*"  # what it has, not what it is
+    r"^(?:tag|category)-.*|(?<![a-z])(?:has|no|with|is|of)[-_A-Z].*"  # what it has, not what it is
     r"|^.*[\[:].*|__(?=[a-zA-Z]{0,4}\d)\w{5}\b"  # made by a style tool
 )
 _TEXT_CLASS = re.compile(r"(?i)(?:article|entry|post|story)[-_]{0,2}(?:body|content)")
-_HIDING_CLASSES = frozenset(
-    ("hidden", "hide", "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text")
-)
+# As one word among others, these would tell nothing: `overflow-hidden`, `margin-bottom`.
+_BY_WHOLE_NAME = {
+    **dict.fromkeys(
+        "hidden hide sr-only visually-hidden visuallyhidden screen-reader-text".split(), Role.HIDDEN
+    ),
+    **dict.fromkeys(("bottom", "ft"), Role.CHROME),
+    "sign": Role.EXTRA,
+}
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 # The ids of sections and entries are made from their headings: "cookie-objects", "comments".
 _NAMED_BY_ID = frozenset(("div", "ul", "ol", "table", "td", "form", "aside"))
@@ -107,8 +112,8 @@ def _role_by_names(tag: str, classes: str, identifier: str) -> Role:
 @lru_cache(maxsize=16384)
 def _role_of_name(name: str) -> Role | None:
     """What one class or id tells, if anything."""
-    if name in _HIDING_CLASSES:
-        return Role.HIDDEN
+    if role := _BY_WHOLE_NAME.get(name.lower()):
+        return role
     roles = list(map(_role_of_word, _WORD.findall(name)))
     if not any(roles):
         return Role.PLAIN if _TEXT_CLASS.fullmatch(name) else None

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from jujiao.extract.cleaning import letters_of
 from jujiao.extract.head import Head
@@ -11,7 +12,14 @@ from jujiao.extract.roles import Role
 TITLE_LENGTH = 300
 _SEPARATOR = re.compile(
     r"\s[-–—·•»«/:]{1,2}\s|\s?[|｜丨]\s?|(?<=[^\x00-\x7f])[-_—–]{1,2}|[-_—–]{1,2}(?=[^\x00-\x7f])"
+    r"|(?<=.)(?=【)"
 )
+_TAG = re.compile(r"^(?:[\[【][^\]】]{1,12}[\]】]|\w{2,8} ?[:：]|[A-Z]\w+ (?=[A-Z].{20})) ?")
+_OFFICE = re.compile(r"[^\W\d]{0,20}(?:政府|[局厅网处]|委员会|办公室|大学|学院|中心)")
+_NOTICE_BYLINE = re.compile(
+    r"(?:发布(?:时间|日期)|日期|时间|(?:信息|文章)?来源|作者) ?[:：].*\d{4}"
+)
+_NOTICE_TITLE = re.compile(r"[^:：]{6,100}(?<!。)")
 _SEARCHED_LINES = 1500
 _DECLARED_TITLES = 4
 _DECORATION = 4
@@ -29,7 +37,11 @@ class Title:
 
 def find_title(head: Head, layout: Layout) -> Title:
     """The part of the declared title that the page also shows as a heading is its own."""
-    titles = [head.title, *head.meta("citation_title", "og:title"), *head.values("headline")]
+    titles = [
+        head.title,
+        *head.meta("citation_title", "articletitle", "og:title"),
+        *head.values("headline"),
+    ]
     declared = [title[:TITLE_LENGTH] for title in titles if title][:_DECLARED_TITLES]
     sites = {letters_of(name) for name in head.meta("og:site_name", "application-name")}
     lines = layout.lines[:_SEARCHED_LINES]
@@ -39,6 +51,12 @@ def find_title(head: Head, layout: Layout) -> Title:
     if not text or letters_of(text) in sites:
         for number, line in enumerate(lines):
             if _heading_of(line) == "h1" and not line.linked and len(line.text) <= TITLE_LENGTH:
+                return Title(line.text, number)
+    if not text or _OFFICE.fullmatch(text):
+        # Older official sites give each page the office's name, and set its title in a plain cell.
+        for number, (line, below) in enumerate(pairwise(lines)):
+            is_title = not line.linked and _NOTICE_TITLE.fullmatch(line.text)
+            if is_title and _NOTICE_BYLINE.match(below.text):
                 return Title(line.text, number)
     return Title(text)
 
@@ -55,7 +73,7 @@ def _shown_title(declared: list[str], sites: set[str], lines: list[Line]) -> Tit
             continue
         heading = _heading_of(line)
         may_show = heading or (not line.linked and 2 * len(line.text) > longest)
-        if may_show and (key := letters_of(line.text)) in parts and not _is_in_banner(line, lines):
+        if may_show and (key := _key_among(parts, line.text)) and not _is_in_banner(line, lines):
             found = headings if heading else others
             if key not in found or _rank(line) > _rank(lines[found[key]]):
                 found[key] = number
@@ -64,11 +82,23 @@ def _shown_title(declared: list[str], sites: set[str], lines: list[Line]) -> Tit
     key = max(found, key=lambda key: (_rank(lines[found[key]]), len(key)))
     # Where both halves are headings, the site's name stands above the page's.
     if rest := [other for other in headings if key + other in wholes or other + key in wholes]:
-        key = max(key, rest[0], key=lambda key: (not lines[found[key]].linked, found[key]))
+        leading = key if key + rest[0] in wholes else rest[0]
+        key = max(
+            key, rest[0], key=lambda k: (k == leading or not lines[found[k]].linked, found[k])
+        )
     if rest or any(whole.startswith(key) for whole in wholes):
-        return Title(lines[found[key]].text, found[key])
+        shown = lines[found[key]].text
+        return Title(shown if letters_of(shown) == key else _TAG.sub("", shown), found[key])
     # The last part alone may be either name, so the title keeps both.
     return Title(_without_site(declared, sites), found[key]) if 2 * len(key) > longest else None
+
+
+def _key_among(parts: set[str], text: str) -> str:
+    """A forum may put a tag before the title."""
+    key = letters_of(text)
+    if key not in parts and (tag := _TAG.match(text)):
+        key = letters_of(text[tag.end() :])
+    return key if key in parts else ""
 
 
 def _rank(line: Line) -> tuple[bool, bool]:

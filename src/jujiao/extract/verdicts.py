@@ -1,10 +1,11 @@
 """Pages that answer with status 200 and are not the page that was asked for.
 
-Both kinds are short and say what they are at the top. A page about them is longer, or has more to
+They are short and say what they are at the top. A page about them is longer, or has more to
 its title.
 """
 
 import re
+from itertools import filterfalse
 
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Page
@@ -29,6 +30,43 @@ _NOT_FOUND = re.compile(
     r"(?:可能)?(?:不存在|未找到|没有?找到|找不到|已?经?被?删除|不见|[丢走]失)了?(?:或.{2,8})?"
     r"|(?:找不到|未找到|无法找到|没有找到)(?:该|此|[您你].{1,4}的)?(?:页面|网页)"
     r")"
+)
+_STATUS = r"(?:(?:http )?(?:error )?50[0234] ?(?:error|错误)? ?)"
+_SITE = r"(?:(?:the|this|our) )?(?:web ?site|site|server|service|system|forum|board|page|database)"
+_FOR_NOW = r"(?:(?:currently|temporarily|briefly|now) )?"
+_UPKEEP = r"(?:(?:some|scheduled|routine|planned|essential) )?maintenance"
+_IN_REPAIR = (
+    # A shop may be "closed for maintenance" as well, so that alone is not enough.
+    rf"(?:(?:{_SITE}(?: is)?|(?:.{{0,30}} )?we(?: are|'re)) |(?!closed)){_FOR_NOW}"
+    r"(?:under(?:going)?|performing|doing|in|(?:down|offline|closed|unavailable) (?:for|due to))"
+    rf" {_UPKEEP}(?: (?:mode|right now|at the moment|and will be back.{{0,20}}))?"
+    rf"|.{{1,30}} is {_FOR_NOW}(?:down|offline) for {_UPKEEP}|{_UPKEEP} (?:in progress|mode)"
+    r"|本?(?:网站|站点?|系统|服务器?|论坛|平台|页面)(?:目前|当前)?"
+    r"(?:正在(?:进行)?(?:系统|例行|停机)?(?:维护|升级){1,2}中?|(?:停机)?(?:维护|升级){1,2}中"
+    r"|暂时?(?:关闭|不可用|无法访问)|繁忙)"
+)
+_BROKEN = (
+    rf"{_SITE}(?: is)? {_FOR_NOW}(?:unavailable|not available|offline|down|too busy)"
+    r"(?: right now| at the moment)?|temporarily unavailable|too many connections"
+    r"|bad gateway|gateway time-?out|something went wrong|an (?:\w+ )?error (?:has )?occurred"
+    r"|(?:internal server|database) error|database connection (?:error|failed)"
+    r"|server error in .{1,40} application|the server encountered an internal error.{0,80}"
+    r"|(?:error establishing a|(?:could ?not|can ?not|unable to) connect to(?: the)?) database"
+    r"(?: connection| server)?|there has been a critical error on (?:this|your) website"
+    r"|服务器(?:(?:内部)?错误|出错了?|开小差了)|内部服务器错误"
+    r"|数据库(?:[连链]接(?:失败|错误|出错)|错误|出错)|无法连接到?数据库|建立数据库连接时出错"
+)
+_OUT_OF_ORDER = re.compile(rf"{_APOLOGY}{_STATUS}?(?:{_IN_REPAIR}|{_BROKEN})")
+_COME_BACK = re.compile(
+    r".{0,30}(?:(?:try again|check back|come back) (?:later|soon|in )|be back|upgrading"
+    r"|稍[后候]再?(?:试|重试|访问|来)|敬请谅解|后恢复).{0,30}"
+)
+_QUESTION = re.compile(r"\?|怎么|如何|请问|\b(?:how|why|means)\b")
+_PLEASANTRY = re.compile(
+    rf"{_APOLOGY}{_STATUS}?|(?:{_SITE} )?{_UPKEEP}|(?:server )?error|(?:系统|网站)维护"
+    r"|nginx.*|apache.*|.{0,4}(?:提示|信息|公告|通知)"
+    r"|(?:we(?:'ll| will) be (?:right )?back|be right back|dear|thank"
+    r"|尊敬的|亲爱的|[您你]好).{0,30}"
 )
 _CODE_ALONE = re.compile(rf"{_CODE}(?:not found|页面)?|not found")
 _CHALLENGE = re.compile(
@@ -63,11 +101,26 @@ def verdict(page: Page) -> Cause | None:
     statements = title + opening[:_OPENING_CLAUSES] if is_bare else opening[:1]
     if _says(_NOT_FOUND, statements):
         return Cause.SOFT_404
+    if _is_out_of_order(title, opening, is_bare):
+        return Cause.SOFT_404
     if _says(_CHALLENGE, statements):
         return Cause.CHALLENGE
     if _says(_CHALLENGE_TITLE, title[:1]) and (not page.text or _says(_CHALLENGE, opening)):
         return Cause.CHALLENGE
     return None
+
+
+def _is_out_of_order(title: list[str], opening: list[str], is_bare: bool) -> bool:
+    """A page about an error may have it for a title, so the text must bear that out."""
+    first = list(filterfalse(_PLEASANTRY.fullmatch, opening))[:1]
+    asks_to_wait = _says(_COME_BACK, opening)
+    is_in_title = _says(_OUT_OF_ORDER, title)
+    if _says(_OUT_OF_ORDER, first):
+        return asks_to_wait or is_in_title or (is_bare and not any(map(_QUESTION.search, opening)))
+    is_in_text = _says(_OUT_OF_ORDER, opening)
+    if is_in_title:
+        return not first or asks_to_wait or is_in_text
+    return is_bare and asks_to_wait and is_in_text
 
 
 def _says(pattern: re.Pattern[str], clauses: list[str]) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 
-from jujiao.extract.layout import Box, Layout
+from jujiao.extract.furniture import furniture_lines
+from jujiao.extract.layout import Box, Layout, Line
 from jujiao.extract.roles import TEXT_ROLES, Role
 
 PROSE_WIDTH = 40
@@ -17,11 +18,8 @@ _WRAPPER_LINES = 20
 _MISNAMED_RATIO = 2.0
 _MISNAMED_DISTANCE = 30
 _MISNAMED_CHROME_WIDTH = 1000
-_FOOTER_LINES = 12
-_FOOTER_WIDTH = 300
-_LEGAL = re.compile(
-    r"(?i)©|copyright \(?[c\d]|all rights reserved|版[权權]所有|ICP[备证備]|公网安备"
-)
+_SEPARATOR = re.compile(r" ?[|｜·•>›»【】] ?")
+_MENU_ROW = re.compile("[|｜·•]")
 
 
 class Sums:
@@ -33,6 +31,9 @@ class Sums:
 
     def __call__(self, box: Box) -> float:
         return self._before[box.end] - self._before[box.start]
+
+    def between(self, start: int, end: int) -> float:
+        return self._before[end] - self._before[start]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +51,7 @@ class Weights:
 def weigh(layout: Layout, headline: int | None, is_thread: bool) -> Weights:
     lines = layout.lines
     widths = [line.width for line in lines]
-    shares = [line.linked / len(line.text) for line in lines]
+    shares = [line.linked and _link_share(line) for line in lines]
     is_link = [share >= _LINK_SHARE for share in shares]
     prose = [
         own
@@ -68,11 +69,25 @@ def weigh(layout: Layout, headline: int | None, is_thread: bool) -> Weights:
             role = box.role
         box_roles[box] = role
     roles = [box_roles[line.box] for line in lines]
-    for number in range(max(1, len(lines) - _FOOTER_LINES), len(lines)):
-        is_unclaimed = roles[number] is Role.PLAIN and not lines[number].is_code
-        if is_unclaimed and widths[number] < _FOOTER_WIDTH and _LEGAL.search(lines[number].text):
+    plain = [n for n, role in enumerate(roles) if role in TEXT_ROLES and not is_link[n]]
+    rows = [n for n, line in enumerate(lines) if is_link[n] and _is_menu_row(line)]
+    for number in (*rows, *furniture_lines(layout, plain, headline)):
+        if roles[number] is not Role.CONTENTS:
             roles[number] = Role.CHROME
     return Weights(widths, is_link, prose, roles, box_roles)
+
+
+def _link_share(line: Line) -> float:
+    """The signs between links count as neither link nor text."""
+    if line.linked == len(line.text):
+        return 1.0
+    return min(1.0, line.linked / (len(_SEPARATOR.sub("", line.text)) or 1))
+
+
+def _is_menu_row(line: Line) -> bool:
+    """Links with bars or dots between them."""
+    is_row = line.linked < len(line.text) and line.box.tag not in ("dt", "li", "pre")
+    return is_row and bool(_MENU_ROW.search(line.text))
 
 
 def _misnamed(
@@ -97,15 +112,28 @@ def _misnamed(
     for line, width in zip(layout.lines, prose, strict=True):
         if width:
             owned[owners[line.box]] += int(width)
+    has_text = any(
+        owners[line.box] is None and not line.linked and number != headline
+        for number, line in enumerate(layout.lines)
+    )
     for owner, width in owned.most_common():
         if owner is None or width < _MISNAMED_RATIO * owned[None]:
             break
-        if _may_be_the_text(owner, width, headline):
+        if _may_be_the_text(owner, width, headline) and not (
+            has_text and _is_plain_furniture(owner, width)
+        ):
             while owner:
                 wrappers.add(owner)
                 owner = owners[owner.parent]
             break
     return wrappers
+
+
+def _is_plain_furniture(box: Box, width: int) -> bool:
+    """So plainly marked that even a short text elsewhere comes first."""
+    if "footer" in (box.tag, box.classes, box.identifier):
+        return True
+    return box.tag in ("header", "aside") and width < _MISNAMED_CHROME_WIDTH
 
 
 def _may_be_the_text(box: Box, width: int, headline: int | None) -> bool:

@@ -38,14 +38,17 @@ def paragraphs(pages: Iterable[Sequence[str]]) -> Iterator[str]:
 
 def mend_han_lines(text: str) -> str:
     """Plain text keeps its lines, except where the margin fell inside a Chinese sentence."""
-    if text.isascii():
+    if text.isascii() or "\n" not in text:
         return text
     lines = text.split("\n")
-    margin = _margin(lines)
+    margin = _margin([line for line in lines if not line.isascii()])
     pieces = lines[:1]
     for previous, line in pairwise(lines):
-        is_cut = _HAN_AT_END.match(previous[-1:]) and _HAN_AT_START.match(line.lstrip(" "))
-        pieces.append(line.lstrip(" ") if is_cut and _runs_on(previous, margin) else "\n" + line)
+        # A full-width indent starts a paragraph, unless the line above has one too.
+        rest = line.lstrip() if previous.startswith("\u3000") else line.lstrip(" \t")
+        is_cut = _HAN_AT_END.match(previous[-1:]) and _HAN_AT_START.match(rest)
+        runs_on = is_cut and _runs_on(previous, margin) and not _STARTS_ITEM.match(rest)
+        pieces.append(rest if runs_on else "\n" + line)
     return "".join(pieces)
 
 
