@@ -106,3 +106,20 @@ def test_a_tiny_page_is_its_sentence(menu, body):
             page = read_page(f"<title>Zoo</title>{menu}{body.format(sentence)}{footer}")
             assert page.text == sentence, footer
             assert_no_furniture(page)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'zebra <a href="b">page two</a> | <a href="c">page three</a> | <a href="d">page four</a>',
+        '<a href="b">zebra</a> | <a href="c">quokka</a>',
+        "<h1>Zoo</h1><p>zebra 的版权所有者可以许可他人使用作品。</p>",
+        "<h1>Zoo</h1><p>Powered by hay, a zebra runs all day.</p>",
+        "<h1>Zoo</h1><p>The zebra came on 2024-03-05</p>",
+        '<div class="top"><p>A zebra came.</p></div><p>It left.</p>',
+        '<p>One came.</p><div class="bottom"><p>It was a zebra.</p></div>',
+        f'<div class="sidebar"><p>{SENTENCES[1]}</p></div><p>A zebra.</p>',
+    ],
+)
+def test_text_that_looks_like_furniture_is_still_text(body):
+    assert "zebra" in read_page(f"<title>Zoo</title>{body}").text

@@ -80,10 +80,7 @@ def _scores(layout: Layout, weights: Weights, headline: int | None) -> list[floa
         elif _is_near(number, headline) and _is_dateline(layout.lines[number]):
             score = 0
         else:
-            is_sentence = layout.lines[number].text.endswith(SENTENCE_ENDS)
-            score = weights.prose[number] or width * (
-                _SENTENCE_WORTH if is_sentence else _LABEL_WORTH
-            )
+            score = weights.prose[number] or _short_line_worth(layout.lines[number])
             if number in teasers:
                 score *= _TEASER_WORTH
         if headline is not None:
@@ -94,6 +91,10 @@ def _scores(layout: Layout, weights: Weights, headline: int | None) -> list[floa
                 links_passed += width
         scores.append(score)
     return scores
+
+
+def _short_line_worth(line: Line) -> float:
+    return line.width * (_SENTENCE_WORTH if line.text.endswith(SENTENCE_ENDS) else _LABEL_WORTH)
 
 
 def _teaser_lines(layout: Layout, weights: Weights, headline: int | None) -> set[int]:
@@ -190,12 +191,13 @@ def _article_lines(box: Box, layout: Layout, weights: Weights, headline: int | N
     if not plain or linked >= max(plain, _LISTING_WIDTH):
         return [n for n in numbers if n >= (headline or 0) or not weights.is_link[n]]
     lines = layout.lines
-    return [
+    numbers = [
         n
         for n in numbers
-        if (not weights.is_link[n] or _is_link_in_text(lines[n], weights.roles[n]))
-        and not (_is_near(n, headline) and _is_dateline(lines[n]))
+        if n != headline
+        and (not weights.is_link[n] or _is_link_in_text(lines[n], weights.roles[n]))
     ]
+    return [n for n in numbers if not (_is_near(n, headline) and _is_dateline(lines[n]))] or numbers
 
 
 def _is_link_in_text(line: Line, role: Role) -> bool:

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from jujiao.extract.layout import HEADINGS, Box, Layout, Line
+from jujiao.extract.roles import Role
 
 SENTENCE_ENDS = tuple(".!?。！？…")
 _SIGNPOST_WIDTH = 150
 _MENU_ITEM_WIDTH = 24
 _FOOTER_LINES = 12
 _FOOTER_WIDTH = 300
-_MASTHEADS = frozenset(("header", "head", "hd", "top", "site-header"))
+_TOPS = ("head", "hd", "top", "site-header")
+_BOTTOMS = ("bottom", "ft")
+_BAR = re.compile(" ?[|｜·•] ?")
 _LEGAL = re.compile(
-    r"(?i)©|copyright \(?[c\d]|all rights reserved|^powered by"
-    r"|版[权權]所有|ICP[备证備]|公网安备|网站标识码"
+    r"(?i)©|copyright \(?[c\d]|all rights reserved|^powered by [^,]*$"
+    r"|版[权權]所有(?![者人权權])|ICP[备证備]|公网安备|网站标识码"
 )
 _SIGNPOST = re.compile(
     r"(?:[您你]?(?:当前|现在|所在)(?:所在)?的?位置|You are here|[上下]一[篇条]) ?[:：]"
@@ -24,10 +28,14 @@ _SIGNPOST = re.compile(
 def furniture_lines(layout: Layout, plain: list[int], headline: int | None) -> Iterator[int]:
     """`plain` has the numbers of the lines that may be text: no links, and not named otherwise."""
     lines = layout.lines
-    yield from _masthead(layout, plain, headline)
-    yield from _footer(lines, plain, headline)
+    start = next((number for number in plain if headline is None or number > headline), None)
+    if start is None:
+        return
+    yield from _masthead(lines, plain[-1] if headline is None else headline, headline is None)
+    yield from _footer(lines, start)
     for number, line in enumerate(lines):
-        if line.width < _SIGNPOST_WIDTH and not line.is_code and _SIGNPOST.match(line.text):
+        is_signpost = line.width < _SIGNPOST_WIDTH and _SIGNPOST.match(line.text)
+        if (is_signpost or (line.linked and _is_menu_row(line))) and not line.is_code:
             yield number
     if headline is None:
         opening = next((number for number in plain if _is_paragraph(lines[number])), 0)
@@ -36,38 +44,60 @@ def furniture_lines(layout: Layout, plain: list[int], headline: int | None) -> I
                 yield number
 
 
-def _masthead(layout: Layout, plain: list[int], headline: int | None) -> range:
+def _masthead(lines: list[Line], limit: int, may_hold_title: bool) -> range:
     """The header that a page starts with, unless it has something of the page's own to say."""
-    box: Box | None = layout.lines[0].box if layout.lines else None
     end = 0
-    while box and plain:
+    for box in _boxes_around(lines[0]):
         if box.tag in ("article", "main", "section"):
             return range(0)
-        is_header = not _MASTHEADS.isdisjoint((box.tag, box.classes, box.identifier))
-        if is_header and box.end <= (plain[-1] if headline is None else headline):
+        if box.end <= limit and (box.is_called("header") or _is_edge(box, lines, _TOPS)):
             end = box.end
-        box = box.parent
-    has_heading = any(line.box.tag in HEADINGS for line in layout.lines[:end])
-    return range(0 if has_heading and headline is None else end)
+    has_heading = any(line.box.tag in HEADINGS for line in lines[:end])
+    return range(0 if has_heading and may_hold_title else end)
 
 
-def _footer(lines: list[Line], plain: list[int], headline: int | None) -> Iterator[int]:
+def _footer(lines: list[Line], text_start: int) -> Iterator[int]:
     """A legal notice near the end, and the addresses and credits in one small box with it."""
-    text_start = next(
-        (number for number in plain if headline is None or number > headline), len(lines)
-    )
     first = max(1, len(lines) - _FOOTER_LINES)
+    boxes = [box for box in _boxes_around(lines[-1]) if _is_edge(box, lines, _BOTTOMS)]
     for number, line in enumerate(lines[first:], first):
-        if line.width < _FOOTER_WIDTH and not line.is_code and _LEGAL.search(line.text):
+        is_notice = line.width < _FOOTER_WIDTH and not line.is_code and _LEGAL.search(line.text)
+        if is_notice and not (line.box.parent and line.box.parent.role is Role.MAIN):
             yield number
-            for box in line.box, line.box.parent if line.box.tag == "p" else None:
-                is_after_text = box and box.start >= max(text_start + 1, first)
-                if box and is_after_text and not any(map(_is_sentence, lines[box.start : box.end])):
-                    yield from range(box.start, box.end)
+            near = islice(_boxes_around(line), 2 if line.box.tag == "p" else 1)
+            boxes += [box for box in near if box.start >= first and not _has_sentence(box, lines)]
+    for box in boxes:
+        if box.start > text_start:
+            yield from range(box.start, box.end)
 
 
-def _is_sentence(line: Line) -> bool:
-    return line.text.endswith(SENTENCE_ENDS) and not _LEGAL.search(line.text)
+def _boxes_around(line: Line) -> Iterator[Box]:
+    box: Box | None = line.box
+    while box:
+        yield box
+        box = box.parent
+
+
+def _is_edge(box: Box, lines: list[Line], names: tuple[str, ...]) -> bool:
+    """A name such as `top` may as well be that of the text's first half."""
+    return any(map(box.is_called, names)) and (
+        not _has_sentence(box, lines) or bool(_LEGAL.search(lines[box.end - 1].text))
+    )
+
+
+def _is_menu_row(line: Line) -> bool:
+    """Nothing but links, with bars or dots between them."""
+    return (
+        0 < line.linked < len(line.text)
+        and line.box.tag not in ("dt", "li")
+        and len(items := _BAR.split(line.text)) > 1
+        and sum(map(len, items)) <= line.linked
+    )
+
+
+def _has_sentence(box: Box, lines: list[Line]) -> bool:
+    texts = (line.text for line in lines[box.start : box.end])
+    return any(text.endswith(SENTENCE_ENDS) and not _LEGAL.search(text) for text in texts)
 
 
 def _is_paragraph(line: Line) -> bool:

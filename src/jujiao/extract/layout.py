@@ -47,6 +47,9 @@ class Box:
     def holds(self, line: int | None) -> bool:
         return line is not None and self.start <= line < self.end
 
+    def is_called(self, name: str) -> bool:
+        return name in (self.tag, self.classes, self.identifier.lower())
+
     def contains(self, other: "Box") -> bool:
         return self.start <= other.start and other.end <= self.end
 

@@ -67,12 +67,11 @@ _NO_NAME = re.compile(
     r"|^.*[\[:].*|__(?=[a-zA-Z]{0,4}\d)\w{5}\b"  # made by a style tool
 )
 _TEXT_CLASS = re.compile(r"(?i)(?:article|entry|post|story)[-_]{0,2}(?:body|content)")
-# As one word among others, these would tell nothing: `overflow-hidden`, `margin-bottom`.
+# As one word among others, these would tell nothing: `overflow-hidden`, `sign-up`.
 _BY_WHOLE_NAME = {
     **dict.fromkeys(
         "hidden hide sr-only visually-hidden visuallyhidden screen-reader-text".split(), Role.HIDDEN
     ),
-    **dict.fromkeys(("bottom", "ft"), Role.CHROME),
     "sign": Role.EXTRA,
 }
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)

@@ -138,7 +138,7 @@ def _label_lines(layout: Layout, weights: Weights) -> set[int]:
 def _is_stamp(line: Line) -> bool:
     if line.width >= _LABEL_WIDTH or line.text.endswith(SENTENCE_ENDS):
         return False
-    return bool(_TIME.search(line.text) or date_in(line.text))
+    return bool(_NUMBER.search(line.text) and (_TIME.search(line.text) or date_in(line.text)))
 
 
 def _boxes_by_name(

@@ -15,11 +15,11 @@ PROSE_WIDTH = 40
 _LINK_SHARE = 0.7
 _WRAPPER_SHARE = 0.2
 _WRAPPER_LINES = 20
+_MISNAMED_TRIES = 10
 _MISNAMED_RATIO = 2.0
 _MISNAMED_DISTANCE = 30
 _MISNAMED_CHROME_WIDTH = 1000
 _SEPARATOR = re.compile(r" ?[|｜·•>›»【】] ?")
-_MENU_ROW = re.compile("[|｜·•]")
 
 
 class Sums:
@@ -70,8 +70,7 @@ def weigh(layout: Layout, headline: int | None, is_thread: bool) -> Weights:
         box_roles[box] = role
     roles = [box_roles[line.box] for line in lines]
     plain = [n for n, role in enumerate(roles) if role in TEXT_ROLES and not is_link[n]]
-    rows = [n for n, line in enumerate(lines) if is_link[n] and _is_menu_row(line)]
-    for number in (*rows, *furniture_lines(layout, plain, headline)):
+    for number in furniture_lines(layout, plain, headline):
         if roles[number] is not Role.CONTENTS:
             roles[number] = Role.CHROME
     return Weights(widths, is_link, prose, roles, box_roles)
@@ -82,12 +81,6 @@ def _link_share(line: Line) -> float:
     if line.linked == len(line.text):
         return 1.0
     return min(1.0, line.linked / (len(_SEPARATOR.sub("", line.text)) or 1))
-
-
-def _is_menu_row(line: Line) -> bool:
-    """Links with bars or dots between them."""
-    is_row = line.linked < len(line.text) and line.box.tag not in ("dt", "li", "pre")
-    return is_row and bool(_MENU_ROW.search(line.text))
 
 
 def _misnamed(
@@ -112,16 +105,14 @@ def _misnamed(
     for line, width in zip(layout.lines, prose, strict=True):
         if width:
             owned[owners[line.box]] += int(width)
-    has_text = any(
-        owners[line.box] is None and not line.linked and number != headline
-        for number, line in enumerate(layout.lines)
-    )
-    for owner, width in owned.most_common():
+    for owner, width in owned.most_common(_MISNAMED_TRIES):
         if owner is None or width < _MISNAMED_RATIO * owned[None]:
             break
-        if _may_be_the_text(owner, width, headline) and not (
-            has_text and _is_plain_furniture(owner, width)
-        ):
+        has_rival = any(
+            not (line.linked or owners[line.box] or number == headline)
+            for number, line in enumerate(layout.lines)
+        )
+        if _may_be_the_text(owner, width, headline, has_rival):
             while owner:
                 wrappers.add(owner)
                 owner = owners[owner.parent]
@@ -129,14 +120,10 @@ def _misnamed(
     return wrappers
 
 
-def _is_plain_furniture(box: Box, width: int) -> bool:
-    """So plainly marked that even a short text elsewhere comes first."""
-    if "footer" in (box.tag, box.classes, box.identifier):
-        return True
-    return box.tag in ("header", "aside") and width < _MISNAMED_CHROME_WIDTH
-
-
-def _may_be_the_text(box: Box, width: int, headline: int | None) -> bool:
-    if box.role is Role.COMMENTS or (box.role is Role.CHROME and width < _MISNAMED_CHROME_WIDTH):
+def _may_be_the_text(box: Box, width: int, headline: int | None, has_rival: bool) -> bool:
+    if box.role is Role.COMMENTS or box.is_called("footer"):
+        return False
+    is_plainly_marked = has_rival and any(map(box.is_called, ("header", "aside", "sidebar")))
+    if (box.role is Role.CHROME or is_plainly_marked) and width < _MISNAMED_CHROME_WIDTH:
         return False
     return headline is None or (box.end > headline and box.start - headline < _MISNAMED_DISTANCE)
