@@ -107,3 +107,10 @@ def test_markdown_keeps_headings_lists_quotes_code_and_tables():
 def test_plain_paragraphs_need_no_markdown():
     assert read_page(PARAGRAPHS).markdown == ""
     assert read_page(f"<table><tr><td>{PARAGRAPHS * 3}</td></tr></table>").markdown == ""
+
+
+def test_a_few_words_with_many_replies_are_a_thread():
+    replies = [*STORY, "We have a spare room for anyone who needs a bed tonight."]
+    comments = "".join(f'<div class="comment"><p>{reply}</p></div>' for reply in replies)
+    page = read_page(f"<title>Flood</title><h1>Flood</h1><p>Any news?</p>{comments}{FOOTER}")
+    assert page.text.split("\n") == ["Any news?", *replies]

@@ -35,6 +35,8 @@ _DATELINE_DISTANCE = 2
 _LISTING_PROSE = 100
 _LISTING_WIDTH = 60
 _PARAGRAPH_WIDTH = 100
+_PROMPT_WIDTH = 500
+_REPLIES = 4
 
 _PARTS_OF_TEXT = HEADINGS | {"p", "li", "pre", "dd", "dl", "ul", "ol", "tr", "blockquote"}
 _CHAPTER_CLASSES = frozenset(("section", "chapter", "book", "part", "appendix", "preface"))
@@ -55,6 +57,8 @@ def find_content(layout: Layout, headline: int | None, is_thread: bool) -> Conte
         chosen = _article_lines(core, layout, weights, headline)
         if is_thread:
             chosen = thread_lines(layout, weights, headline, otherwise=chosen)
+        elif _is_mostly_comments(weights, chosen):
+            return find_content(layout, headline, is_thread=True)
     taken = {headline, *chosen}
     span = range(chosen[0], chosen[-1]) if chosen else range(0)
     aside = [
@@ -63,6 +67,16 @@ def find_content(layout: Layout, headline: int | None, is_thread: bool) -> Conte
         if number not in taken and _is_other_prose(number, line, weights, box, span)
     ]
     return Content([layout.lines[number] for number in chosen if number != headline], aside)
+
+
+def _is_mostly_comments(weights: Weights, chosen: list[int]) -> bool:
+    """A few words and many replies make a thread, whatever the site calls itself."""
+    width = sum([weights.widths[number] for number in chosen])
+    if width > _PROMPT_WIDTH:
+        return False
+    pairs = zip(weights.prose, weights.roles, strict=True)
+    replies = [prose for prose, role in pairs if prose and role is Role.COMMENTS]
+    return len(replies) >= _REPLIES and sum(replies) > width
 
 
 def _scores(layout: Layout, weights: Weights, headline: int | None) -> list[float]:

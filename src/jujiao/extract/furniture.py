@@ -62,7 +62,7 @@ def _footer(lines: list[Line], text_start: int) -> Iterator[int]:
     boxes = [box for box in _boxes_around(lines[-1]) if _is_edge(box, lines, _BOTTOMS)]
     for number, line in enumerate(lines[first:], first):
         is_notice = line.width < _FOOTER_WIDTH and not line.is_code and _LEGAL.search(line.text)
-        if is_notice and not (line.box.parent and line.box.parent.role is Role.MAIN):
+        if is_notice and not _is_declared_text(line):
             yield number
             near = islice(_boxes_around(line), 2 if line.box.tag == "p" else 1)
             boxes += [box for box in near if box.start >= first and not _has_sentence(box, lines)]
@@ -76,6 +76,10 @@ def _boxes_around(line: Line) -> Iterator[Box]:
     while box:
         yield box
         box = box.parent
+
+
+def _is_declared_text(line: Line) -> bool:
+    return any(box.role is Role.MAIN for box in _boxes_around(line))
 
 
 def _is_edge(box: Box, lines: list[Line], names: tuple[str, ...]) -> bool:
@@ -92,6 +96,7 @@ def _is_menu_row(line: Line) -> bool:
         and line.box.tag not in ("dt", "li")
         and len(items := _BAR.split(line.text)) > 1
         and sum(map(len, items)) <= line.linked
+        and not _is_declared_text(line)
     )
 
 

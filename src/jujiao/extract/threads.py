@@ -13,7 +13,7 @@ from jujiao.extract.weights import Sums, Weights
 _TYPES = frozenset(("DiscussionForumPosting", "QAPage", "Question"))
 _ADDRESS = re.compile(
     r"(?i)forum|\bbbs|bbs\b|[/=]thread|(?:view|show)(?:thread|topic)|/topic/|discuss|//community\."
-    r"|/questions?\b|/comments/|/t/|/issues/\d"
+    r"|/questions?\b|/comments/|/t/|/issues/\d|//(?:ask|answers|boards?|club)\."
 )
 _SITE_NAME = re.compile(r"(?i)(?:forums?|community|[论論][坛壇]|社[区區]|贴吧|问答)$|\bforums\b")
 _SOFTWARE = re.compile(r"(?i)discuz|discourse|phpbb|vbulletin|xenforo|mybb|nodebb|flarum|phpwind")
