@@ -22,8 +22,8 @@ _ALREADY_NORMAL = re.compile(
     r"(?:/(?!\.|%2)[\w.~%+,;=:-]*+)++(?:\?[\w.~%+,;=:&/-]*+)?",
     re.ASCII,
 )
-# In capitals, a byte beyond ASCII has its one form.
-_ESCAPE = re.compile(r"%(?![89A-F][0-9A-F])[0-9a-fA-F]{2}")
+# In capitals, a byte beyond ASCII or one of the commonest signs has its one form already.
+_ESCAPE = re.compile(r"%(?![89A-F][0-9A-F]|2[0-9A-CF]|3[A-F])[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _SESSION = r"jsessionid|phpsessid|aspsessionid\w*|cfid|cftoken"
 _PATH_SESSION = re.compile(rf";(?:{_SESSION})=[^/;]*", re.IGNORECASE)

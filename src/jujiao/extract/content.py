@@ -40,6 +40,8 @@ _REPLIES = 4
 
 _PARTS_OF_TEXT = HEADINGS | {"p", "li", "pre", "dd", "dl", "ul", "ol", "tr", "blockquote"}
 _CHAPTER_CLASSES = frozenset(("section", "chapter", "book", "part", "appendix", "preface"))
+# Looking up an enum's member is slow enough to show in a loop over every line.
+_MAIN, _CONTENTS, _HIDDEN, _CHROME = Role.MAIN, Role.CONTENTS, Role.HIDDEN, Role.CHROME
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +53,7 @@ class Content:
 def find_content(layout: Layout, headline: int | None, is_thread: bool) -> Content:
     weights = weigh(layout, headline, is_thread)
     if box := _chapter(layout, weights, headline):
-        chosen = [n for n in range(box.start, box.end) if weights.roles[n] < Role.HIDDEN]
+        chosen = [n for n in range(box.start, box.end) if weights.roles[n] < _HIDDEN]
     else:
         box, core = _best_boxes(layout, weights, headline)
         chosen = _article_lines(core, layout, weights, headline)
@@ -83,15 +85,16 @@ def _scores(layout: Layout, weights: Weights, headline: int | None) -> list[floa
     scores: list[float] = []
     links_passed = 0
     teasers = _teaser_lines(layout, weights, headline)
+    datelines = _datelines(layout.lines, headline)
     for number, role in enumerate(weights.roles):
         width = weights.widths[number]
-        if role is Role.CONTENTS:
-            score = float(width)
-        elif role not in TEXT_ROLES:
-            score = 0 if role is Role.HIDDEN else -_FURNITURE_COST * width
+        if role not in TEXT_ROLES:
+            score = 0 if role is _HIDDEN else -_FURNITURE_COST * width
+        elif role is _CONTENTS:
+            score = width
         elif weights.is_link[number]:
             score = -_LINK_COST * width
-        elif _is_near(number, headline) and _is_dateline(layout.lines[number]):
+        elif number in datelines:
             score = 0
         else:
             score = weights.prose[number] or _short_line_worth(layout.lines[number])
@@ -134,7 +137,7 @@ def _best_boxes(layout: Layout, weights: Weights, headline: int | None) -> tuple
     declared = [
         box
         for box in boxes
-        if box.role is weights.box_roles[box] is Role.MAIN
+        if box.role is weights.box_roles[box] is _MAIN
         and (box.holds(headline) or score_of(box) >= _DECLARED_SHARE * score_of(best))
     ]
     whole = max(declared, key=score_of, default=boxes[-1])
@@ -175,7 +178,7 @@ def _chapter(layout: Layout, weights: Weights, headline: int | None) -> Box | No
     box: Box | None = layout.lines[headline].box
     while box and box.start == headline:
         is_section = box.tag == "section" or box.classes in _CHAPTER_CLASSES
-        if is_section or (chapter and box.role is Role.MAIN):
+        if is_section or (chapter and box.role is _MAIN):
             chapter = box
         box = box.parent
     if chapter is None:
@@ -211,20 +214,26 @@ def _article_lines(box: Box, layout: Layout, weights: Weights, headline: int | N
         if n != headline
         and (not weights.is_link[n] or _is_link_in_text(lines[n], weights.roles[n]))
     ]
-    return [n for n in numbers if not (_is_near(n, headline) and _is_dateline(lines[n]))] or numbers
+    datelines = _datelines(lines, headline)
+    return [n for n in numbers if n not in datelines] or numbers
 
 
 def _is_link_in_text(line: Line, role: Role) -> bool:
     return (
-        role is Role.CONTENTS
+        role is _CONTENTS
         or line.is_code
         or line.box.tag in ("td", "dt")
         or line.text.startswith("http")
     )
 
 
-def _is_near(number: int, headline: int | None) -> bool:
-    return headline is not None and abs(number - headline) <= _DATELINE_DISTANCE
+def _datelines(lines: list[Line], headline: int | None) -> set[int]:
+    if headline is None:
+        return set()
+    near = range(len(lines))[
+        max(0, headline - _DATELINE_DISTANCE) : headline + _DATELINE_DISTANCE + 1
+    ]
+    return {number for number in near if _is_dateline(lines[number])}
 
 
 def _is_dateline(line: Line) -> bool:
@@ -238,7 +247,7 @@ def _is_dateline(line: Line) -> bool:
 
 def _is_other_prose(number: int, line: Line, weights: Weights, content: Box, span: range) -> bool:
     role = weights.roles[number]
-    if role is Role.CHROME:
+    if role is _CHROME:
         # A paragraph in the midst of the text is no menu, whatever its box is called.
         return number in span and weights.prose[number] > _PARAGRAPH_WIDTH
     if weights.is_link[number]:
@@ -249,6 +258,6 @@ def _is_other_prose(number: int, line: Line, weights: Weights, content: Box, spa
     return (
         weights.prose[number] > 0
         or role is Role.COMMENTS
-        or (content.holds(number) and role is not Role.HIDDEN)
+        or (content.holds(number) and role is not _HIDDEN)
         or line.text.endswith(SENTENCE_ENDS)
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from jujiao.extract.layout import HEADINGS, Box, Layout, Line
+from jujiao.extract.layout import HEADINGS, Box, Layout, Line, boxes_around
 from jujiao.extract.roles import Role
 
 SENTENCE_ENDS = tuple(".!?。！？…")
@@ -47,7 +47,7 @@ def furniture_lines(layout: Layout, plain: list[int], headline: int | None) -> I
 def _masthead(lines: list[Line], limit: int, may_hold_title: bool) -> range:
     """The header that a page starts with, unless it has something of the page's own to say."""
     end = 0
-    for box in _boxes_around(lines[0]):
+    for box in boxes_around(lines[0]):
         if box.tag in ("article", "main", "section"):
             return range(0)
         if box.end <= limit and (box.is_called("header") or _is_edge(box, lines, _TOPS)):
@@ -59,27 +59,20 @@ def _masthead(lines: list[Line], limit: int, may_hold_title: bool) -> range:
 def _footer(lines: list[Line], text_start: int) -> Iterator[int]:
     """A legal notice near the end, and the addresses and credits in one small box with it."""
     first = max(1, len(lines) - _FOOTER_LINES)
-    boxes = [box for box in _boxes_around(lines[-1]) if _is_edge(box, lines, _BOTTOMS)]
+    boxes = [box for box in boxes_around(lines[-1]) if _is_edge(box, lines, _BOTTOMS)]
     for number, line in enumerate(lines[first:], first):
         is_notice = line.width < _FOOTER_WIDTH and not line.is_code and _LEGAL.search(line.text)
         if is_notice and not _is_declared_text(line):
             yield number
-            near = islice(_boxes_around(line), 2 if line.box.tag == "p" else 1)
+            near = islice(boxes_around(line), 2 if line.box.tag == "p" else 1)
             boxes += [box for box in near if box.start >= first and not _has_sentence(box, lines)]
     for box in boxes:
         if box.start > text_start:
             yield from range(box.start, box.end)
 
 
-def _boxes_around(line: Line) -> Iterator[Box]:
-    box: Box | None = line.box
-    while box:
-        yield box
-        box = box.parent
-
-
 def _is_declared_text(line: Line) -> bool:
-    return any(box.role is Role.MAIN for box in _boxes_around(line))
+    return any(box.role is Role.MAIN for box in boxes_around(line))
 
 
 def _is_edge(box: Box, lines: list[Line], names: tuple[str, ...]) -> bool:

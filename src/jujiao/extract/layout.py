@@ -5,13 +5,13 @@ flat lists, where a box is a range of lines.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
 from jujiao.extract.cleaning import clean_code, clean_line
-from jujiao.extract.roles import Role, role_of
+from jujiao.extract.roles import TELLING_TAGS, Role, role_of
 from jujiao.extract.wrapping import mend_han_lines
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
@@ -88,6 +88,14 @@ def text_of(lines: Iterable[Line]) -> str:
     return "\n".join([line.text for line in lines])
 
 
+def boxes_around(line: Line) -> Iterator[Box]:
+    """From the innermost to the whole page."""
+    box: Box | None = line.box
+    while box:
+        yield box
+        box = box.parent
+
+
 def lay_out(root: LexborNode | None) -> Layout:
     layout = Layout([])
     boxes, lines, anchors = layout.boxes, layout.lines, layout.anchors
@@ -119,10 +127,10 @@ def lay_out(root: LexborNode | None) -> Layout:
                 box.end = len(lines)
                 element = elements.pop()
                 if box.end > box.start:
-                    attributes = element.attributes
-                    box.classes = attributes.get("class") or ""
-                    box.identifier = attributes.get("id") or ""
-                    box.role = role_of(box.tag, box.classes, attributes)
+                    if (attributes := element.attributes) or box.tag in TELLING_TAGS:
+                        box.classes = attributes.get("class") or ""
+                        box.identifier = attributes.get("id") or ""
+                        box.role = role_of(box.tag, box.classes, attributes)
                     boxes.append(box)
                 code_depth -= box.tag == "pre"
                 box = outer

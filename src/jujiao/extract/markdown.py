@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
 
 from jujiao.extract.layout import HEADINGS, Box, Line
 
@@ -16,7 +16,8 @@ _BACKTICKS = re.compile("`{3,}")
 _STRUCTURAL = HEADINGS | {"li", "blockquote", "td", "th"}
 
 
-class _Place(NamedTuple):
+@dataclass(slots=True)
+class _Place:
     """Where a box stands, in Markdown's terms."""
 
     indent: str = ""
@@ -31,7 +32,7 @@ _TOP = _Place()
 
 def to_markdown(lines: Sequence[Line]) -> str:
     """Empty if the lines are only paragraphs, which the plain text holds as well."""
-    places = _places(_boxes_around(lines))
+    places = _places(_boxes_of(lines))
     if all(places[line.box] is _TOP and not line.is_code for line in lines):
         return ""
     blocks: list[str] = []
@@ -43,7 +44,7 @@ def to_markdown(lines: Sequence[Line]) -> str:
     return "".join(blocks).lstrip("\n")
 
 
-def _boxes_around(lines: Sequence[Line]) -> list[Box]:
+def _boxes_of(lines: Sequence[Line]) -> list[Box]:
     """Parents before their children."""
     boxes: dict[Box, None] = {}
     for line in lines:
@@ -71,7 +72,8 @@ def _places(boxes: Sequence[Box]) -> dict[Box | None, _Place]:
                     (place.indent + "> ")[-_MAX_INDENT:], "", None, place.cell, place.table
                 )
             elif box.tag in HEADINGS:
-                place = place._replace(heading="#" * int(box.tag[1]) + " ")
+                heading = "#" * int(box.tag[1]) + " "
+                place = _Place(place.indent, heading, place.item, place.cell, place.table)
             elif _table_of(box) not in layouts:
                 place = _Place("", "", None, box, _table_of(box))
         places[box] = place

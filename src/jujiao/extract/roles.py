@@ -37,6 +37,7 @@ _BY_TAG = {
     "footer": Role.CHROME,
     "dialog": Role.CHROME,
 }
+TELLING_TAGS = frozenset(_BY_TAG)
 _BY_ARIA = {
     "main": Role.MAIN,
     "complementary": Role.SIDE,

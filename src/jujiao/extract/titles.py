@@ -1,6 +1,7 @@
 """A page's title without its site's name, and the line that shows it."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -65,19 +66,11 @@ def _shown_title(declared: list[str], sites: set[str], lines: list[Line]) -> Tit
     wholes = [letters_of(title) for title in declared]
     parts = {letters_of(part) for title in declared for part in _parts(title)} - sites - {""}
     longest = max(map(len, wholes), default=0)
-    headings: dict[str, int] = {}
-    others: dict[str, int] = {}
     lengths = range(min(map(len, parts), default=0), 2 * longest + _DECORATION)
-    for number, line in enumerate(lines):
-        if len(line.text) not in lengths:
-            continue
-        heading = _heading_of(line)
-        may_show = heading or (not line.linked and 2 * len(line.text) > longest)
-        if may_show and (key := _key_among(parts, line.text)) and not _is_in_banner(line, lines):
-            found = headings if heading else others
-            if key not in found or _rank(line) > _rank(lines[found[key]]):
-                found[key] = number
-    if not (found := headings or others):
+    fitting = [(number, line) for number, line in enumerate(lines) if len(line.text) in lengths]
+    headings = _showing(parts, (n for n, line in fitting if _heading_of(line)), lines)
+    others = (n for n, line in fitting if not line.linked and 2 * len(line.text) > longest)
+    if not (found := headings or _showing(parts, others, lines)):
         return None
     key = max(found, key=lambda key: (_rank(lines[found[key]]), len(key)))
     # Where both halves are headings, the site's name stands above the page's.
@@ -91,6 +84,18 @@ def _shown_title(declared: list[str], sites: set[str], lines: list[Line]) -> Tit
         return Title(shown if letters_of(shown) == key else _TAG.sub("", shown), found[key])
     # The last part alone may be either name, so the title keeps both.
     return Title(_without_site(declared, sites), found[key]) if 2 * len(key) > longest else None
+
+
+def _showing(parts: set[str], numbers: Iterable[int], lines: list[Line]) -> dict[str, int]:
+    """For each part of the title that one of those lines shows, the best such line."""
+    found: dict[str, int] = {}
+    for number in numbers:
+        line = lines[number]
+        key = _key_among(parts, line.text)
+        is_better = key and (key not in found or _rank(line) > _rank(lines[found[key]]))
+        if is_better and not _is_in_banner(line, lines):
+            found[key] = number
+    return found
 
 
 def _key_among(parts: set[str], text: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from jujiao.extract.furniture import furniture_lines
-from jujiao.extract.layout import Box, Layout, Line
+from jujiao.extract.layout import Box, Layout, Line, boxes_around
 from jujiao.extract.roles import TEXT_ROLES, Role
 
 PROSE_WIDTH = 40
@@ -78,9 +78,10 @@ def weigh(layout: Layout, headline: int | None, is_thread: bool) -> Weights:
 
 def _link_share(line: Line) -> float:
     """The signs between links count as neither link nor text."""
-    if line.linked == len(line.text):
-        return 1.0
-    return min(1.0, line.linked / (len(_SEPARATOR.sub("", line.text)) or 1))
+    share = line.linked / len(line.text)
+    if not _LINK_SHARE / 2 < share < _LINK_SHARE:
+        return share
+    return line.linked / (len(_SEPARATOR.sub("", line.text)) or 1)
 
 
 def _misnamed(
@@ -90,8 +91,8 @@ def _misnamed(
     prose_in = Sums(prose)
     wrappers = {
         box
-        for box in named
-        if box.holds(headline)
+        for box in (boxes_around(layout.lines[headline]) if headline is not None else ())
+        if box in named
         and (
             prose_in(box) > _WRAPPER_SHARE * prose_in.total or box.end - box.start > _WRAPPER_LINES
         )
