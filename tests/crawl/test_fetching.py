@@ -219,13 +219,12 @@ def test_every_page_behind_a_cookie_is_reached_in_a_resumed_crawl(collection, se
 
     def answer(request):
         if request.path == "/set":
-            return redirect(waiting.pop(0), **{"Set-Cookie": "seen=1"})
+            return redirect("/", **{"Set-Cookie": "seen=1"})
         if "seen" in request.headers.get("Cookie", ""):
             return pages[request.path]
-        waiting.append(request.path)
         return redirect("/set")
 
-    waiting, site = [], serve(otherwise=answer)
+    site = serve(otherwise=answer)
     collection.crawl(site.url(), max_pages=1)
     collection.crawl(concurrency=3)
     assert urls(collection) == set(map(site.url, pages))

@@ -141,7 +141,8 @@ def test_all_text_has_its_chinese():
     for name in environment.list_templates():
         source = environment.loader.get_source(environment, name)[0]
         for _, function, text in environment.extract_translations(source):
-            messages.add(text if isinstance(text, str) else text[function == "ngettext"])
-    assert messages - languages.chinese().keys() == set()
+            messages.add(text[function == "ngettext"] if isinstance(text, tuple) else text)
+    # None stands for text that is not written in the template, such as an ending.
+    assert messages - {None} - languages.chinese().keys() == set()
     for english, chinese in languages.chinese().items():
         assert sorted(re.findall(r"%\(\w+\)", english)) == sorted(re.findall(r"%\(\w+\)", chinese))

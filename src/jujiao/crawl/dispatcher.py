@@ -207,7 +207,9 @@ class Dispatcher:
         target = Task(id_of(url), url, task.depth, task.priority, task.heritage, 0, task.listing)
         if target.id == job.tasks[0].id:
             target = replace(job.tasks[0], url=url)
-        onward = Job(target, (*job.trail, Hop(task, reply.outcome.answer is Answer.MOVED)))
+        onward = Job(
+            target, (*job.trail, Hop(task, reply.outcome.answer is Answer.MOVED, reply.sets_cookie))
+        )
         routed = await self._route(onward)
         self._free(site)
         # If the target is under way for another page and turns out to set a cookie, this one

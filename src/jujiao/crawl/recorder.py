@@ -23,6 +23,7 @@ _DAY = 24 * 3600.0
 # A feed drops its older entries and costs one request, so it is read far oftener than a page.
 _LISTING_SHARE = 1 / 24
 _DETOUR_REVISITS = 7
+_SENT_OFF = Outcome(Answer.NOTHING, Cause.BAD_RESPONSE, "it wanted a cookie first")
 _SAME = Outcome(Answer.UNCHANGED)
 
 
@@ -108,7 +109,9 @@ class Batch:
                 )
                 self._offer(to, [replace(offer, listing=to.listing)])
             # A redirect that only sets a cookie comes back to where it began.
-            if source.id != job.task.id:
+            if source.id == job.tasks[0].id != job.task.id and job.went_for_a_cookie:
+                self._add(Result(Job(source), _SENT_OFF), _SENT_OFF)
+            elif source.id != job.task.id:
                 outcome = Outcome(Answer.MOVED if hop.permanent else Answer.DETOUR)
                 old = self._stored.get(source.id, Stored())
                 step = advance(outcome, source.attempts, old.searchable)

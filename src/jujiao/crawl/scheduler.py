@@ -27,6 +27,7 @@ class Hop:
 
     task: Task
     permanent: bool
+    sets_cookie: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +41,12 @@ class Job:
     def tasks(self) -> list[Task]:
         """From the URL that was claimed to the one at hand."""
         return [*(hop.task for hop in self.trail), self.task]
+
+    @property
+    def went_for_a_cookie(self) -> bool:
+        """Whether the claimed URL only sent us off to get a cookie, and may answer now."""
+        first, *others = self.trail
+        return not (first.permanent or first.task.attempts) and any(h.sets_cookie for h in others)
 
 
 @dataclass(eq=False)

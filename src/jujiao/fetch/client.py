@@ -88,7 +88,8 @@ class Client:
             )
             capture = Capture(request.url, body, headers, response.status, time.time())
             assert isinstance(response, _Response)
-            return Reply(capture, latency, None if proxy else response.address)
+            address = None if proxy else response.address
+            return Reply(capture, latency, address, "set-cookie" in response.headers)
 
     async def _body(self, response: aiohttp.ClientResponse, cut_at: int | None) -> bytes:
         if not 200 <= response.status < 300:

@@ -22,6 +22,7 @@ class Reply:
     latency: float = 0.0
     """Seconds until the headers came."""
     address: str | None = None
+    sets_cookie: bool = False
 
     @property
     def location(self) -> str | None:
