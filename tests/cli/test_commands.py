@@ -49,6 +49,9 @@ def test_a_first_session(tmp_path, serve):
         (["crawl", "http://[bad"], 1, "http://[bad"),
         (["add", "a.test", "--include", "("], 2, "not a regular expression"),
         (["add", "a.test", "--example", "absent.html"], 2, "absent.html"),
+        (["add", "a.test", "--weight", "nan"], 2, "the weight nan"),
+        (["add", "--topic", "\udcb0\udcb2"], 2, "not UTF-8"),
+        (["add", "--topic", "安全", "防火墙"], 1, "'防火墙' is not a URL"),
         (["add", "--seeds", "absent.txt"], 1, "absent.txt: No such file"),
     ],
 )

@@ -41,6 +41,7 @@ def test_links_are_found_wherever_pages_put_them(collection, serve):
         <button onclick="location.href='click.html'">Go</button>
         <a href="javascript:window.open('open.html')">Open</a><a href="/a">Moved</a>
         <a rel="nofollow" href="never.html">No</a><a href="photo.jpg">Photo</a>
+        <a href="/wiki/Vue.js">Vue</a>
         <noscript><meta http-equiv="refresh" content="0; url=noscript.html"></noscript>"""
     pages = {
         "/": home,
@@ -51,7 +52,11 @@ def test_links_are_found_wherever_pages_put_them(collection, serve):
     }
     site = serve(pages, otherwise=lambda request: html(request.path))
     collection.crawl(site.url())
-    leaves = ["/b/c", *(f"/base/{name}.html" for name in ("area", "click", "open", "target"))]
+    leaves = [
+        "/b/c",
+        "/wiki/Vue.js",
+        *(f"/base/{name}.html" for name in ("area", "click", "open", "target")),
+    ]
     assert sorted(site.asked) == sorted([*pages, *leaves])
 
 
@@ -151,13 +156,16 @@ def test_traps_are_left_and_a_long_archive_is_crawled_whole(collection, serve):
             return html("Nothing more", "This is the end of the list.", [f"?n={int(rest) + 1}"])
         if kind == "archive/2020/01":
             return html(f"Post {rest}", prose(rest), [f"?n={min(int(rest) + 1, 99)}"])
+        if kind == "sales/2020/01":
+            figures = f"2020年{int(rest) % 12 + 1}月 销量 {int(rest) * 7 + 100} 辆"
+            return html("月报", figures, [f"?n={min(int(rest) + 1, 59)}"])
         return html(request.path, links=["a/b/"])
 
-    starts = ["/events?n=5000", "/same?n=0", "/archive/2020/01?n=0", "/a/b/"]
+    starts = ["/events?n=5000", "/same?n=0", "/archive/2020/01?n=0", "/sales/2020/01?n=0", "/a/b/"]
     site = serve({"/": html(links=starts)}, otherwise=answer)
     assert collection.crawl(site.url(), max_pages=400, concurrency=4).queued == 0
     asked = [path.partition("?")[0] for path in site.asked]
-    assert asked.count("/archive/2020/01") == 100
+    assert (asked.count("/archive/2020/01"), asked.count("/sales/2020/01")) == (100, 60)
     assert max(asked.count("/events"), asked.count("/same")) < 50
     assert sum(path.startswith("/a/b/") for path in asked) == 3
     assert collection.status().skipped["trap"] >= 3

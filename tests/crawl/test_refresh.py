@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
+from jujiao import JujiaoError
 from jujiao.crawl.disk import size_of
 from tests.support.running import eventually, found, urls
 from tests.support.sites import Response, html, prose, redirect, tree
@@ -170,8 +171,9 @@ def test_what_is_removed_stays_out(collection, serve):
     assert record_types(collection) == ["response"] * 2
 
     collection.steering.judge_site(other.name, None)
+    collection.steering.restore(site.url("/p1"))
     collection.crawl()
-    assert found(collection, "other") == [other.url()]
+    assert len(found(collection, "page OR other")) == 4
 
 
 def test_reclaiming_keeps_each_pages_last_good_capture(collection, serve):
@@ -231,5 +233,6 @@ def test_a_site_that_is_blocked_during_its_crawl_leaves_nothing(collection, serv
         running = pool.submit(collection.crawl, site.url(), concurrency=4)
         eventually(lambda: len(site.asked) > 8)
         collection.steering.judge_site(site.name, "blocked")
-        running.result()
+        with pytest.raises(JujiaoError, match="the operator removed it"):
+            running.result()
     assert urls(collection, everything=True) == set()

@@ -87,6 +87,8 @@ def test_a_signal_stops_a_crawl_cleanly_and_a_second_crawler_is_refused(collecti
     with pytest.raises(Exception, match="another crawler is already running"):
         collection.crawl()
     crawler.send_signal(number)
+    time.sleep(0.01)
+    crawler.send_signal(number)  # As a wrapper passes on what the terminal has sent.
     assert "told to stop" in crawler.communicate(timeout=30)[1]
     assert (crawler.returncode, workers_of(crawler.pid)) == (0, [])
     assert len(found(collection, "page")) == len(site.asked) < 40

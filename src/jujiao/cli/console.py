@@ -1,6 +1,7 @@
 """What all commands share: opening the collection, and printing."""
 
 import json
+import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
@@ -36,6 +37,12 @@ def show_json(report: Any) -> None:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def page_url(typed: str) -> str:
+    """An imported file may be named by its path."""
+    is_file = typed.startswith(("/", "./")) or os.path.isfile(typed)  # noqa: PTH113 (never raises)
+    return Path(typed).resolve().as_uri() if is_file and typed[:2] != "//" else typed
 
 
 def open_collection(folder: Path, create: bool = False) -> "Collection":

@@ -1,5 +1,6 @@
 """The commands that fill a collection."""
 
+import os
 import threading
 from collections.abc import Callable
 from functools import partial
@@ -63,7 +64,7 @@ def add(options: CrawlOptions) -> None:
     collection, added = _prepare(options, needs_seeds=False)
     with collection:
         collection.limit_workers(options.max_pages)
-    say(f"Added {counted(len(added), 'seed')}.")
+    say(f"Added {counted(len(added), 'seed')}." if options.urls or options.seeds else "Saved.")
 
 
 @app.command()
@@ -105,7 +106,7 @@ def import_paths(
         intake = collection.import_paths(*paths)
     say(
         f"Imported {counted(intake.pages, 'page')}; {intake.unchanged:,} unchanged, "
-        f"{intake.problems:,} passed over."
+        f"{counted(intake.problems, 'problem')}."
     )
     if intake.problems and not (intake.pages or intake.unchanged):
         raise typer.Exit(1)
@@ -136,11 +137,14 @@ def _prepare(options: CrawlOptions, needs_seeds: bool) -> tuple["Collection", li
 
 
 def _seeds(options: CrawlOptions) -> list["Seed"]:
-    from jujiao.crawl.seeds import parse_seeds, read_seeds
+    from jujiao.crawl.seeds import parse_seeds, read_seeds, weighted
     from jujiao.store.config import decode
 
-    weight = "" if options.weight is None else f" {options.weight:f}"
-    seeds = list(parse_seeds([url + weight for url in options.urls or ()], say))
+    if files := [url for url in options.urls or () if os.path.isfile(url)]:  # noqa: PTH113
+        raise InputError(f"{files[0]} is a file: use --seeds for a list of URLs, or `import`")
+    seeds = list(parse_seeds(options.urls or (), say))
+    if options.weight is not None:
+        seeds = [weighted(seed.url, str(options.weight)) for seed in seeds]
     if options.seeds:
         seeds += read_seeds(decode(options.seeds.read_bytes()), str(options.seeds), say)
     if not seeds and (options.urls or options.seeds):

@@ -4,7 +4,17 @@ from typing import Annotated
 
 import typer
 
-from jujiao.cli.console import HERE, Dir, Json, counted, open_collection, say, show, show_json
+from jujiao.cli.console import (
+    HERE,
+    Dir,
+    Json,
+    counted,
+    open_collection,
+    page_url,
+    say,
+    show,
+    show_json,
+)
 from jujiao.cli.options import LOOPBACK, PORT, Host, Port
 from jujiao.cli.progress import stop_signal
 from jujiao.cli.serving import serving
@@ -58,9 +68,11 @@ def mark(
     if (on_topic is None) != clear:
         raise InputError("give one of --on, --off and --clear")
     with open_collection(dir) as collection:
-        for url in urls:
+        for url in map(page_url, urls):
             collection.mark(url, on_topic)
-        say(f"Marked. Hidden as off topic now: {collection.status().hidden:,}.")
+            if on_topic is False and collection.why(url).searchable:
+                say(f"{url} stays in search, as seeds and imports do; `remove` takes it out.")
+        say(f"Done. Hidden as off topic now: {collection.status().hidden:,}.")
 
 
 @app.command("file")
@@ -76,7 +88,7 @@ def file_pages(
     """Correct where the directory has filed pages."""
     with open_collection(dir) as collection:
         for url in urls:
-            collection.steering.file(url, None if clear else category or [])
+            collection.steering.file(page_url(url), None if clear else category or [])
 
 
 @app.command()
@@ -84,14 +96,20 @@ def remove(
     urls: Urls,
     dir: Dir = HERE,
     site: Annotated[bool, typer.Option("--site", help="Remove their whole sites.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Let them be fetched again.")] = False,
 ) -> None:
     """Take pages or sites out for good. They leave search, and are never fetched again."""
     with open_collection(dir) as collection:
-        steering = collection.steering
-        removed = sum(
-            steering.judge_site(u, "blocked") if site else steering.remove(u) for u in urls
-        )
-    say(f"Removed {counted(removed, 'page')}.")
+        steering, removed = collection.steering, 0
+        for url in map(page_url, urls):
+            if site:
+                removed += steering.judge_site(url, None if undo else "blocked")
+            elif undo:
+                steering.restore(url)
+            else:
+                removed += steering.remove(url)
+    done = f"Removed {counted(removed, 'page')}. Nothing is fetched from there until --undo."
+    say("The next crawl fetches them again." if undo else done)
 
 
 @app.command()

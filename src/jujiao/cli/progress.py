@@ -1,8 +1,11 @@
 """A crawl's progress: a bar on a terminal, and plain lines anywhere else."""
 
+import _thread
+import math
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -10,6 +13,7 @@ from jujiao.cli.console import counted, say
 from jujiao.core.reports import Progress
 
 _LINE_SECONDS = 5.0
+_ECHO_SECONDS = 0.5
 
 
 def describe(progress: Progress) -> str:
@@ -58,15 +62,19 @@ class _Lines:
 @contextmanager
 def stop_signal() -> Iterator[threading.Event]:
     """Ctrl-C or SIGTERM asks for a clean stop. A second one ends the process, which is safe too."""
-    stop = threading.Event()
-    signals = (signal.SIGINT, signal.SIGTERM)
+    stop, first = threading.Event(), math.inf
 
-    def handle(*_: object) -> None:
-        stop.set()
-        for number in signals:
+    def handle(number: int, _: object) -> None:
+        nonlocal first
+        first = min(first, time.monotonic())
+        # A wrapper such as `timeout` passes on the signal that the terminal has just sent.
+        if time.monotonic() - first > _ECHO_SECONDS:
             signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+        # The code that was interrupted may hold the event's lock.
+        _thread.start_new_thread(stop.set, ())
 
-    before = {number: signal.signal(number, handle) for number in signals}
+    before = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield stop
     finally:

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jujiao.cli.console import HERE, Dir, Json, counted, open_collection, say, show, show_json
+from jujiao.cli.console import (
+    HERE,
+    Dir,
+    Json,
+    counted,
+    open_collection,
+    page_url,
+    say,
+    show,
+    show_json,
+)
 from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.names import ExportFormat
@@ -89,11 +99,12 @@ def status(dir: Dir = HERE, as_json: Json = False) -> None:
 
 def _show_status(report: Status) -> None:
     show(
-        f"Pages         {report.pages:,} from {counted(report.sites, 'site')}",
+        f"Sites crawled {report.sites:,}",
+        f"Pages         {report.pages:,}",
         f"  searchable  {report.searchable:,}",
         f"  hidden      {report.hidden:,}",
         f"  copies      {report.copies:,}",
-        f"Queued        {report.queued:,}",
+        f"Queued        {report.queued:,}" + " (paused in the console)" * report.paused,
         f"Disk          {report.disk_bytes / 1e6:,.1f} MB",
     )
     if report.unindexed:
@@ -126,7 +137,7 @@ def why(
 ) -> None:
     """Why a URL was fetched, skipped, merged or hidden."""
     with open_collection(dir) as collection:
-        story = collection.why(url)
+        story = collection.why(page_url(url))
     if as_json:
         show_json(story)
     else:
@@ -173,6 +184,7 @@ def export(
         pages = collection.export(everything=everything, since=since)
         pages.write(sys.stdout.buffer, format)
         sys.stdout.buffer.flush()
-    left_out = f"; {pages.hidden:,} hidden as off topic and {pages.copies:,} duplicates need --all"
+    copies = counted(pages.copies, "duplicate")
+    left_out = f"; --all adds {pages.hidden:,} hidden as off topic and {copies}"
     say(f"Exported {counted(pages.pages, 'page')}{left_out * bool(pages.hidden or pages.copies)}.")
     say(f"cursor: {pages.cursor}")

@@ -26,7 +26,7 @@ from jujiao.crawl.editor import Editor
 from jujiao.crawl.imports import captures_at
 from jujiao.crawl.intake import Importer
 from jujiao.crawl.plans import Plan
-from jujiao.crawl.seeds import failed_seeds, parse_seeds, plant, plant_found, scope_of
+from jujiao.crawl.seeds import failures, parse_seeds, plant, plant_found, scope_of
 from jujiao.crawl.setup import Setups
 from jujiao.crawl.steering import Steering
 from jujiao.crawl.topics import Topics
@@ -126,8 +126,8 @@ class Collection:
             raise InputError("there is nothing to crawl: give the URL of a site")
         plan = Plan("forever" if forever else "crawl", max_pages, max_time)
         progress = self._run(plan, stop, on_progress)
-        if not forever and (failed := failed_seeds(self._store, self.settings)):
-            raise JujiaoError("\n  ".join(["no seed could be fetched", *map(str, failed)]))
+        if not forever:
+            self._tell_failures()
         return progress
 
     def work(
@@ -263,7 +263,7 @@ class Collection:
 
     def status(self) -> Status:
         status = self._store.reports.status(self.settings.site_weights())
-        return replace(status, disk_bytes=size_of(self.folder))
+        return replace(status, disk_bytes=size_of(self.folder), paused=self.steering.paused)
 
     def postponed_sites(self) -> tuple[str, ...]:
         return self._store.reports.postponed_sites()
@@ -298,6 +298,15 @@ class Collection:
         survey = Survey.NOT_YET if stop.is_set() else Survey.IF_CHANGED
         run.outlast(lambda: self._wiring.upkeep.run(survey))
         return progress
+
+    def _tell_failures(self) -> None:
+        seeds = [seed.url for seed in self.settings.starts]
+        tried = list(failures(self._store, seeds))
+        if tried and all(tried):
+            raise JujiaoError("\n  ".join(["no seed could be fetched", *map(str, tried)]))
+        examples = set(scope_of(self._store, self.settings).examples.values()) - set(seeds)
+        for problem in filter(None, [*tried, *failures(self._store, examples)]):
+            self._report(problem)
 
     def _find_seeds(self) -> None:
         """Ask the sources for the topic. What they name gets none of a seed's privileges."""

@@ -81,6 +81,7 @@ class Status:
     queued: int = 0
     sites: int = 0
     disk_bytes: int = 0
+    paused: bool = False
     harvest_rate: float | None = None
     """The model's own estimate of the share of crawled pages that are on topic."""
     failures: dict[str, int] = field(default_factory=dict)

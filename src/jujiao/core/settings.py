@@ -167,6 +167,7 @@ class Settings(_Model):
     delay: float = Field(
         default=1.0,
         ge=0,
+        le=86_400,
         description="Seconds between requests to one site. A longer Crawl-delay wins.",
     )
     concurrency: int = Field(default=1, ge=1, le=64, description="Requests in flight to one site.")

@@ -1,6 +1,8 @@
 """Changing the settings and word lists. A bad edit is refused whole, with its reason."""
 
+import json
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -68,6 +70,8 @@ def changed(old: Settings, changes: Mapping[str, Any], seeds: Iterable[Seed]) ->
     new = validate({name: v for name, v in values.items() if v is not None or name not in known})
     new = new.model_copy(update={"seeds": tuple(merge(new.seeds, seeds))})
     check_selectors(new)
+    if re.search("[\ud800-\udfff]", json.dumps(new.model_dump(), ensure_ascii=False, default=str)):
+        raise InputError("a setting is not UTF-8 text: check the terminal's encoding")
     plain = new.model_dump(mode="json", exclude_defaults=True)
     plain["seeds"] = [_plain(seed) for seed in new.seeds]
     if isinstance(changes.get("max_disk"), str):

@@ -1,11 +1,13 @@
 """Files to captures: WARC files, JSON Lines, documents, and folders of them."""
 
+import gzip
 import json
 import mimetypes
 import os
 import time
 import unicodedata
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -22,7 +24,7 @@ from jujiao.extract.kinds import READABLE_SUFFIXES, ROW_TYPE
 from jujiao.store.warc import captures_in
 
 _WARCS = (".warc", ".warc.gz")
-_ROWS = (".jsonl", ".ndjson")
+_ROWS = (".jsonl", ".ndjson", ".jsonl.gz")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -38,7 +40,7 @@ def captures_at(path: Path, skip: Path) -> Iterator[tuple[str, Capture] | Proble
                 yield str(file), capture_file(file)
         except OSError as error:
             yield Problem(str(file), error.strerror or str(error))
-        except PageError as error:
+        except (PageError, EOFError, zlib.error, UnicodeError) as error:
             yield Problem(str(file), str(error))
 
 
@@ -79,10 +81,11 @@ def _warc(path: Path) -> Iterator[tuple[str, Capture] | Problem]:
 
 
 def _rows(path: Path) -> Iterator[tuple[str, Capture] | Problem]:
-    with path.open("rb") as probe:
+    opener: Callable[..., IO[Any]] = gzip.open if path.suffix.lower() == ".gz" else open
+    with opener(path, "rb") as probe:
         # What Windows PowerShell writes when output is sent to a file.
         encoding = "utf-16" if probe.read(2) in _UTF16_MARKS else "utf-8-sig"
-    with path.open(encoding=encoding, errors="surrogateescape") as lines:
+    with opener(path, "rt", encoding=encoding, errors="surrogateescape") as lines:
         for number, line in enumerate(_bounded_lines(lines), 1):
             name = f"{path}, line {number}"
             try:

@@ -8,8 +8,9 @@ from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of, is_web, site_of
 from jujiao.store.decisions import SiteStanding
 
+# Not .js, nor a name with a colon: wikis have pages called Vue.js and File:Otter.png.
 _NOT_A_PAGE = re.compile(
-    r"[^?]*//[^?]*/[^/?]*\.(?:png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|psd|css|m?js|map|wasm"
+    r"[^?]*//[^?]*/[^/?:]*\.(?:png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|psd|wasm"
     r"|woff2?|ttf|otf|eot|mp[34]|m4[av]|wav|ogg|flac|wma|aac|avi|mov|mkv|webm|wmv|flv|rmvb|swf"
     r"|zip|rar|7z|t?gz|bz2|xz|zst|tar|iso|dmg|exe|msi|apk|deb|rpm|jar|whl|bin|torrent)(?:\?|$)",
     re.IGNORECASE,

@@ -12,7 +12,7 @@ from jujiao.core.errors import InputError
 from jujiao.core.reports import Problem
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.states import State
-from jujiao.core.urls import id_of, is_web, parse_typed
+from jujiao.core.urls import id_of, is_web, parse_typed, site_of
 from jujiao.crawl.scope import Scope
 from jujiao.store.offers import Offer
 from jujiao.store.store import Store
@@ -20,6 +20,7 @@ from jujiao.store.store import Store
 _SCOPE = "scope"
 _DECIDING = {"include", "exclude", "max_depth", "min_score", "allow_private"}
 _FOUND = 0.95
+_HOST = re.compile(r"\w\.\w|:|^localhost$")
 _COMMENT = re.compile(r"(?:^|\s)[#＃].*")
 # After a comma only a quoted URL or one that ends in a slash can have a weight, since a comma and
 # a number may well end a URL.
@@ -34,16 +35,23 @@ def parse_seed(line: str) -> Seed:
     if found is None:
         raise InputError("the URL is empty")
     url = parse_typed(found["url"].strip("\"'“”<>,;，； "))
-    if found["weight"] is None:
-        return Seed(url=url)
+    # A word that slipped out of its quotes, or a path, would otherwise pass for a host.
+    if "//" not in unicodedata.normalize("NFKC", line) and not _HOST.search(site_of(url)):
+        raise InputError(f"{line.strip()!r} is not a URL; if it is a host, write http:// before it")
+    return Seed(url=url) if found["weight"] is None else weighted(url, found["weight"])
+
+
+def weighted(url: str, weight: str) -> Seed:
     try:
-        return Seed(url=url, weight=float(unicodedata.normalize("NFKC", found["weight"])))
+        return Seed(url=url, weight=float(unicodedata.normalize("NFKC", weight)))
     except (ValueError, ValidationError):
-        raise InputError(f"the weight {found['weight']} is not above 0 and up to 1000") from None
+        raise InputError(f"the weight {weight} is not above 0 and up to 1000") from None
 
 
 def parse_seeds(given: Iterable[str | Seed], report: Callable[[Problem], None]) -> Iterator[Seed]:
     for seed in given:
+        if not isinstance(seed, str | Seed):
+            raise InputError(f"each seed is an argument of its own, not {seed!r:.60}")
         try:
             yield seed if isinstance(seed, Seed) else parse_seed(seed)
         except InputError as error:
@@ -110,16 +118,13 @@ def plant_found(store: Store, settings: Settings, urls: Iterable[str]) -> None:
     store.frontier.offer(offers, settings.max_depth)
 
 
-def failed_seeds(store: Store, settings: Settings) -> list[Problem]:
-    """Why each seed failed; nothing if any seed has been fetched, or none has been tried."""
-    problems = []
-    for seed in settings.starts:
-        id = store.reports.destination(seed.url)
-        why = store.reports.why(seed.url, id)
-        if why.state == State.FETCHED or why.searchable or why.hidden or why.cause == Cause.REMOVED:
-            return []
-        reason = why.reason or ("its redirects go round" if why.state == State.REDIRECTED else "")
-        if reason:
-            moved = f"it redirects to {why.url}, and " if id != id_of(seed.url) else ""
-            problems.append(Problem(seed.url, moved + reason))
-    return problems
+def failures(store: Store, urls: Iterable[str]) -> Iterator[Problem | None]:
+    """Why each URL that has been tried gave nothing, or None for one that was fetched."""
+    for url in urls:
+        id = store.reports.destination(url)
+        why = store.reports.why(url, id)
+        if why.state == State.FETCHED or why.searchable or why.hidden:
+            yield None
+        elif why.reason or why.state == State.REDIRECTED:
+            moved = f"it redirects to {why.url}, and " if id != id_of(url) else ""
+            yield Problem(url, moved + (why.reason or "its redirects go round"))

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable, Sequence
+from typing import get_args
 
 from jujiao.core import limits
 from jujiao.core.errors import InputError
@@ -81,6 +82,10 @@ class Steering:
         self._settle()
         return removed
 
+    def restore(self, url: str) -> None:
+        """Undo `remove`. The page is fetched anew."""
+        self._store.decisions.restore(parse_name(url))
+
     # Sites
 
     def sites(self) -> list[SiteReport]:
@@ -91,6 +96,8 @@ class Steering:
 
         An accepted site is not a seed's: it gets neither a faster pace nor a private address.
         """
+        if standing not in (*get_args(SiteStanding), None):
+            raise InputError(f"a site is accepted or blocked, not {standing!r}")
         removed = self._store.decisions.judge_site(site_of(parse_typed(site)), standing)
         self._settle()
         return removed

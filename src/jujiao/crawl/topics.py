@@ -20,6 +20,7 @@ _SAMPLE = 5000
 _AT_ONCE = 500
 # A smaller drift of relevance is stored, but is not worth indexing the page again.
 _NOTICEABLE = 0.2
+_TELLING = 0.005
 
 
 class Topics:
@@ -66,7 +67,9 @@ class Topics:
         """The words that decided a page's relevance."""
         guide = self.guide()
         found = (guide.reasons(reading, limit) for _, reading in self.readings_of([id]))
-        return tuple((word, float(weight)) for word, weight in next(found, []))
+        return tuple(
+            (word, float(weight)) for word, weight in next(found, []) if abs(weight) >= _TELLING
+        )
 
     def examples(self, sources: Iterable[str]) -> Iterator[tuple[int, Reading]]:
         """Those that have been fetched or read."""

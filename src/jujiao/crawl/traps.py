@@ -17,11 +17,19 @@ _TEXT = 600
 
 _NUMBER = re.compile(r"\d+")
 _TOKEN = re.compile(r"[0-9a-f]{8,}|-?\d+", re.IGNORECASE)
-_DATE_WORDS = re.compile(
-    r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\b"
-    r"|[\d\W〇一二三四五六七八九十日天]+",
-    re.IGNORECASE,
+_SIGNS = re.compile(r"[\W\d]+")
+_DATES = re.compile(
+    r"""
+    (?: \d{1,2} (?:st|nd|rd|th)? \ )? \b
+    (?: jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun ) [a-z]{0,6} \b
+    (?: [ ,.]{1,2} \d{1,5} (?:st|nd|rd|th)? ){0,2}
+    | [\d〇一二三四五六七八九十]{1,5} \ ? [年月日] | (?: 星期 | 周 ) [一二三四五六日天]
+    | \b \d{1,5} (?: [-/.:] \d{1,5} ){1,2} \b
+    | \b (?: \d{1,2} \W{1,5} ){6,} \d{0,2}  # A month's grid of days.
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
+_LONE_NUMBER = re.compile(r"(?<![a-z\d])\d{1,18}(?![a-z\d])", re.IGNORECASE)
 _DATED_URL = re.compile(
     r"calendar|/cal\b|\b(?:year|month|week|day|date|ym)[=/]"
     r"|(?<!\d)(?:1[89]|2\d)\d\d[-/_][01]?\d(?!\d)",
@@ -54,19 +62,20 @@ class Traps:
     """Watches the pages of each shape of URL, in bounded memory."""
 
     def __init__(self) -> None:
-        self._texts: Recent[int, bool] = Recent(50_000)
-        self._barren: Recent[str, int] = Recent(10_000)
+        self._texts: Recent[int, bool] = Recent(100_000)
+        self._runs: Recent[tuple[str, str], int] = Recent(30_000)
 
     def endless(self, page: Page, links: Sequence[Link]) -> set[int]:
         """The ids of those links that would only carry on a run of barren pages."""
-        if not _NUMBER.search(page.url.partition("://")[2].partition("/")[2]):
+        address = page.url.partition("://")[2].partition("/")[2]
+        if not _NUMBER.search(address):
             return set()
         shape = _shape(page.url)
-        text = page.text[:_TEXT] + page.text[-_TEXT:]
-        same = self._has_seen(hash((shape, page.text)))
-        alike = self._has_seen(hash((shape, _DATE_WORDS.sub("", page.title + text), True)))
-        run = self._barren[shape] = self._barren.get(shape, 0) + 1 if alike else 0
-        if run < _PATIENCE:
+        text = f"{page.title}\n{page.text[:_TEXT]}\n{page.text[_TEXT:][-_TEXT:]}"
+        same = self._run(shape, "same", page.text)
+        but_for_dates = self._run(shape, "dates", _without_dates(text, address))
+        but_for_numbers = self._run(shape, "numbers", _SIGNS.sub("", text))
+        if max(same, but_for_dates, but_for_numbers) < _PATIENCE:
             return set()
         dated = {
             link.id
@@ -74,13 +83,22 @@ class Traps:
             if _DATED_URL.search(link.url) or _DATED_ANCHOR.search(link.anchor)
         }
         onward = {link.id for link in links if _shape(link.url) == shape}
-        if dated & onward:
+        if dated & onward and but_for_dates >= _PATIENCE:
             return dated
         # A page with many such links is a real index; a trap only ever offers the next step.
-        is_chain = len(onward) <= 2
-        return onward if is_chain and (same or run >= _PATIENCE_WITH_SERIES) else set()
+        is_barren = same >= _PATIENCE or but_for_numbers >= _PATIENCE_WITH_SERIES
+        return onward if is_barren and len(onward) <= 2 else set()
 
-    def _has_seen(self, key: int) -> bool:
-        seen = key in self._texts
+    def _run(self, shape: str, likeness: str, text: str) -> int:
+        """How many pages of this shape in a row have had a text that was seen before."""
+        key, run = hash((shape, likeness, text)), (shape, likeness)
+        self._runs[run] = self._runs.get(run, 0) + 1 if key in self._texts else 0
         self._texts[key] = True
-        return seen
+        return self._runs[run]
+
+
+def _without_dates(text: str, address: str) -> str:
+    """Also without the URL's own numbers, which a calendar may show in any way."""
+    own = {int(number) for number in _LONE_NUMBER.findall(address)}
+    text = _LONE_NUMBER.sub(lambda n: "" if int(n[0]) in own else n[0], _DATES.sub("", text))
+    return "".join(filter(str.isalnum, text))

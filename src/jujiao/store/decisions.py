@@ -8,10 +8,11 @@ from sqlalchemy import select
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Digest, Page
 from jujiao.core.states import State
-from jujiao.core.urls import id_of, site_of
+from jujiao.core.urls import id_of, is_web, site_of
 from jujiao.store.database import KEYS, Database, Transaction, rows_for
 from jujiao.store.frontier import touched
 from jujiao.store.ledger import content_columns
+from jujiao.store.offers import raise_best
 from jujiao.store.schema import contents, counters, is_live, pages, sites, urls
 
 SiteStanding = Literal["accepted", "blocked"]
@@ -107,6 +108,14 @@ class Decisions:
             if not write.sql.execute(urls.update().where(urls.c.id == id).values(removed)).rowcount:
                 write.insert(urls, [{"id": id, "url": url, "site": site_of(url), **removed}])
             return _erase(write, [id])
+
+    def restore(self, url: str) -> None:
+        """Let a removed page be fetched or imported again."""
+        removed = urls.update().where(urls.c.id == id_of(url), urls.c.state == State.REMOVED)
+        with self._database.writing() as write:
+            again = removed.values(state=State.NEW, cause=None, queued=is_web(url), priority=1.0)
+            if write.sql.execute(again).rowcount and is_web(url):
+                raise_best(write, [(site_of(url), 1.0)])
 
 
 def _erase(write: Transaction, ids: Sequence[int]) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import IO
+from typing import IO, get_args
 
 from jujiao.core.errors import InputError
 from jujiao.core.exports import Change, Exported
@@ -18,7 +18,7 @@ class Export:
     def __init__(self, store: Store, everything: bool = False, since: str | None = None) -> None:
         self._store, self._everything = store, everything
         self._until = store.database.counter("tick")
-        self._since = None if since is None else self._parse(since)
+        self._since = None if since is None else self._parse(str(since))
         self.cursor = str(self._until)
         """Give it as `since` to get what changes from here on."""
         self.pages = self.hidden = self.copies = 0
@@ -35,6 +35,8 @@ class Export:
                 yield Exported(shelved.doc.page.url, change="deleted")
 
     def write(self, file: IO[bytes], format: ExportFormat = "jsonl") -> None:
+        if format not in get_args(ExportFormat):
+            raise InputError(f"the format is one of {', '.join(get_args(ExportFormat))}")
         if format != "warc":
             file.writelines(chunk.encode() for chunk in WRITERS[format](self))
             return

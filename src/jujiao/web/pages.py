@@ -63,7 +63,7 @@ def search(
 @router.get("/directory")
 def directory(visit: ThisVisit) -> Response:
     if not visit.settings.categories:
-        raise HTTPException(404, "this collection has no directory")
+        raise HTTPException(404, "This collection has no directory.")
     return page(visit, "directory.html", branches=_branches(visit, ""))
 
 
