@@ -16,9 +16,8 @@ _BAND_SIZE = 16
 _MOST_COMPARED = 4
 
 
-def group_copies(store: Store) -> None:
+def group_copies(store: Store, waiting: int) -> None:
     """Only as many as wait now, or a fast import would keep the index from its turn."""
-    waiting = len(store.curation.ungrouped_ids())
     while waiting > 0 and (batch := store.curation.ungrouped()):
         _Round(store, batch).run()
         waiting -= len(batch)

@@ -59,7 +59,7 @@ def curate(store: Store, setup: Setup, survey: Survey) -> None:
 
         analyse_links(store)
         database.set_counter(_SURVEYED, started)
-    if store.curation.ungrouped():
+    if waiting := len(store.curation.ungrouped_ids()):
         from jujiao.crawl.copies import group_copies
 
-        group_copies(store)
+        group_copies(store, waiting)

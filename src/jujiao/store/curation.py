@@ -17,6 +17,8 @@ from jujiao.store.ledger import content_columns, page_columns
 from jujiao.store.schema import bands, contents, is_live, is_ungrouped, pages, urls
 
 _AT_ONCE = 500
+# Bands are scattered all over their table, and a large round writes each part of it only once.
+_GROUPED_AT_ONCE = 5000
 
 
 class Kin(NamedTuple):
@@ -100,7 +102,7 @@ class Curation:
     # Copies
 
     def ungrouped(self) -> list[Kin]:
-        query = _KIN.where(is_ungrouped).order_by(pages.c.stored).limit(_AT_ONCE)
+        query = _KIN.where(is_ungrouped).order_by(pages.c.stored).limit(_GROUPED_AT_ONCE)
         with self._database.reading() as sql:
             return [Kin(*row) for row in sql.execute(query)]
 
