@@ -126,3 +126,9 @@ def test_a_seeds_file_as_people_save_it(encoding):
         ("http://d.org/", 3),
     ]
     assert [problem.subject for problem in problems] == ["seeds.txt, line 6", "seeds.txt, line 8"]
+
+
+def test_a_seed_that_only_has_links_has_not_failed(collection, serve, problems):
+    site = serve({"/": '<frameset><frame src="/main"></frameset>', "/main": html("Main")})
+    collection.crawl(site.url())
+    assert (urls(collection), problems) == ({site.url("/main")}, [])

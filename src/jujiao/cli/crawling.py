@@ -90,7 +90,10 @@ def worker(
     max_time: MaxTime = None,
 ) -> None:
     """Be one member of a cluster."""
-    with stop_signal() as stop, open_collection(dir) as collection:
+    from jujiao.collection import Collection
+
+    # A worker may be the first to reach a cluster's database, but makes no folder of its own.
+    with stop_signal() as stop, open_collection(dir, Collection.exists(dir)) as collection:
         work = partial(collection.work, until_idle=until_idle)
         _run(collection, work, (max_pages, max_time), stop)
 

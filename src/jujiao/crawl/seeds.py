@@ -123,7 +123,11 @@ def failures(store: Store, urls: Iterable[str]) -> Iterator[Problem | None]:
     for url in urls:
         id = store.reports.destination(url)
         why = store.reports.why(url, id)
-        if why.state == State.FETCHED or why.searchable or why.hidden:
+        # A frameset or a script that only forwards has no text, and has done its job.
+        only_links = why.cause in (Cause.NO_TEXT, Cause.NEEDS_BROWSER) and store.reports.leads_on(
+            id
+        )
+        if why.state == State.FETCHED or why.searchable or why.hidden or only_links:
             yield None
         elif why.reason or why.state == State.REDIRECTED:
             moved = f"it redirects to {why.url}, and " if id != id_of(url) else ""

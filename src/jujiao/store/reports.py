@@ -114,6 +114,11 @@ class Reports:
                 curve.append((seen, relevant / seen))
         return curve
 
+    def leads_on(self, id: int) -> bool:
+        """Whether the stored page has links."""
+        with self._database.reading() as sql:
+            return bool(sql.scalar(select(contents.c.targets).where(contents.c.id == id)))
+
     def destination(self, url: str) -> int:
         """The id of the page that a URL leads to, through its recorded redirects."""
         id = id_of(url)
