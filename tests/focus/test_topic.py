@@ -149,6 +149,15 @@ def test_the_topic_dries_up_but_not_in_a_tunnel():
     assert taught.dried_up
 
 
+def test_other_workers_pages_count_toward_a_drought():
+    taught = guide()
+    for name in names("birds", 5):
+        visit(taught, name, "birds")
+    for name in names("money", 170):
+        taught.overhear(id_for(name), reading(name, "money"), seed=False)
+    assert taught.dried_up
+
+
 def test_a_saved_guide_judges_alike():
     first = guide()
     observe(first, birds=10, cars=10)

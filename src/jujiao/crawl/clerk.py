@@ -90,6 +90,7 @@ class Clerk:
 
     def record(self, results: Sequence[Result], fences: Mapping[str, int]) -> set[str]:
         """Returns the sites whose queues changed."""
+        self._learn_from_others()
         with ExitStack() as stack:
             for prober in self._judge.probers:
                 stack.enter_context(prober.in_step())
@@ -98,7 +99,7 @@ class Clerk:
         states = [entry.step.state for entry in batch.entries if not entry.listing]
         self._pages += states.count(State.FETCHED)
         self._failures += states.count(State.FAILED)
-        self._own_pages.update(read.id for read in batch.reads if self.is_shared)
+        self._own_pages.update(read.id for read in batch.reads)
         self._judged += len(batch.relevances)
         self._relevance += sum(batch.relevances)
         self.dried_up |= bool(batch.relevances) and self._has_dried_up()
@@ -121,8 +122,7 @@ class Clerk:
         retry = self.frontier.next_retry()
         self.retry_is_near = retry is not None and retry - now <= QUICK_SECONDS
         self.paused = self.plan.kind == "forever" and bool(database.counter(PAUSED))
-        if self.is_shared:
-            self._learn_from_others()
+        self._learn_from_others()
         self._announce(self.disk.ending or (Ending.DRIED_UP if self.dried_up else None))
         self._saving.if_due()
         return any(queued)
@@ -178,11 +178,11 @@ class Clerk:
 
     def _learn_from_others(self) -> None:
         """So that every worker's model rests on the whole cluster's pages, or a sample of them."""
-        since, self._learned = self._learned, self._store.database.counter("tick")
-        if self.scope.settings.focused:
+        if self.is_shared and self.scope.settings.focused:
+            since, self._learned = self._learned, self._store.database.counter("tick")
             ids = set(self._store.curation.stored_since(since, _LEARNED_AT_ONCE)) - self._own_pages
             for page, reading in self._topics.readings(self._store.curation.judged_among([*ids])):
-                self._judge.guide.observe(page.id, reading, seed=page.depth == 0)
+                self._judge.guide.overhear(page.id, reading, seed=page.depth == 0)
         self._own_pages.clear()
 
     def _has_dried_up(self) -> bool:

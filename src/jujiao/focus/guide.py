@@ -76,6 +76,13 @@ class Guide:
         """Learn from a stored or imported page. A seed that matches the topic is an example."""
         self._topic.observe(id, reading, seed)
 
+    def overhear(self, id: int, reading: Reading, seed: bool) -> None:
+        """Learn from a page that another worker has fetched, and how links to it turned out."""
+        self.observe(id, reading, seed)
+        score = self._topic.score(id, reading)
+        self._trail.outcomes.put(id, score.standing)
+        self._drought.note(score.relevance, seed)
+
     def retrain(self) -> None:
         if self._settings.focused:
             self._topic.retrain()
