@@ -69,7 +69,7 @@ def test_a_weight_raises_a_sites_priority_and_ranking(collection, serve):
         for n in (1, 2)
     )
     collection.crawl(light.url(), f"{heavy.url()} 5", connections=1)
-    assert heavy.requests[0].start < light.requests[0].start
+    assert heavy.requests[-1].start < light.requests[-1].start
     assert found(collection, "otters") == [heavy.url(), light.url()]
 
     collection.crawl(f"{light.url()} 20", heavy.url())
