@@ -21,12 +21,8 @@ class SearchForm:
     defaults: tuple[tuple[str, str], ...]
     encoding: str
 
-    def asking(self, term: str) -> str:
-        """The one parameter that carries the term."""
-        return self._pair(self.field, term)
-
     def url_for(self, term: str) -> str:
-        pairs = [self.asking(term), *(self._pair(*pair) for pair in self.defaults)]
+        pairs = [self._pair(*pair) for pair in ((self.field, term), *self.defaults)]
         return f"{self.action}?{'&'.join(pairs)}"
 
     def _pair(self, *parts: str) -> str:
