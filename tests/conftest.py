@@ -22,7 +22,8 @@ def pytest_configure():
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         del os.environ[name]
     os.environ["JUJIAO_TEST_TRESPASS_LOG"] = str(TRESPASSES)
-    os.environ["PYTHONPATH"] = str(OFFLINE)
+    search_path = [str(OFFLINE), os.environ.get("PYTHONPATH")]
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     runpy.run_path(OFFLINE / "sitecustomize.py")
 
