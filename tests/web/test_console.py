@@ -1,3 +1,6 @@
+import re
+from importlib.resources import files
+
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
@@ -27,6 +30,24 @@ def test_every_page_shows_in_both_languages(library, operator):
             answer = operator.get(f"/admin{path}", headers={"Accept-Language": language})
             assert answer.status_code == 200
             assert "<b>please" not in answer.text
+
+
+def test_the_remove_button_removes_the_page(library, operator):
+    story = operator.get("/admin/why?url=http://en.test/1")
+    answer = operator.post("/admin/remove", data=fields(story, "/admin/remove"))
+    assert answer.status_code == 303
+    assert library.why("http://en.test/1").state == "removed"
+
+
+def test_every_form_in_the_templates_posts_to_a_route(operator):
+    source = "".join(path.read_text() for path in files("jujiao.web").rglob("*.html"))
+    posted = re.findall(
+        r"""(?:method="post" action="{{ link|action)\(["']([^"']+)["'][,)]""", source
+    )
+    assert "/admin/mark" in posted
+    # Asked with a method that no route takes, so that nothing is changed.
+    allowed = {path: operator.put(path).status_code for path in posted}
+    assert allowed == dict.fromkeys(posted, 405)
 
 
 def test_the_first_run_form_refuses_a_bad_line_and_keeps_what_was_typed(collection, connect):

@@ -86,6 +86,7 @@ def file(
     return go_to(visit, "/admin/why", url=url, done=1)
 
 
+@router.post("/remove")
 def remove(visit: ThisVisit, url: Text, back: Text = "") -> Response:
     admin_api.remove_page(visit, url)
     return go_back(visit, back, "/admin/why")
