@@ -59,7 +59,7 @@ def crawl(options: CrawlOptions) -> None:
 @with_crawl_options
 def add(options: CrawlOptions) -> None:
     """Add seeds and save settings, without crawling."""
-    if not (options.urls or options.seeds or options.settings() or options.max_pages):
+    if not (options.urls or options.seeds or options.settings()) and options.max_pages is None:
         raise InputError("give a URL, a file of seeds or a setting")
     collection, added = _prepare(options, needs_seeds=False)
     with collection:

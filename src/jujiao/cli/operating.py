@@ -67,10 +67,13 @@ def mark(
     """Mark pages on or off topic. The model learns, and judges the stored pages again."""
     if (on_topic is None) != clear:
         raise InputError("give one of --on, --off and --clear")
+    urls = list(map(page_url, urls))
     with open_collection(dir) as collection:
-        for url in map(page_url, urls):
-            collection.mark(url, on_topic)
-            if on_topic is False and collection.why(url).searchable:
+        with collection.steering.in_one_go() as steering:
+            for url in urls:
+                steering.mark(url, on_topic)
+        for url in urls:
+            if on_topic is False and (page := collection.page(url)) and not page.hidden:
                 say(f"{url} stays in search, as seeds and imports do; `remove` takes it out.")
         say(f"Done. Hidden as off topic now: {collection.status().hidden:,}.")
 
@@ -86,9 +89,11 @@ def file_pages(
     clear: Annotated[bool, typer.Option("--clear", help="Leave it to the model again.")] = False,
 ) -> None:
     """Correct where the directory has filed pages."""
-    with open_collection(dir) as collection:
-        for url in urls:
-            collection.steering.file(page_url(url), None if clear else category or [])
+    if clear and category:
+        raise InputError("give --category or --clear, not both")
+    with open_collection(dir) as collection, collection.steering.in_one_go() as steering:
+        for url in map(page_url, urls):
+            steering.file(url, None if clear else category or [])
 
 
 @app.command()
@@ -99,8 +104,8 @@ def remove(
     undo: Annotated[bool, typer.Option("--undo", help="Let them be fetched again.")] = False,
 ) -> None:
     """Take pages or sites out for good. They leave search, and are never fetched again."""
-    with open_collection(dir) as collection:
-        steering, removed = collection.steering, 0
+    removed = 0
+    with open_collection(dir) as collection, collection.steering.in_one_go() as steering:
         for url in map(page_url, urls):
             if site:
                 removed += steering.judge_site(url, None if undo else "blocked")

@@ -1,7 +1,8 @@
 """What the operator decides about a collection, beside its settings."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import get_args
 
 from jujiao.core import limits
@@ -24,6 +25,14 @@ class Steering:
     def __init__(self, store: Store, setups: Setups, settle: Callable[[], None]) -> None:
         """`settle` carries a decision through to search."""
         self._store, self._setups, self._settle = store, setups, settle
+
+    @contextmanager
+    def in_one_go(self) -> Iterator["Steering"]:
+        """For several decisions, after which the pages are judged and indexed only once."""
+        try:
+            yield Steering(self._store, self._setups, settle=lambda: None)
+        finally:
+            self._settle()
 
     # The crawl
 
@@ -77,14 +86,17 @@ class Steering:
         """Take a page out for good. Returns how many pages left search."""
         url = parse_name(url)
         removed = self._store.decisions.remove(url)
-        if not removed and (target := self._store.reports.why(url).redirect):
+        if not removed and (target := self._redirected_to(url)):
             removed = self._store.decisions.remove(target)
         self._settle()
         return removed
 
     def restore(self, url: str) -> None:
         """Undo `remove`. The page is fetched anew."""
-        self._store.decisions.restore(parse_name(url))
+        url = parse_name(url)
+        if target := self._redirected_to(url):
+            self._store.decisions.restore(target)
+        self._store.decisions.restore(url)
 
     # Sites
 
@@ -132,6 +144,12 @@ class Steering:
             new = secrets.token_urlsafe(32)
             files.edit(TOKEN, lambda old: old if old.strip() and not reset else f"{new}\n")
         return decode(files.read(TOKEN)).strip()
+
+    def _redirected_to(self, url: str) -> str | None:
+        """The URL at the end of its recorded redirects, if it has any."""
+        reports = self._store.reports
+        end = reports.destination(url)
+        return None if end == id_of(url) else reports.why(url, end).url
 
     def _page(self, url: str) -> int:
         if shelved := self._store.find(parse_name(url)):

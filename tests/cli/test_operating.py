@@ -1,0 +1,59 @@
+"""The commands that steer a collection, run in this process so that their work can be counted."""
+
+import pytest
+from typer.testing import CliRunner
+
+from jujiao import InputError
+from jujiao.cli import app
+from jujiao.crawl.topics import Topics
+from tests.support.running import urls
+from tests.support.sites import html, redirect, tree
+
+
+@pytest.fixture
+def run(collection):
+    def run(*args):
+        args = [*args, "--dir", str(collection.folder)]
+        return CliRunner().invoke(app, args, catch_exceptions=False)
+
+    return run
+
+
+@pytest.mark.parametrize("command", ["mark --off", "file --category news"])
+def test_several_pages_cost_one_judging(collection, serve, run, monkeypatch, command):
+    site = serve(tree(4))
+    collection.crawl(site.url(), topic="page", stay=True, categories=[{"name": "news"}])
+    chosen = [site.url(f"/p{n}") for n in (1, 2, 3)]
+    judgings, judge = [], Topics.judge_again
+    monkeypatch.setattr(Topics, "judge_again", lambda topics: judgings.append(judge(topics)))
+    run(*command.split(), *chosen)
+    assert all(page.hidden or page.categories for page in map(collection.page, chosen))
+    assert len(judgings) == 1
+
+
+def test_the_marks_before_a_wrong_url_still_take_effect(collection, serve, run):
+    site = serve(tree(2))
+    collection.crawl(site.url(), topic="page", stay=True)
+    with pytest.raises(InputError, match="is not a page"):
+        run("mark", "--off", site.url("/p1"), site.url("/absent"))
+    assert collection.page(site.url("/p1")).hidden
+
+
+def test_a_page_is_removed_and_restored_through_its_redirects(collection, serve, run):
+    moves = {"/old": redirect("/newer", 301), "/newer": redirect("/new", 301)}
+    site = serve({"/": html("Home", links=["/old"]), "/new": html("New"), **moves})
+    collection.crawl(site.url())
+    assert "Removed 1 page." in run("remove", site.url("/old")).stderr
+    assert urls(collection) == {site.url()}
+    run("remove", "--undo", site.url("/old"))
+    collection.crawl()
+    assert urls(collection) == {site.url(), site.url("/new")}
+
+
+def test_options_that_contradict_each_other_are_refused(run):
+    with pytest.raises(InputError, match="not both"):
+        run("file", "a.test", "--category", "news", "--clear")
+
+
+def test_a_limit_of_no_pages_is_a_limit_too(run):
+    assert run("add", "--max-pages", "0").stderr == "Saved.\n"
