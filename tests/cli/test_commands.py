@@ -60,6 +60,15 @@ def test_a_mistake_is_named_and_creates_nothing(tmp_path, args, status, message)
     assert list(tmp_path.iterdir()) == []
 
 
+def test_a_command_that_is_run_again_changes_no_setting(tmp_path):
+    (tmp_path / "a.txt").write_text("Otters swim.")
+    saved = set()
+    for _ in range(2):
+        jujiao("add", "--example", "a.txt", "--counter-example", "http://b.test", cwd=tmp_path)
+        saved.add((tmp_path / "jujiao-data" / "jujiao.toml").read_text())
+    assert len(saved) == 1
+
+
 def test_other_commands_work_while_up_runs(tmp_path, serve):
     first, second = serve({"/": html("Walrus")}), serve({"/": html("Narwhal")})
     rows = write_rows(tmp_path / "rows.jsonl", [{"url": "a.test", "text": "beluga"}])

@@ -53,6 +53,10 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _each_once(values: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(values))
+
+
 Url = Annotated[str, AfterValidator(_url)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Example = Annotated[str, AfterValidator(_example)]
@@ -60,6 +64,8 @@ HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")]
 HeaderValue = Annotated[str, Field(pattern=r"^[ -~]*$")]
 _AsTyped = BeforeValidator(_name)
 _OneOrMany = BeforeValidator(_listed)
+# A crawl is resumed by running its command again, which must not pass for a change of topic.
+Examples = Annotated[tuple[Example, ...], _OneOrMany, AfterValidator(_each_once)]
 
 
 class _Model(BaseModel):
@@ -90,7 +96,7 @@ class Category(_Model):
 
     name: str = Field(pattern=r"^[^/]+(/[^/]+)*$")
     words: str = ""
-    examples: Annotated[tuple[Example, ...], _OneOrMany] = ()
+    examples: Examples = ()
 
 
 class Source(_Model):
@@ -128,12 +134,8 @@ class Settings(_Model):
         default=(), description='Where the crawl starts: URLs, or `{url = "…", weight = 2}`.'
     )
     topic: str = Field(default="", description="A few words that name the topic.")
-    examples: Annotated[tuple[Example, ...], _OneOrMany] = Field(
-        default=(), description="URLs or files that are on topic."
-    )
-    counter_examples: Annotated[tuple[Example, ...], _OneOrMany] = Field(
-        default=(), description="URLs or files that are off topic."
-    )
+    examples: Examples = Field(default=(), description="URLs or files that are on topic.")
+    counter_examples: Examples = Field(default=(), description="URLs or files that are off topic.")
     topic_categories: Annotated[tuple[str, ...], _OneOrMany] = Field(
         default=(),
         description="Categories whose words and examples, with those below, join the topic.",
@@ -197,7 +199,6 @@ class Settings(_Model):
     sources: tuple[Source, ...] = Field(
         default=(), description="Other search engines to ask: tables of `name` and `url`."
     )
-
     forms: tuple[Form, ...] = Field(
         default=(), description="Search forms to submit: tables of `url`, `field` and `words`."
     )
