@@ -1,4 +1,5 @@
 import random
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -65,3 +66,8 @@ def test_a_quarter_less_staleness_than_a_fixed_interval_for_no_more_fetches():
     ours = freshness.within_budget(pages, freshness.jujiao, fixed.fetches)
     assert ours.fetches <= fixed.fetches
     assert ours.stale < 0.75 * fixed.stale
+
+
+@pytest.mark.parametrize("days", [999_999_999, 1e308])
+def test_a_base_that_means_never_still_gives_a_date(days):
+    assert datetime.now(UTC) + timedelta(seconds=interval(History(), 0, 0, days * DAY))

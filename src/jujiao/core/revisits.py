@@ -16,6 +16,8 @@ IMPORTANCE_GAIN = 16.0
 """How many times as much the most important page's freshness is worth as the least's."""
 AVERAGE_IMPORTANCE = 0.1
 OFF_TOPIC_WORTH = 0.1
+_LONGEST_BASE = 100 * 365 * 24 * 3600.0
+"""A huge `revisit_days` means never, but the next visit must still be a date that can be shown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,7 @@ def interval(history: History, importance: float, relevance: float | None, base:
     fetches, the sum over all pages is least when intervals go by the inverse square root of rate
     times worth. Following the rate itself would spend all on pages that can't be kept fresh.
     """
+    base = min(base, _LONGEST_BASE)
     pace = _change_rate(history, base) / _change_rate(History(), base)
     worth = IMPORTANCE_GAIN ** (importance - AVERAGE_IMPORTANCE)
     if relevance is not None:
