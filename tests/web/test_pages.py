@@ -146,3 +146,14 @@ def test_all_text_has_its_chinese():
     assert messages - {None} - languages.chinese().keys() == set()
     for english, chinese in languages.chinese().items():
         assert sorted(re.findall(r"%\(\w+\)", english)) == sorted(re.findall(r"%\(\w+\)", chinese))
+
+
+@pytest.mark.parametrize("name", ["“双碳”政策", "「茶」", '12" disks (old)'])
+def test_a_category_with_quotes_in_its_name_lists_and_narrows_to_its_pages(library, visitor, name):
+    library.add(categories=[{"name": name}])
+    library.steering.file("http://en.test/1", [name])
+    listed = LexborHTMLParser(visitor.get("/", params={"category": name}).text)
+    assert [a.attributes["href"] for a in listed.css(".hit h2 a")] == ["http://en.test/1"]
+    (facet,) = library.search("telescope", facets=True).facets["category"]
+    hits = library.search(f"telescope {facet.query}").hits
+    assert [(hit.url, hit.partial) for hit in hits] == [("http://en.test/1", False)]

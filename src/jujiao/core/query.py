@@ -78,14 +78,30 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _JOINERS = ("AND", "OR")
+# A name such as “双碳”政策 has quotes of its own, which must not end it.
+_QUOTED_CATEGORY = re.compile(r'(\bcategory:"[^"]*")')
 
 
 def parse(query: str) -> Group:
     """Raises InputError only past the limits of length and nesting."""
     if len(query) > limits.QUERY_LENGTH:
         raise InputError(f"the query is longer than {limits.QUERY_LENGTH} characters")
-    tokens = [_token(match) for match in _TOKEN.finditer(query.translate(_ASCII_FORMS))]
+    tokens = [_token(match) for match in _TOKEN.finditer(_in_ascii_forms(query))]
     return _Parser(_without_stray_operators(_without_stray_brackets(tokens))).group(0)
+
+
+def category_filter(name: str) -> str:
+    """The query for a category's pages, whatever signs its name has."""
+    if re.fullmatch(r"[\w/.-]+", name):
+        return f"category:{name}"
+    # Names are compared folded, so a full-width quote stands for an ASCII one.
+    return 'category:"{}"'.format(name.replace('"', "＂"))
+
+
+def _in_ascii_forms(query: str) -> str:
+    parts = _QUOTED_CATEGORY.split(query)
+    parts[::2] = [between.translate(_ASCII_FORMS) for between in parts[::2]]
+    return "".join(parts)
 
 
 def _token(match: re.Match[str]) -> _Token:

@@ -2,6 +2,7 @@
 
 import re
 
+from jujiao.core.query import category_filter
 from jujiao.core.results import FacetValue
 from jujiao.index.base import Snapshot
 from jujiao.index.clauses import Clause
@@ -28,5 +29,7 @@ def facets_of(snapshot: Snapshot, match: Clause) -> dict[str, tuple[FacetValue, 
 def _filter(facet: str, value: str) -> str:
     if facet == "date":
         return f"after:{value} before:{int(value) + 1:04}"
+    if facet == "category":
+        return category_filter(value)
     name = "lang" if facet == "language" else facet
-    return f'{name}:"{value}"' if re.search(r"[\s()（）]", value) else f"{name}:{value}"
+    return f'{name}:"{value}"' if re.search(r"[\s()]", value) else f"{name}:{value}"

@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import PlainTextResponse
 
+from jujiao.core.query import category_filter
 from jujiao.core.results import Sort
 from jujiao.web import listings
 from jujiao.web.api import PageUrl, stored_page
@@ -35,7 +36,7 @@ def search(
     q = q.strip()
     if not (q or category):
         return _home(visit)
-    within = f'category:"{category}" ' if category else ""
+    within = f"{category_filter(category)} " if category else ""
     ask = visit.collection.metasearch
     if not sources:
         ask = partial(visit.collection.search, sort=sort, hidden=hidden, facets=True, clusters=True)
