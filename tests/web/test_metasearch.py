@@ -166,3 +166,16 @@ def test_xapian_omega_as_a_source(library, omega):
         "Comets",
     )
     assert "A telescope shows" in results.hits[1].snippet
+
+
+def test_a_guid_is_an_items_link_unless_it_says_otherwise(serve):
+    guids = [
+        "<guid>http://a.test/</guid>",
+        '<guid isPermaLink="true">http://b.test/</guid>',
+        '<guid isPermaLink="false">http://c.test/</guid>',
+        "<guid>12345</guid>",
+    ]
+    feed = "".join(f"<item>{guid}</item>" for guid in guids)
+    site = serve(otherwise=xml(f"<rss><channel>{feed}</channel></rss>"))
+    hits = metasearch([source(site)], "q").hits
+    assert [hit.url for hit in hits] == ["http://a.test/", "http://b.test/"]

@@ -13,7 +13,7 @@ from jujiao.core.errors import JujiaoError
 from jujiao.core.pages import Capture
 from jujiao.core.printing import printable
 from jujiao.core.results import Hit
-from jujiao.core.urls import resolve
+from jujiao.core.urls import is_web, resolve
 
 _FEED_TYPES = ("application/atom+xml", "application/rss+xml", "application/xml", "text/xml")
 _PARAMETER = re.compile(r"\{([\w:.-]+)(\??)\}")
@@ -97,7 +97,9 @@ def _href(item: Element) -> str:
     for link in item.iterfind("{*}link"):
         if link.get("rel", "alternate") == "alternate":
             return (link.get("href") or link.text or "").strip()
-    return item.findtext("guid[@isPermaLink='true']", "").strip()
+    # In RSS a guid is the item's URL unless it says that it is not, which many feeds forget to.
+    guid = item.findtext("guid", "").strip()
+    return guid if is_web(guid) and item.find("guid[@isPermaLink='false']") is None else ""
 
 
 def _text(item: Element, *names: str) -> str:
