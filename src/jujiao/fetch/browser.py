@@ -72,7 +72,9 @@ class Renderer:
                 raise PageError(Cause.NEEDS_BROWSER, "the browser could not render it") from None
         if len(body := text.encode(errors="replace")) > limits.BODY_BYTES:
             raise PageError(Cause.TOO_LARGE, "once rendered")
-        headers = (("Content-Type", "text/html; charset=utf-8"),)
+        # The shell's other headers, such as its ETag, say nothing of what its scripts have made.
+        directives = [("X-Robots-Tag", value) for value in shell.header_values("x-robots-tag")]
+        headers = ("Content-Type", "text/html; charset=utf-8"), *directives
         return replace(shell, body=body, headers=headers, resource=True)
 
     async def _render(self, shell: Capture, requests: "_Requests") -> str:

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from urllib.request import getproxies_environment, proxy_bypass
@@ -30,6 +30,15 @@ _HEADERS = {
 }
 # A session's cookie has no place in an archive.
 _DROPPED_HEADERS = {*TRANSFER_HEADERS, "set-cookie"}
+# These steer the crawl, and may hold a login's value by chance, as `/en/` holds `en`.
+_STEERING_HEADERS = {
+    "content-type",
+    "etag",
+    "last-modified",
+    "location",
+    "retry-after",
+    "x-robots-tag",
+}
 _HEADER_BYTES = 64 * 2**10
 _LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 
@@ -79,13 +88,7 @@ class Client:
         ) as response:
             latency = time.monotonic() - started
             body = await self._body(response, request.cut_at)
-            headers = tuple(
-                (name.decode("latin-1"), value.decode("latin-1"))
-                for name, value in response.raw_headers
-                if name.decode("latin-1").lower() not in _DROPPED_HEADERS
-                # Some servers send a request's headers back.
-                and not any(secret.encode() in value for secret in secrets.values() if secret)
-            )
+            headers = tuple(_kept_headers(response, secrets.values()))
             capture = Capture(request.url, body, headers, response.status, time.time())
             assert isinstance(response, _Response)
             address = None if proxy else response.address
@@ -161,6 +164,17 @@ def _headers_of(login: Login | None) -> dict[str, str]:
         return {}
     cookies = "; ".join(f"{name}={value}" for name, value in login.cookies.items())
     return login.headers | ({"Cookie": cookies} if cookies else {})
+
+
+def _kept_headers(
+    response: aiohttp.ClientResponse, secrets: Collection[str]
+) -> Iterator[tuple[str, str]]:
+    for raw_name, raw_value in response.raw_headers:
+        name, value = raw_name.decode("latin-1"), raw_value.decode("latin-1")
+        # Some servers send a request's headers back.
+        is_echo = any(secret in value for secret in secrets if secret)
+        if name.lower() in _STEERING_HEADERS or not (is_echo or name.lower() in _DROPPED_HEADERS):
+            yield name, value
 
 
 def _new_session(
