@@ -6,11 +6,12 @@ from ipaddress import ip_network
 import pytest
 
 from benchmarks.data import rows
+from jujiao.core import limits
 from jujiao.core.pages import Capture
 from jujiao.core.urls import resolve
 from jujiao.fetch.guard import Guard
 from jujiao.fetch.replies import Reply
-from jujiao.fetch.robots import Rules
+from jujiao.fetch.robots import Rules, rules_of
 from jujiao.fetch.throttle import Pace, Throttle
 
 
@@ -40,6 +41,12 @@ def test_robots_rules_last_a_day():
     rules = Rules.parse(b"User-agent: *\nDisallow: /*s=\nCrawl-delay: 7", time=0)
     assert (rules.allows("http://a/?s=1"), rules.allows("http://a/?t=1")) == (False, True)
     assert (rules.is_fresh(86_399), rules.is_fresh(86_401), rules.delay) == (True, False, 7)
+
+
+def test_the_line_in_which_a_long_robots_file_is_cut_is_no_rule():
+    start, end = b"User-agent: *\nDisallow: /\n#", b"\nAllow: /"
+    body = start.ljust(limits.ROBOTS_BYTES - len(end)) + end
+    assert not rules_of(Reply(Capture("http://a/robots.txt", body))).allows("http://a/private")
 
 
 def test_the_robots_specification_cases(shared_data):

@@ -61,4 +61,8 @@ def rules_of(reply: Reply) -> Rules:
     capture = reply.capture
     if capture.status == 429 or capture.status >= 500:
         raise PageError(Cause.ROBOTS_UNAVAILABLE, f"HTTP {capture.status}")
-    return Rules.parse(capture.body if capture.status < 300 else b"", capture.time)
+    body = capture.body if capture.status < 300 else b""
+    if len(body) >= limits.ROBOTS_BYTES:
+        # It was cut, perhaps in a line, and half of `Allow: /public` allows everything.
+        body = body[: max(map(body.rfind, b"\r\n")) + 1]
+    return Rules.parse(body, capture.time)
