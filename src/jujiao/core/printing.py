@@ -1,8 +1,10 @@
-"""Pages' text stays text on a terminal."""
+"""Pages' text stays text on a terminal, and in Markdown."""
 
 import re
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_HTML_OR_LINK = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:])|\\(?=[\\<\]])")
+_BLOCK_SIGN = re.compile(r"#+(?:\s|$)|>|[-+*]\s|```|~~~|[-=_*\s]+$")
 
 
 def printable(text: str) -> str:
@@ -13,3 +15,9 @@ def printable(text: str) -> str:
 def printable_json(text: str) -> str:
     """The same JSON value, with the control characters that `json` leaves raw escaped."""
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def markdown_line(line: str) -> str:
+    """Escapes only what would turn into HTML, a link or structure, so that it reads as it did."""
+    line = _HTML_OR_LINK.sub(r"\\\g<0>", line.strip())
+    return "\\" + line if _BLOCK_SIGN.match(line) else line

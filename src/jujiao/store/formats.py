@@ -6,9 +6,10 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
+from urllib.parse import quote
 
 from jujiao.core.exports import Exported
-from jujiao.core.printing import printable, printable_json
+from jujiao.core.printing import markdown_line, printable, printable_json
 
 _RARE = ("change", "error")
 _COLUMNS = [
@@ -30,6 +31,7 @@ _COLUMNS = [
 _CELL_UNITS = 32_000
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _MARKUP = re.compile(r"([\\`*_\[\]<>])")
+_NOT_IN_LINK = re.compile("[<> ]")
 
 
 def as_jsonl(pages: Iterable[Exported]) -> Iterator[str]:
@@ -49,9 +51,11 @@ def as_markdown(pages: Iterable[Exported]) -> Iterator[str]:
             "Keywords": ", ".join(page.keywords),
             "Change": page.change,
         }
-        lines = [f"# {_inline(page.title or page.url)}", "", f"- URL: <{page.url}>"]
+        url = _NOT_IN_LINK.sub(lambda sign: quote(sign[0]), page.url)
+        lines = [f"# {_inline(page.title or page.url)}", "", f"- URL: <{url}>"]
         lines += [f"- {name}: {_inline(value)}" for name, value in facts.items() if value]
-        body = page.markdown or "\n\n".join(page.text.splitlines())
+        paragraphs = (markdown_line(printable(line)) for line in page.text.splitlines())
+        body = page.markdown or "\n\n".join(paragraphs)
         yield printable("\n".join([*lines, "", body.strip(), "", "---", "", ""]))
 
 
