@@ -50,8 +50,10 @@ class SharedConfig(Config):
             text = decode(local.read(name))
             if name == SETTINGS and text:
                 text = with_changes(text, dict.fromkeys(PLACES))
-            seen = f"adopted {sha256(text.encode()).hexdigest()}"
-            if text.strip() and not self._database.counter(seen):
+            state = f"adopted {sha256(text.encode()).hexdigest()}"
+            seen = f"{state} as {name}"
+            # Version 0.1.0 noted the state without its file's name.
+            if text.strip() and not any(map(self._database.counter, (seen, state))):
                 self.edit(name, _merging(text) if name == SETTINGS else _replacing(text))
                 self._database.set_counter(seen, 1)
 
