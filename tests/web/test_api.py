@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from jujiao.core import limits
 from jujiao.core.errors import JujiaoError
+from jujiao.core.reports import Status
+from jujiao.web.monitoring import Census
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 
@@ -108,3 +110,19 @@ def test_metrics_count_requests_without_what_was_asked(visitor, operator):
     assert 'jujiao_pages{kind="copy"} 1.0' in text
     assert 'jujiao_http_request_seconds_count{route="/api/search",status="200"} 1.0' in text
     assert "embarrassing" not in text
+
+
+@pytest.mark.parametrize(("seconds", "counts"), [(0.01, 8), (1, 2), (60, 1)])
+def test_scrapes_share_a_count_that_was_slow(seconds, counts):
+    now, taken = 0.0, 0
+
+    def count():
+        nonlocal now, taken
+        now, taken = now + seconds, taken + 1
+        return Status(pages=taken)
+
+    census = Census(count, lambda: now)
+    for _ in range(8):
+        latest = census.status()
+        now += 15
+    assert latest.pages == counts

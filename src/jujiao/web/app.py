@@ -48,6 +48,7 @@ def create_app(collection: Collection, exposed: bool = False) -> FastAPI:
     )
     app.state.credentials = credentials = Credentials(collection.steering.token)
     app.state.submissions = submit.new_allowance()
+    app.state.census = monitoring.Census(collection.status)
     app.state.timings = timings = monitoring.new_timings()
     for routes in _ROUTES:
         app.include_router(routes.router)

@@ -1,7 +1,9 @@
 """What supervisors ask: whether the server is well, and its figures for Prometheus."""
 
+import math
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,10 +13,15 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from jujiao.collection import Collection
+from jujiao.core.reports import Status
 from jujiao.web.admin_api import NEEDS_TOKEN
 from jujiao.web.visits import ThisVisit
 
 router = APIRouter(tags=["operations"])
+
+_QUICK_SECONDS = 0.25
+_REST_PER_WORK = 100
+_STALEST_SECONDS = 300.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +44,28 @@ def health(visit: ThisVisit) -> Health:
 )
 def metrics(visit: ThisVisit) -> Response:
     """Figures in Prometheus's text format. They need the operator's token."""
-    figures = _Figures(visit.collection, visit.request.app.state.timings)
+    state = visit.request.app.state
+    figures = _Figures(visit.collection, state.census.status(), state.timings)
     return Response(generate_latest(figures), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+class Census:
+    """Counting reads whole tables, so once it is slow, scrapes share a count for a while."""
+
+    def __init__(
+        self, count: Callable[[], Status], clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self._count, self._clock = count, clock
+        self._latest, self._good_until = Status(), -math.inf
+        self._lock = threading.Lock()
+
+    def status(self) -> Status:
+        with self._lock:
+            if (start := self._clock()) >= self._good_until:
+                self._latest = self._count()
+                if (work := self._clock() - start) > _QUICK_SECONDS:
+                    self._good_until = start + work + min(_REST_PER_WORK * work, _STALEST_SECONDS)
+            return self._latest
 
 
 def new_timings() -> Histogram:
@@ -67,10 +94,11 @@ class Stopwatch:
 @dataclass(frozen=True)
 class _Figures:
     collection: Collection
+    status: Status
     timings: Histogram
 
     def collect(self) -> Iterator[Metric]:
-        status, steering = self.collection.status(), self.collection.steering
+        status, steering = self.status, self.collection.steering
         pages = {"searchable": status.searchable, "hidden": status.hidden, "copy": status.copies}
         yield _divided("pages", "Stored pages.", "kind", pages)
         yield _divided("failed_urls", "URLs whose last fetch failed.", "cause", status.failures)
