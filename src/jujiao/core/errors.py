@@ -15,6 +15,10 @@ class UnavailableError(JujiaoError):
     """A server of the cluster cannot be used just now. Work may go on once it is back."""
 
 
+class QueueFullError(JujiaoError):
+    """No more submissions are taken until the operator has decided on some."""
+
+
 class PageError(JujiaoError):
     """One URL or file could not be fetched or read. The rest of the work goes on."""
 

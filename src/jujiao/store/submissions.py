@@ -5,14 +5,10 @@ import time
 from sqlalchemy import func, select
 
 from jujiao.core import limits
-from jujiao.core.errors import JujiaoError
+from jujiao.core.errors import QueueFullError
 from jujiao.core.reports import Submission
 from jujiao.store.database import Database
 from jujiao.store.schema import submissions
-
-
-class QueueFullError(JujiaoError):
-    pass
 
 
 class Submissions:

@@ -3,8 +3,7 @@
 from fastapi import APIRouter, HTTPException, Response
 
 from jujiao.core import limits
-from jujiao.core.errors import InputError
-from jujiao.store.submissions import QueueFullError
+from jujiao.core.errors import InputError, QueueFullError
 from jujiao.web.allowance import Allowance
 from jujiao.web.rendering import Text, go_to, page
 from jujiao.web.visits import ThisVisit, Visit
