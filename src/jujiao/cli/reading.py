@@ -2,7 +2,7 @@
 
 import sys
 from datetime import datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -22,10 +22,7 @@ from jujiao.core.causes import Cause
 from jujiao.core.names import ExportFormat
 from jujiao.core.printing import printable
 from jujiao.core.reports import Status, Why
-from jujiao.core.results import Sort
-
-if TYPE_CHECKING:
-    from jujiao.core.results import Hit
+from jujiao.core.results import Hit, Sort
 
 app = typer.Typer()
 
@@ -70,7 +67,7 @@ def search(
         show(f"Did you mean: {results.did_you_mean}")
 
 
-def _show_hit(number: int, hit: "Hit") -> None:
+def _show_hit(number: int, hit: Hit) -> None:
     notes = "".join(
         f" ({note})" for note in (hit.published, "partial" * hit.partial, hit.source) if note
     )

@@ -1,6 +1,7 @@
 """The commands that show how files and text are read. They need no collection."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,8 +44,6 @@ def segment(
     dir: OptionalDir = None,
 ) -> None:
     """Cut standard input into words. Each line gives a line, with spaces between its words."""
-    from dataclasses import replace
-
     recipe = _recipe(dir)
     analyser = replace(recipe, segmenter=method or recipe.segmenter).analyser
     for line in sys.stdin.buffer:

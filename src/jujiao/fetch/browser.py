@@ -42,9 +42,9 @@ _FLAGS = [
 
 def find_chromium() -> str | None:
     """None without the extra `browser`, or without Chromium on the PATH."""
-    return (
-        next(filter(None, map(shutil.which, _PROGRAMS)), None) if find_spec("playwright") else None
-    )
+    if not find_spec("playwright"):
+        return None
+    return next(filter(None, map(shutil.which, _PROGRAMS)), None)
 
 
 class Renderer:

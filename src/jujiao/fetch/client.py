@@ -122,6 +122,7 @@ class Client:
         if (owner, guarded) not in self._sessions:
             # `unsafe` lets a site that is named by its address have cookies too.
             jar = self._jars.setdefault(owner, aiohttp.CookieJar(unsafe=True, quote_cookie=False))
+            # Looked up at each connection, since a change of settings replaces the guard.
             check = (lambda info: self.guard.open_socket(info)) if guarded else None
             self._sessions[owner, guarded] = _new_session(jar, check)
         return self._sessions[owner, guarded]

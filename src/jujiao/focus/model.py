@@ -25,6 +25,7 @@ _WEIGHTS = Kinds(
     degree=-0.35,
     contrast=0.0,
 )
+_MATCH_ROW, _CONTRAST_ROW = map(Kinds._fields.index, ("match", "contrast"))
 _SHARPNESS = 2.0
 _OPTIMISM = 0.9
 _CONTRAST = 15.0
@@ -76,13 +77,13 @@ class Model:
 
     def _scores(self, evidence: Floats) -> Scores:
         relevance, standing = self._odds(evidence)
-        return Scores(sigmoid(self._clarity * relevance), sigmoid(standing), evidence[0])
+        return Scores(sigmoid(self._clarity * relevance), sigmoid(standing), evidence[_MATCH_ROW])
 
     def _odds(self, evidence: Floats) -> tuple[Floats, Floats]:
         """Relevance and standing as log odds."""
         standard = self._each(evidence)
         merit = self._all(weigh(self._weights, standard))
-        doubt = _CONTRAST * np.maximum(evidence[-1], 0)
+        doubt = _CONTRAST * np.maximum(evidence[_CONTRAST_ROW], 0)
         relevance = self._calibration.odds(evidence, standard, merit)
         return relevance - doubt, _SHARPNESS * merit + _OPTIMISM - doubt
 

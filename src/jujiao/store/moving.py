@@ -1,6 +1,7 @@
 """Moving an embedded collection to a cluster, with all that it knows."""
 
 from contextlib import ExitStack, closing
+from typing import Any
 
 from sqlalchemy import func, select
 
@@ -47,13 +48,19 @@ def _copy_files(source: Store, target: Store) -> dict[str, Location]:
 def _copy_rows(source: Store, target: Store, moved: dict[str, Location]) -> None:
     with source.database.reading() as sql, target.database.writing() as write:
         for table in metadata.sorted_tables:
-            for batch in sql.execute(select(table)).mappings().partitions(_ROWS_AT_ONCE):
-                rows = [dict(row) for row in batch if table is not workers]
+            if table is workers:
+                continue
+            for rows in sql.execute(select(table)).mappings().partitions(_ROWS_AT_ONCE):
                 if table in (counters, blobs):
+                    # Opening the target has written some of these names already.
                     for row in rows:
                         write.put(table, row["name"], row["value"])
-                    continue
-                for row in rows if table is pages else ():
-                    if place := moved.get(row["file"]):
-                        row |= {"file": place.file, "offset": place.offset + row["offset"]}
-                write.insert(table, rows)
+                elif table is pages:
+                    write.insert(table, [_relocated(dict(row), moved) for row in rows])
+                else:
+                    write.insert(table, [dict(row) for row in rows])
+
+
+def _relocated(page: dict[str, Any], moved: dict[str, Location]) -> dict[str, Any]:
+    place = moved.get(page["file"])
+    return page | {"file": place.file, "offset": place.offset + page["offset"]} if place else page

@@ -57,9 +57,9 @@ def _as_text(settings: Settings) -> dict[str, str]:
     def text(value: object) -> str:
         if isinstance(value, tuple):
             return "\n".join(value)
-        return (
-            "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
-        )
+        if isinstance(value, bool):
+            return str(value).lower()
+        return "" if value is None else str(value)
 
     shown = {name: text(getattr(settings, name)) for name in (*_LISTS, *_SWITCHES, *_VALUES)}
     return shown | {"max_disk": settings.max_disk.human_readable(decimal=True)}
