@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
+from jujiao.collection.upkeep import PROMPTLY, UNHURRIED
 from jujiao.collection.wiring import Wiring
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.exports import Exported
@@ -30,7 +31,6 @@ from jujiao.crawl.seeds import failures, parse_seeds, plant, plant_found, scope_
 from jujiao.crawl.setup import Setups
 from jujiao.crawl.steering import Steering
 from jujiao.crawl.topics import Topics
-from jujiao.crawl.upkeep import PROMPTLY, UNHURRIED
 from jujiao.crawl.workers import Workers
 from jujiao.store.budget import Budget
 from jujiao.store.export import Export

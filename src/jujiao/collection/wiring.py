@@ -5,12 +5,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from hashlib import sha256
 
+from jujiao.collection.upkeep import Upkeep
 from jujiao.core.errors import JujiaoError
 from jujiao.core.reports import Intake, Problem
 from jujiao.crawl.curator import Survey, curate
 from jujiao.crawl.intake import reread
 from jujiao.crawl.setup import Setup, Setups
-from jujiao.crawl.upkeep import Upkeep
 from jujiao.crawl.workers import Workers
 from jujiao.index.base import SearchIndex
 from jujiao.index.public import PublicIndex

@@ -1,13 +1,7 @@
-"""A pool of parse workers, any of which may die without harm to the rest.
-
-They are plain subprocesses: `multiprocessing` would run a user's script again in each.
-"""
+"""A pool of parse workers, any of which may die without harm to the rest."""
 
 import os
-import pickle
 import signal
-import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -20,6 +14,7 @@ from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import JujiaoError, PageError
 from jujiao.core.pages import Capture
+from jujiao.crawl.children import Child, DiedError
 from jujiao.crawl.digests import Parsed, Recipe, Role
 
 BACKLOG_BYTES = 48 * 2**20
@@ -28,7 +23,6 @@ _BACKLOG_LOTS = 32
 _LOT_PAGES = 64
 _LOT_BYTES = 64 * 2**10
 _MOST_WORKERS = 4
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 T = TypeVar("T")
 
@@ -85,8 +79,8 @@ class Workers:
     def _parse_all(self, captures: list[Capture], role: Role) -> list[Parsed]:
         worker = self._take()
         try:
-            parsed = worker.parse(captures, role)
-        except (EOFError, OSError, pickle.UnpicklingError):
+            parsed: list[Parsed] = worker.ask(captures, role)
+        except DiedError:
             error = _obituary(self._retire(worker))
             if len(captures) > 1:  # One at a time, to learn which it was.
                 return [self._parse(capture, role) for capture in captures]
@@ -112,34 +106,11 @@ class Workers:
         return worker.stop()
 
 
-class _Worker:
+class _Worker(Child):
     def __init__(self, recipe: Recipe, seconds: float) -> None:
-        self.recipe = recipe
-        self.process = subprocess.Popen(
-            # -P, so that a file in the current folder cannot stand in for a library.
-            [sys.executable, "-P", "-m", "jujiao.crawl.worker", str(os.getpid())],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD,
-            # Ctrl-C is for the parent, which then stops in good order.
-            start_new_session=True,
-        )
         # A copy has no analyser yet, which could not be pickled.
-        self._unsent: list[object] = [(replace(recipe), seconds)]
-
-    def parse(self, captures: list[Capture], role: Role) -> list[Parsed]:
-        assert self.process.stdin and self.process.stdout
-        for message in (*self._unsent, (captures, role)):
-            pickle.dump(message, self.process.stdin, pickle.HIGHEST_PROTOCOL)
-        self._unsent.clear()
-        self.process.stdin.flush()
-        parsed: list[Parsed] = pickle.load(self.process.stdout)
-        return parsed
-
-    def stop(self) -> int:
-        with suppress(OSError), self.process:
-            pass
-        return self.process.wait()
+        super().__init__("jujiao.crawl.worker", replace(recipe), seconds)
+        self.recipe = recipe
 
 
 def _lots(jobs: Iterable[tuple[T, Capture]]) -> Iterator[list[tuple[T, Capture]]]:

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 
 from jujiao.core.errors import JujiaoError
 from jujiao.core.reports import Problem
+from jujiao.crawl.children import Child, DiedError
 from jujiao.crawl.curator import Survey
 from jujiao.store.store import Store
 
@@ -20,6 +21,9 @@ _REST_SECONDS = 3.0
 # Between rounds the lock is free, so that other processes get their turn.
 _BREATH_SECONDS = 0.3
 _RETRY_SECONDS = 5.0
+# From this many waiting pages on, the rounds are worth a process of their own. On a thread they
+# would hold the interpreter's lock, which every socket call and every row of SQL must wait for.
+_MANY_PAGES = 200
 
 
 class Upkeep:
@@ -29,6 +33,7 @@ class Upkeep:
         """`work` curates the store and then updates the index."""
         self._store, self._work, self._report = store, work, report
         self._running = threading.Lock()
+        self._keeper: Child | None = None
 
     @property
     def is_running(self) -> bool:
@@ -54,6 +59,7 @@ class Upkeep:
         finally:
             stop.set()
             thread.join()
+            self._dismiss_keeper()
             self._running.release()
 
     def _loop(self, stop: threading.Event, seconds: float) -> None:
@@ -62,17 +68,32 @@ class Upkeep:
         while not stop.wait(pause):
             now = time.monotonic()
             try:
-                if self._store.library.backlog()[0]:
+                if waiting := self._store.library.backlog()[0]:
                     stirred = now
                 survey = Survey.NOT_YET
                 if now - stirred >= _REST_SECONDS:
                     survey, stirred = Survey.IF_CHANGED, now
                 elif now - surveyed >= _SURVEY_SECONDS:
                     survey, surveyed = Survey.IF_DOUBLED, now
-                self.run(survey, wait=False)
+                self._round(survey, waiting)
                 pause, complaint = max(_BREATH_SECONDS, now + seconds - time.monotonic()), ""
             except (JujiaoError, OSError) as error:
                 # Nothing is lost meanwhile: what is not indexed stays marked in the store.
                 if str(error) != complaint:
                     self._report(Problem("the index is not up to date", str(error)))
                 pause, complaint = _RETRY_SECONDS, str(error)
+
+    def _round(self, survey: Survey, waiting: int) -> None:
+        if self._keeper is None and waiting >= _MANY_PAGES:
+            self._keeper = Child("jujiao.collection.keeper", self._store.folder, self._store.places)
+        if self._keeper:
+            with suppress(DiedError):
+                self._keeper.ask(survey)
+                return
+            self._dismiss_keeper()
+        self.run(survey, wait=False)
+
+    def _dismiss_keeper(self) -> None:
+        if self._keeper:
+            self._keeper.stop()
+            self._keeper = None
