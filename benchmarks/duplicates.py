@@ -18,7 +18,7 @@ from rensa import RMinHash
 from benchmarks.data import rows
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture, Page
-from jujiao.corpus.duplicates import is_copy, may_match
+from jujiao.corpus.duplicates import BAND_SIZE, is_copy, likeliest
 from jujiao.corpus.fingerprints import fingerprint
 from jujiao.corpus.keywords import keywords
 from jujiao.extract.reader import read
@@ -33,8 +33,6 @@ MANUALS = {
 REPRINTS = 400
 REPRINT_LENGTH = 300
 NOTICES = 600
-PER_BAND = 16
-CANDIDATES = 4
 PEER_THRESHOLDS = (0.5, 0.8)
 _PEER_TOKEN = re.compile(rf"[{HAN}]|[^\W{HAN}]+")
 
@@ -82,15 +80,13 @@ class Finder:
         if (ours := fingerprint(page)) is None:
             return []
         buckets = [self.buckets[band] for band in ours.bands]
-        near = sorted({place for bucket in buckets for place in bucket[:PER_BAND]})
-        likely = [place for place in near if may_match(ours, self.prints[place])]
-        likely.sort(key=lambda place: -ours.resemblance(self.prints[place]))
+        near = {place: self.prints[place] for bucket in buckets for place in bucket[:BAND_SIZE]}
         if store:
             for bucket in buckets:
                 bucket.append(len(self.pages))
             self.pages.append(page)
             self.prints.append(ours)
-        return [self.pages[place] for place in likely[:CANDIDATES]]
+        return [self.pages[place] for place in likeliest(ours, near)]
 
 
 def peer_resemblance(a: Page, b: Page) -> float:

@@ -5,6 +5,8 @@ import random
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Capture
 from jujiao.crawl.digests import Recipe
+from jujiao.crawl.directory import file_pages
+from jujiao.crawl.intake import Importer
 from jujiao.crawl.workers import Workers
 from tests.support.running import found, urls, write_rows
 from tests.support.sites import html, prose, tree
@@ -102,6 +104,25 @@ def test_pages_are_filed_and_corrections_stick(collection, tmp_path):
     collection.steering.file("a.test/stars1", ["science/life"])
     collection.reindex()
     assert found(collection, "galaxy category:science/life") == ["http://a.test/stars1"]
+
+
+def test_a_page_that_arrives_during_the_filing_is_filed_too(collection, monkeypatch):
+    def arrive(name):
+        capture = Capture(f"http://a.test/{name}", html("Sky", f"comet {prose(name, 4)}").encode())
+        with Workers(collection.recipe) as workers:
+            Importer(collection._store, 10**9, print).run(workers, [(name, capture)])
+
+    def file_and_be_overtaken(*args, **options):
+        file_pages(*args, **options)
+        monkeypatch.undo()
+        arrive("late")
+
+    collection.add(categories=[{"name": "sky", "words": "comet"}])
+    arrive("early")
+    monkeypatch.setattr("jujiao.crawl.curator.file_pages", file_and_be_overtaken)
+    for _ in range(2):
+        collection._wiring.settle()
+    assert collection.category_counts() == {"sky": 2}
 
 
 def test_reindex_reads_pages_again_without_the_network(collection, serve):

@@ -55,10 +55,10 @@ def check_warcs(folder):
     assert (checked.returncode, checked.stdout, checked.stderr) == (0, "", "")
 
 
-def workers_of(pid):
-    """The parse workers that a process started, even after it has died."""
+def workers_of(pid, module="jujiao.crawl.worker"):
+    """The parse workers, or other children, that a process started, even after it has died."""
     return [
         process
         for process in psutil.process_iter(["cmdline"])
-        if (process.info["cmdline"] or [])[-2:] == ["jujiao.crawl.worker", str(pid)]
+        if (process.info["cmdline"] or [])[-2:] == [module, str(pid)]
     ]

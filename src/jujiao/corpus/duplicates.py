@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -15,6 +15,10 @@ from jujiao.corpus.fingerprints import Fingerprint, fingerprint
 from jujiao.corpus.titles import TITLE_LENGTH, titles_agree
 from jujiao.text.folding import fold
 
+BAND_SIZE = 16
+"""Pages from one template crowd a band. Its first few are enough to find a group, and bounding it
+keeps the work for a page flat however many there are."""
+_MOST_COMPARED = 4
 MIN_RESEMBLANCE = 0.3
 COMPARED_LENGTH = 200_000
 """Texts are aligned up to this many characters. Longer ones must also resemble as a whole."""
@@ -44,6 +48,18 @@ class Member:
     importance: float = 0.0
     stored: float = 0.0
     """Anything that grows as pages are first stored, such as the time."""
+
+
+def likeliest(
+    ours: Fingerprint, near: Mapping[int, Fingerprint], named: int | None = None
+) -> list[int]:
+    """The few pages to compare in full, of those that share a band or are `named` as canonical."""
+    likely = [
+        (ours.resemblance(theirs), id)
+        for id, theirs in near.items()
+        if id == named or may_match(ours, theirs)
+    ]
+    return [id for _, id in sorted(likely, reverse=True)[:_MOST_COMPARED]]
 
 
 def may_match(a: Fingerprint, b: Fingerprint) -> bool:

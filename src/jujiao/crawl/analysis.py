@@ -30,10 +30,9 @@ def analyse_links(store: Store) -> None:
     scores = graph.hits(relevance)[0]
     hubs = {int(place): float(scores[place]) for place in scores.argsort()[-_HUBS:]}
 
-    anchors, known = AnchorTexts(), {page.id for page in pages}
-    for target, text, in_content in store.curation.anchors():
-        if (id := redirects.get(target, target)) in known:
-            anchors.add(id, text, in_content)
+    anchors = AnchorTexts()
+    for target, text, in_content in store.curation.anchors({*redirects, *graph.ids.tolist()}):
+        anchors.add(redirects.get(target, target), text, in_content)
 
     def revisions() -> Iterator[tuple[int, Revision]]:
         for place, (page, rank) in enumerate(zip(pages, ranks, strict=True)):

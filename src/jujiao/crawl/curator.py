@@ -50,16 +50,19 @@ def curate(store: Store, setup: Setup, survey: Survey) -> None:
     if judge_all:
         store.decisions.publish_only(public)
         Topics(store, setup).judge_again()
-    file_pages(store, setup, everything=judge_all)
-    if judge_all:
-        database.set_blob(_SURVEYED_WITH, decisions)
-    # These two load numpy, which a search that finds nothing to do should not wait for.
+    # Analysis and grouping load numpy, which a search that finds nothing to do should not wait for.
     if due:
         from jujiao.crawl.analysis import analyse_links
 
         analyse_links(store)
+    # One list for both: a page that arrives later must not be grouped, and so never be filed.
+    changed = store.curation.ungrouped()
+    file_pages(store, setup, changed, everything=judge_all)
+    if judge_all:
+        database.set_blob(_SURVEYED_WITH, decisions)
+    if due:
         database.set_counter(_SURVEYED, started)
-    if waiting := len(store.curation.ungrouped_ids()):
+    if changed:
         from jujiao.crawl.copies import group_copies
 
-        group_copies(store, waiting)
+        group_copies(store, changed)

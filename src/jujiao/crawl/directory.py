@@ -1,6 +1,6 @@
 """Filing pages in the directory's categories."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from jujiao.crawl.setup import Setup
 from jujiao.crawl.topics import Topics
@@ -12,16 +12,12 @@ _SAMPLE = "directory sample"
 _CORRECTIONS = 200
 
 
-def file_pages(store: Store, setup: Setup, everything: bool) -> None:
+def file_pages(store: Store, setup: Setup, changed: Sequence[int], everything: bool) -> None:
     """File all pages again, or only those that have just changed."""
     curation, categories = store.curation, setup.settings.categories
-    if not categories:
-        unfiled = Revision({"categories": ""}, exported=True)
-        pages = curation.judged() if everything else ()
-        curation.revise((page.id, unfiled) for page in pages if page.categories)
-        return
-    changed = [] if everything else curation.ungrouped_ids()
-    if not (everything or changed):
+    if everything and not categories:
+        curation.forget_categories()
+    if not (categories and (everything or changed)):
         return
 
     from jujiao.focus.filing import Filer

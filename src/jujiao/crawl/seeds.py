@@ -3,7 +3,7 @@
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 
 from pydantic import ValidationError
 
@@ -118,15 +118,18 @@ def plant_found(store: Store, settings: Settings, urls: Iterable[str]) -> None:
     store.frontier.offer(offers, settings.max_depth)
 
 
-def failures(store: Store, urls: Iterable[str]) -> Iterator[Problem | None]:
+def failures(store: Store, urls: Collection[str]) -> Iterator[Problem | None]:
     """Why each URL that has been tried gave nothing, or None for one that was fetched."""
+    fetched = store.frontier.fetched(list(map(id_of, urls)))
     for url in urls:
+        if id_of(url) in fetched:  # Most are, and there may be thousands.
+            yield None
+            continue
         id = store.reports.destination(url)
         why = store.reports.why(url, id)
         # A frameset or a script that only forwards has no text, and has done its job.
-        only_links = why.cause in (Cause.NO_TEXT, Cause.NEEDS_BROWSER) and store.reports.leads_on(
-            id
-        )
+        is_blank = why.cause in (Cause.NO_TEXT, Cause.NEEDS_BROWSER)
+        only_links = is_blank and store.reports.leads_on(id)
         if why.state == State.FETCHED or why.searchable or why.hidden or only_links:
             yield None
         elif why.reason or why.state == State.REDIRECTED:

@@ -110,18 +110,16 @@ class Topics:
 
     def judge_again(self) -> None:
         """Give every stored page the current model's verdict."""
-        self._store.curation.revise(self._verdicts())
+        if self.settings.focused:
+            self._store.curation.revise(self._verdicts())
+        else:
+            self._store.curation.forget_verdicts()
 
     def _verdicts(self) -> Iterator[tuple[int, Revision]]:
-        pages = self._store.curation.judged()
-        if not self.settings.focused:
-            cleared = Revision({"relevance": None, "hidden": False}, exported=True)
-            yield from ((page.id, cleared) for page in pages if page.relevance is not None)
-            return
         guide = self.guide()
         marks = self._store.decisions.marks()
         unwanted = {id for id, _ in self.examples(self.settings.counter_examples)}
-        for page, reading in self.readings(pages):
+        for page, reading in self.readings(self._store.curation.judged()):
             mark = marks.get(page.id)
             relevance, hidden = (
                 guide.judge(page.id, reading) if mark is None else (float(mark), not mark)
@@ -131,4 +129,7 @@ class Topics:
             if (relevance, hidden) != (page.relevance, page.hidden):
                 moved = page.relevance is None or abs(relevance - page.relevance) > _NOTICEABLE
                 values = {"relevance": float(relevance), "hidden": bool(hidden)}
-                yield page.id, Revision(values, moved, exported=hidden != page.hidden)
+                if hidden == page.hidden:
+                    yield page.id, Revision(values, visible=moved)
+                else:  # A hidden page must not stand for its copies.
+                    yield page.id, Revision(values | {"grouped": False}, exported=True)

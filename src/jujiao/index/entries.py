@@ -112,7 +112,12 @@ class _Tokens(NamedTuple):
     words: str
 
 
+_NO_TOKENS = _Tokens("", "", "")
+
+
 def _tokens_of(folded: str, analyser: Analyser) -> _Tokens:
+    if not folded:
+        return _NO_TOKENS
     text, stop_words = runs(folded), analyser.stop_words
     if not has_han(folded):
         stems = analyser.stems(text)

@@ -3,7 +3,7 @@
 import json
 import struct
 import zlib
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import date
 
 from jujiao.core.pages import Digest, Field, Link, Page
@@ -51,5 +51,9 @@ def pack_anchors(links: Sequence[Link]) -> str:
     return "\n".join("-+"[link.in_content] + " ".join(link.anchor[:100].split()) for link in links)
 
 
-def unpack_anchors(packed: str) -> list[tuple[str, bool]]:
-    return [(line[1:], line[0] == "+") for line in packed.split("\n") if line]
+def unpack_links(
+    targets: bytes, anchors: str, wanted: Container[int]
+) -> list[tuple[int, str, bool]]:
+    """Most links of a crawl lead to pages that it does not have, and are passed over unread."""
+    lines = zip(unpack_targets(targets), anchors.split("\n"), strict=False)
+    return [(target, line[1:], line[0] == "+") for target, line in lines if target in wanted]

@@ -1,24 +1,22 @@
 """What the collection-wide jobs read and write: copies, link analysis, judging and re-reading."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, func, or_, select
+from sqlalchemy import ColumnElement, Select, func, select
 
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Digest
 from jujiao.core.states import State
 from jujiao.store.archive import Location
-from jujiao.store.codec import unpack_anchors, unpack_targets
+from jujiao.store.codec import unpack_links
 from jujiao.store.database import KEYS, PER_TICK, Database, rows_for
 from jujiao.store.frontier import touched
 from jujiao.store.ledger import content_columns, page_columns
 from jujiao.store.schema import bands, contents, is_live, is_ungrouped, pages, urls
 
-_AT_ONCE = 500
-# Bands are scattered all over their table, and a large round writes each part of it only once.
-_GROUPED_AT_ONCE = 5000
+_AT_ONCE = 2000
 
 
 class Kin(NamedTuple):
@@ -88,35 +86,31 @@ class Curation:
     def revise(self, revisions: Iterable[tuple[int, Revision]]) -> None:
         """In small transactions, so that a crawl is never kept waiting."""
         pending = list(revisions)
-        for first in range(0, len(pending), 4 * _AT_ONCE):
+        for first in range(0, len(pending), _AT_ONCE):
             with self._database.writing() as write:
                 rows = {}
-                for id, revision in pending[first : first + 4 * _AT_ONCE]:
+                for id, revision in pending[first : first + _AT_ONCE]:
                     rows[id] = dict(revision.values)
                     if revision.exported:
-                        rows[id] |= touched(write)
+                        rows[id] |= {"version": write.tick, "changed": write.tick}
                     elif revision.visible:
                         rows[id] |= {"version": write.tick}
                 write.update(pages, rows)
 
     # Copies
 
-    def ungrouped(self) -> list[Kin]:
-        query = _KIN.where(is_ungrouped).order_by(pages.c.stored).limit(_GROUPED_AT_ONCE)
+    def ungrouped(self) -> list[int]:
+        """The pages that are new or changed since they were grouped, the oldest first."""
+        query = select(pages.c.id).where(is_ungrouped).order_by(pages.c.stored)
         with self._database.reading() as sql:
-            return [Kin(*row) for row in sql.execute(query)]
-
-    def ungrouped_ids(self) -> list[int]:
-        with self._database.reading() as sql:
-            return list(sql.scalars(select(pages.c.id).where(is_ungrouped)))
+            return list(sql.scalars(query))
 
     def kin(self, ids: Sequence[int]) -> list[Kin]:
         with self._database.reading() as sql:
             return [Kin(*row) for row in rows_for(sql, _KIN.where(pages.c.id.in_(KEYS)), ids)]
 
-    def groups(self, originals: Sequence[int]) -> list[Kin]:
-        """These pages with all their copies."""
-        query = _KIN.where(or_(pages.c.id.in_(KEYS), pages.c.original.in_(KEYS)))
+    def copies(self, originals: Sequence[int]) -> list[Kin]:
+        query = _KIN.where(pages.c.original.in_(KEYS))
         with self._database.reading() as sql:
             return [Kin(*row) for row in rows_for(sql, query, originals)]
 
@@ -154,14 +148,11 @@ class Curation:
         for *values, targets in self._scan(query, ~pages.c.withdrawn):
             yield Standing(*values), targets
 
-    def anchors(self) -> Iterator[tuple[int, str, bool]]:
-        """Each link's target and anchor, and whether it stands in the content."""
+    def anchors(self, wanted: Container[int]) -> Iterator[tuple[int, str, bool]]:
+        """Each link to one of these: its target, its anchor, and whether it is in the content."""
         query = select(pages.c.id, contents.c.targets, contents.c.anchors)
         for _, targets, anchors in self._scan(query, ~pages.c.withdrawn & ~pages.c.restricted):
-            for target, anchor in zip(
-                unpack_targets(targets), unpack_anchors(anchors), strict=True
-            ):
-                yield target, *anchor
+            yield from unpack_links(targets, anchors, wanted)
 
     def redirects(self) -> dict[int, int]:
         query = select(urls.c.id, urls.c.redirect).where(urls.c.redirect.is_not(None))
@@ -178,6 +169,18 @@ class Curation:
         with self._database.reading() as sql:
             rows = rows_for(sql, query.where(pages.c.id.in_(KEYS), is_live), ids)
             return [Judged(*row) for row in rows]
+
+    def forget_verdicts(self) -> None:
+        """Now that there is no topic."""
+        judged = pages.update().where(pages.c.relevance.is_not(None), is_live)
+        with self._database.writing() as write:
+            write.sql.execute(judged.values(relevance=None, hidden=False, **touched(write)))
+
+    def forget_categories(self) -> None:
+        """Now that there is no directory."""
+        filed = pages.update().where(pages.c.categories != "", is_live)
+        with self._database.writing() as write:
+            write.sql.execute(filed.values(categories="", version=write.tick, changed=write.tick))
 
     def stored_since(self, tick: int, limit: int) -> list[int]:
         newest = select(pages.c.id).where(pages.c.changed > tick, pages.c.stored > tick * PER_TICK)
@@ -242,7 +245,7 @@ class Curation:
         after = -1
         while True:
             with self._database.reading() as sql:
-                step = query.where(pages.c.id > after).order_by(pages.c.id).limit(4 * _AT_ONCE)
+                step = query.where(pages.c.id > after).order_by(pages.c.id).limit(_AT_ONCE)
                 rows = sql.execute(step).all()
             if not rows:
                 return

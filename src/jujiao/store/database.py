@@ -117,6 +117,8 @@ class Database:
             URL.create("sqlite", database=str(path)),
             connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
             max_overflow=-1,
+            # A connection drops its cache when another has written, so keep to the same one.
+            pool_use_lifo=True,
         )
         event.listen(engine, "connect", _prepare_sqlite)
         return cls(engine, str(path))

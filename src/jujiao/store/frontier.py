@@ -51,6 +51,11 @@ class Frontier:
             rows = rows_for(sql, select(urls.c.id).where(urls.c.id.in_(KEYS)), ids)
             return set(ids) - {row.id for row in rows}
 
+    def fetched(self, ids: Sequence[int]) -> set[int]:
+        query = select(urls.c.id).where(urls.c.id.in_(KEYS), urls.c.state == State.FETCHED)
+        with self._database.reading() as sql:
+            return {row.id for row in rows_for(sql, query, ids)}
+
     def any_queued(self, ids: Sequence[int]) -> bool:
         with self._database.reading() as sql:
             return bool(rows_for(sql, select(urls.c.id).where(urls.c.id.in_(KEYS), is_queued), ids))
