@@ -41,7 +41,6 @@ class Ranker:
         self._by_date = by_date
         self._hides = not hidden and snapshot.frequencies(HIDDEN.slot, [HIDDEN.token]) != [0]
         self._coarse = [signal for signal in plan.signals if signal.name in COARSE]
-        self._fine = [signal for signal in plan.signals if signal.name not in COARSE]
 
     def rank(self, depth: int) -> Ranking:
         """The first `depth` hits, and the counts."""
@@ -71,6 +70,10 @@ class Ranker:
             own["prior"] = sum(own.values()) * (priors[page] - 1) if signals else priors[page]
         return parts
 
+    def _signals(self, partial: bool) -> list[Signal]:
+        """A page that lacks a word lacks the whole phrase, which is the costliest to look for."""
+        return [s for s in self._plan.signals if not (partial and s.name == "phrase")]
+
     def _visible(self, match: Clause) -> Clause:
         return every([match], without=[HIDDEN]) if self._hides else match
 
@@ -82,7 +85,7 @@ class Ranker:
             if len(found.best) < limit or len({page.group for page in found.best}) >= depth:
                 break
             limit *= 4  # Copies took the room.
-        groups = _first_of_each_group(self._rescored(found.best))[:depth]
+        groups = _first_of_each_group(self._rescored(found.best, partial))[:depth]
         copies = tuple(page.group for page in groups if page.id != page.group)
         originals = self._among(match, copies) if copies else set()
         return found.total, [
@@ -92,11 +95,12 @@ class Ranker:
             for page in groups
         ]
 
-    def _rescored(self, pages: list[Scored]) -> list[Scored]:
-        if self._by_date or not self._fine:
+    def _rescored(self, pages: list[Scored], partial: bool) -> list[Scored]:
+        fine = [signal for signal in self._signals(partial) if signal.name not in COARSE]
+        if self._by_date or not fine:
             return pages
         # Signals only add, so these stay ahead of the rest.
-        scores = self._scores([page.id for page in pages[:_RESCORED]], self._fine)
+        scores = self._scores([page.id for page in pages[:_RESCORED]], fine)
         head = [Scored(id, group, score + scores[id]) for id, group, score in pages[:_RESCORED]]
         return sorted(head, key=attrgetter("score"), reverse=True) + pages[_RESCORED:]
 
