@@ -1,0 +1,65 @@
+"""The largest inputs at their real sizes, through the command and under a cap on memory."""
+
+import gzip
+import json
+import resource
+
+import pytest
+
+from jujiao.core import limits
+from tests.support.running import found, jujiao, urls
+from tests.support.sites import Response, html
+
+pytestmark = pytest.mark.slow
+
+MEMORY = 2**30
+
+
+def capped(*args, **options):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+
+    return jujiao(*args, preexec_fn=cap, **options)
+
+
+def page_of(size):
+    """Its text comes last, so a page that was cut is not found."""
+    return b"<!--" + f"--><p>The needle of {size} bytes.</p>".encode().rjust(size - 4)
+
+
+def test_a_body_however_it_is_sent(collection, serve):
+    at, past = page_of(limits.BODY_BYTES), page_of(limits.BODY_BYTES + 1)
+    pages = {
+        "/at": at,
+        "/declared": past,
+        "/streamed": Response(iter([past])),
+        "/packed": Response(gzip.compress(past, 1), headers={"Content-Encoding": "gzip"}),
+    }
+    site = serve({"/": html(links=pages), **pages})
+    capped("crawl", site.url(), "--dir", collection.folder)
+    assert found(collection, "needle") == [site.url("/at")]
+    assert collection.status().failures == {"too-large": 3}
+
+
+def test_an_imported_file_or_line_and_what_follows_it(collection, tmp_path):
+    (folder := tmp_path / "input").mkdir()
+    (folder / "at.html").write_bytes(page_of(limits.BODY_BYTES))
+    (folder / "past.html").write_bytes(page_of(limits.BODY_BYTES + 1))
+    sizes = {"at": limits.BODY_BYTES, "past": limits.BODY_BYTES + 1, "next": 0}
+    with (folder / "rows.jsonl").open("w") as rows:
+        for name, size in sizes.items():
+            row = json.dumps({"url": f"http://a.test/{name}", "text": name})
+            print(row.ljust(size - len("\n")), file=rows)
+    said = capped("import", folder, "--dir", collection.folder).stderr
+    assert "past.html: it is too large" in said
+    assert "line 2: it is longer than" in said
+    assert {url.rpartition("/")[2] for url in urls(collection)} == {"at.html", "at", "next"}
+
+
+def test_a_file_that_takes_too_much_memory_costs_only_itself(collection, tmp_path):
+    dense, plain = tmp_path / "dense.html", tmp_path / "plain.html"
+    dense.write_bytes(b"<p>a" * (limits.BODY_BYTES // 4))
+    plain.write_text(html("Plain"))
+    said = capped("import", dense, plain, "--dir", collection.folder).stderr
+    assert "dense.html: " in said
+    assert urls(collection) == {plain.as_uri()}
