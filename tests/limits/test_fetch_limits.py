@@ -88,6 +88,16 @@ def test_the_urls_of_a_sitemap(collection, serve):
 
 
 @pytest.mark.slow
+def test_a_sitemap_may_be_larger_than_a_page(collection, serve):
+    site = serve({"/": html("Home"), "/last": html("Last")})
+    site.pages["/robots.txt"] = f"Sitemap: {site.url('/map.xml')}"
+    padding = b"<urlset>".ljust(limits.LISTING_BYTES - 1000)
+    site.pages["/map.xml"] = sitemap([site.url("/last")]).replace(b"<urlset>", padding)
+    collection.crawl(site.url())
+    assert urls(collection) == {site.url(), site.url("/last")}
+
+
+@pytest.mark.slow
 def test_the_unpacked_size_of_a_sitemap(collection, serve):
     site = serve({"/0": html("At"), "/1": html("Past")})
     for more in (0, 1):

@@ -109,7 +109,7 @@ class Client:
             body += chunk
             if cut_at is not None and len(body) >= cut_at:
                 return bytes(body[:cut_at])
-            if len(body) > limits.BODY_BYTES:
+            if cut_at is None and len(body) > limits.BODY_BYTES:
                 raise too_large
             allowed = limits.TRICKLE_SECONDS + len(body) / limits.TRICKLE_BYTES_A_SECOND
             if time.monotonic() - started > allowed:
