@@ -63,3 +63,10 @@ def test_a_file_that_takes_too_much_memory_costs_only_itself(collection, tmp_pat
     said = capped("import", dense, plain, "--dir", collection.folder).stderr
     assert "dense.html: " in said
     assert urls(collection) == {plain.as_uri()}
+
+
+def test_a_line_is_measured_in_bytes(collection, tmp_path):
+    row = {"url": "http://a.test/", "text": "Wide", "more": "字" * (limits.BODY_BYTES // 3)}
+    (rows := tmp_path / "rows.jsonl").write_text(json.dumps(row, ensure_ascii=False), "utf-8")
+    said = capped("import", rows, "--dir", collection.folder, status=1).stderr
+    assert "line 1: it is longer than 32 MiB" in said

@@ -26,6 +26,7 @@ from jujiao.store.warc import captures_in
 _WARCS = (".warc", ".warc.gz")
 _ROWS = (".jsonl", ".ndjson", ".jsonl.gz")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_TOO_LONG = f"it is longer than {limits.BODY_BYTES // 2**20} MiB"
 
 
 def captures_at(path: Path, skip: Path) -> Iterator[tuple[str, Capture] | Problem]:
@@ -108,7 +109,7 @@ def _bounded_lines(lines: IO[str]) -> Iterator[str]:
 
 def _row(line: str) -> dict[str, Any]:
     if len(line) > limits.BODY_BYTES:
-        raise InputError(f"it is longer than {limits.BODY_BYTES} characters")
+        raise InputError(_TOO_LONG)
     try:
         line.encode()
         parsed = json.loads(line.strip().removeprefix("\ufeff"), strict=False)
@@ -140,5 +141,8 @@ def _mend_date(row: dict[str, Any]) -> bool:
 
 def _capture_row(row: dict[str, Any]) -> Capture:
     body = json.dumps(row, ensure_ascii=False).encode(errors="replace")
+    # The archive would not give a longer one back.
+    if len(body) > limits.BODY_BYTES:
+        raise InputError(_TOO_LONG)
     headers = (("Content-Type", ROW_TYPE),)
     return Capture(parse_name(row["url"]), body, headers, 200, time.time(), True)
