@@ -61,7 +61,7 @@ def test_a_file_that_takes_too_much_memory_costs_only_itself(collection, tmp_pat
     dense.write_bytes(b"<p>a" * (limits.BODY_BYTES // 4))
     plain.write_text(html("Plain"))
     said = capped("import", dense, plain, "--dir", collection.folder).stderr
-    assert "dense.html: " in said
+    assert "dense.html: reading it took too much time or memory" in said
     assert urls(collection) == {plain.as_uri()}
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, SelectolaxError
 
 from jujiao.core import limits
 
@@ -28,7 +28,11 @@ def parse(source: str) -> LexborHTMLParser:
     if _may_be_too_deep(source) and _is_too_deep(source):
         # The parser's time grows with the square of the depth. Browsers flatten such pages too.
         source = _NESTING_TAG.sub(lambda tag: "" if tag[2] in _RUNNING_TEXT else "<br>", source)
-    return LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
+    try:
+        return LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
+    except SelectolaxError as error:
+        # Any text is HTML, so the parser fails only for want of memory.
+        raise MemoryError from error
 
 
 def _may_be_too_deep(source: str) -> bool:
