@@ -7,8 +7,9 @@ import resource
 import pytest
 
 from jujiao.core import limits
+from tests.support.documents import make_docx
 from tests.support.running import found, jujiao, urls
-from tests.support.sites import Response, html
+from tests.support.sites import Response, html, prose
 
 pytestmark = pytest.mark.slow
 
@@ -70,3 +71,11 @@ def test_a_line_is_measured_in_bytes(collection, tmp_path):
     (rows := tmp_path / "rows.jsonl").write_text(json.dumps(row, ensure_ascii=False), "utf-8")
     said = capped("import", rows, "--dir", collection.folder, status=1).stderr
     assert "line 1: it is longer than 32 MiB" in said
+
+
+def test_a_small_file_that_unpacks_to_more_text_than_a_page_holds(collection, tmp_path):
+    paragraph = prose(0, 1000)
+    paragraphs = [paragraph] * (limits.BODY_BYTES // len(paragraph) + 1)
+    (file := tmp_path / "long.docx").write_bytes(make_docx(*paragraphs))
+    said = capped("import", file, "--dir", collection.folder, status=1).stderr
+    assert "long.docx: it is too large" in said

@@ -7,6 +7,7 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import TYPE_CHECKING
 
+from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture, Digest, Page
@@ -88,6 +89,9 @@ class Recipe:
         from jujiao.extract import reader
 
         page = reader.read(capture, self.wrappers)
+        # The text is indexed outside the workers, where nothing bounds the memory.
+        if len(page.text.encode(errors="replace")) > limits.BODY_BYTES:
+            raise PageError(Cause.TOO_LARGE, f"over {limits.BODY_BYTES // 2**20} MiB of text")
         page = replace(page, title=page.title.replace("\0", ""))
         if not (page.withheld or page.title or page.text or page.aside):
             page = replace(page, withheld=Cause.NO_TEXT)
