@@ -79,3 +79,12 @@ def test_a_small_file_that_unpacks_to_more_text_than_a_page_holds(collection, tm
     (file := tmp_path / "long.docx").write_bytes(make_docx(*paragraphs))
     said = capped("import", file, "--dir", collection.folder, status=1).stderr
     assert "long.docx: it is too large" in said
+
+
+def test_a_text_that_is_indexed_in_pieces_is_found_across_them(collection, tmp_path, monkeypatch):
+    monkeypatch.setattr("jujiao.index.entries._PIECE", 3)
+    text = "网络爬虫。抓取网页 otters swim。\n\n。。。。南京市长江大桥。"
+    (file := tmp_path / "long.txt").write_text(text, "utf-8")
+    collection.import_paths(file)
+    for query in (f'"{text}"', "爬虫", "otter", "市长"):
+        assert found(collection, query) == [file.as_uri()]

@@ -27,6 +27,8 @@ _RELEVANCE_GAIN = 0.3
 _SEED_WEIGHT_POWER = 0.4
 _LEAD_WORDS = 50
 _NAME_LENGTH = 60
+_PIECE = 2**18
+_BETWEEN_WORDS = re.compile(r"[\n 。]")
 _TITLE_BREAK = re.compile(rf"\s[-–·]\s|[—|｜»]|:\s|[_-](?=[{HAN}])")
 _NUMBERING = re.compile(r"^\d+(?:\.\d+)*\.\s")
 
@@ -116,6 +118,19 @@ _NO_TOKENS = _Tokens("", "", "")
 
 
 def _tokens_of(folded: str, analyser: Analyser) -> _Tokens:
+    """In pieces, since a list of words takes many times the memory of their text."""
+    if len(folded) <= _PIECE:
+        return _tokens_of_piece(folded, analyser)
+    pieces, start = [], 0
+    while start < len(folded):
+        gap = _BETWEEN_WORDS.search(folded, start + _PIECE)
+        end = gap.end() if gap else len(folded)
+        pieces.append(_tokens_of_piece(folded[start:end], analyser))
+        start = end
+    return _Tokens(*(" ".join(filter(None, slot)) for slot in zip(*pieces, strict=True)))
+
+
+def _tokens_of_piece(folded: str, analyser: Analyser) -> _Tokens:
     if not folded:
         return _NO_TOKENS
     text, stop_words = runs(folded), analyser.stop_words
