@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.running import eventually
@@ -42,7 +42,7 @@ def test_an_installed_jujiao_crawls_and_serves(tmp_path, serve, source):
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as up:
         try:
             address = re.search(r"http://\S+", up.stderr.readline())[0]
-            with httpx.Client(base_url=address, params={"lang": "zh"}, timeout=30) as client:
+            with httpx2.Client(base_url=address, params={"lang": "zh"}, timeout=30) as client:
                 eventually(lambda: site.url() in client.get("/", params={"q": "網絡爬蟲"}).text)
                 style = re.search(r'href="([^"]*\.css[^"]*)"', client.get("/").text)[1]
                 assert client.get(style).status_code == 200

@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 
-import httpx
+import httpx2
 import pytest
 
 from tests.support.running import JUJIAO, eventually, found, jujiao, start, write_rows
@@ -77,7 +77,7 @@ def test_other_commands_work_while_up_runs(tmp_path, serve):
         address = re.search(r"http://\S+", up.stderr.readline())[0]
 
         def total(query):
-            return httpx.get(f"{address}api/search", params={"q": query}).json()["total"]
+            return httpx2.get(f"{address}api/search", params={"q": query}).json()["total"]
 
         eventually(lambda: total("walrus"))
         jujiao("add", second.url(), cwd=tmp_path)
@@ -139,3 +139,8 @@ def test_the_python_api_works_inside_a_running_event_loop(collection, serve):
 
     site = serve(tree(2))
     assert len(asyncio.run(cell())) == 2
+
+
+def test_a_folder_may_start_with_the_name_of_no_user(tmp_path):
+    jujiao("add", "a.test", "--dir", "~no-such-user/x", cwd=tmp_path)
+    assert (tmp_path / "~no-such-user" / "x" / "jujiao.toml").is_file()

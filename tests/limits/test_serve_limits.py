@@ -2,7 +2,7 @@
 
 import socket
 
-import httpx
+import httpx2
 import pytest
 
 from jujiao import Collection
@@ -27,7 +27,10 @@ def served(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def client(served):
-    with serving(served, "127.0.0.1", 0) as home, httpx.Client(base_url=home, timeout=60) as opened:
+    with (
+        serving(served, "127.0.0.1", 0) as home,
+        httpx2.Client(base_url=home, timeout=60) as opened,
+    ):
         yield opened
 
 
@@ -42,7 +45,7 @@ def test_a_copy_that_is_not_listed_is_found_by_its_site(client):
     assert len(hit["copies"]) == LISTED_COPIES
     sites = {f"http://s{n}.test/" for n in range(LISTED_COPIES + 2)}
     (unlisted,) = sites - {hit["url"], *hit["copies"]}
-    query = {"q": f"otters site:{httpx.URL(unlisted).host}"}
+    query = {"q": f"otters site:{httpx2.URL(unlisted).host}"}
     assert client.get("/api/search", params=query).json()["hits"][0]["url"] == unlisted
 
 

@@ -4,7 +4,7 @@ import subprocess
 import threading
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 from jujiao.core import limits
@@ -117,8 +117,8 @@ def test_two_collections_that_list_each_other(library, collection, tmp_path):
         collection.add(sources=[{"name": "first", "url": f"{here}opensearch.xml"}])
         gone = {"name": "gone", "url": f"{there}nowhere"}
         library.add(sources=[{"name": "second", "url": f"{there}opensearch.xml"}, gone])
-        answer = httpx.get(f"{here}api/metasearch", params={"q": "长江大桥"}).json()
-        page = httpx.get(here, params={"q": "长江大桥", "sources": 1}).text
+        answer = httpx2.get(f"{here}api/metasearch", params={"q": "长江大桥"}).json()
+        page = httpx2.get(here, params={"q": "长江大桥", "sources": 1}).text
     assert [(hit["url"], hit["source"]) for hit in answer["hits"]] == [
         ("http://zh.test/bridge", "local, second"),
         ("http://wuhan.test/", "second"),

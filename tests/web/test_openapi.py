@@ -2,7 +2,7 @@
 
 import re
 
-import httpx
+import httpx2
 import pytest
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
@@ -69,7 +69,7 @@ def test_no_request_makes_the_server_fail(library, serve, tmp_path, monkeypatch)
         answered()
 
     with serving(library, "127.0.0.1", 0) as home:
-        schema = schemathesis.openapi.from_dict(httpx.get(f"{home}openapi.json").json())
+        schema = schemathesis.openapi.from_dict(httpx2.get(f"{home}openapi.json").json())
         operations = [found.ok() for found in schema.get_all_operations()]
         # Replacing jujiao.toml drops the topic, which the other routes need.
         for operation in sorted(operations, key=lambda operation: "/files/" in operation.path):

@@ -3,7 +3,7 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
+import httpx2
 
 from jujiao.core import limits
 from jujiao.web.server import serving
@@ -14,7 +14,7 @@ def test_serve_prints_its_links_keeps_no_queries_and_stops_cleanly(library):
     with start("serve", "--dir", library.folder, "--port", 0) as server:
         try:
             home, console = (server.stderr.readline().split()[-1] for _ in range(2))
-            with httpx.Client(follow_redirects=True) as client:
+            with httpx2.Client(follow_redirects=True) as client:
                 assert client.get(f"{home}api/search?q=quince").json()["total"] == 1
                 assert "Overview" in client.get(console).text
                 longest = {"q": "𠀀" * limits.QUERY_LENGTH}
@@ -47,8 +47,8 @@ def test_a_slow_query_does_not_hold_up_others(library, monkeypatch):
 
     monkeypatch.setattr(library, "search", stalling)
     with serving(library, "127.0.0.1", 0) as url, ThreadPoolExecutor() as pool:
-        slow = pool.submit(httpx.get, f"{url}api/search?q=slow", timeout=30)
+        slow = pool.submit(httpx2.get, f"{url}api/search?q=slow", timeout=30)
         assert entered.wait(30)
-        assert httpx.get(f"{url}api/search?q=quince").json()["total"] == 1
+        assert httpx2.get(f"{url}api/search?q=quince").json()["total"] == 1
         released.set()
         assert slow.result().status_code == 200

@@ -35,7 +35,7 @@ from jujiao.crawl.workers import Workers
 from jujiao.store.budget import Budget
 from jujiao.store.export import Export
 from jujiao.store.moving import move
-from jujiao.store.places import Places
+from jujiao.store.places import Places, folder_at
 from jujiao.store.reclaim import reclaim
 from jujiao.store.store import Store
 
@@ -59,7 +59,7 @@ class Collection:
         on_problem: Callable[[Problem], None] = _log,
     ) -> None:
         """`on_problem` hears of each input that is passed over."""
-        self.folder = Path(folder).expanduser().absolute()
+        self.folder = folder_at(folder)
         self._report = on_problem
         self._store = Store.open(self.folder, create)
         self._setups = Setups(self._store.config, on_problem)
@@ -71,7 +71,7 @@ class Collection:
 
     @staticmethod
     def exists(folder: str | PathLike[str]) -> bool:
-        return Store.exists(Path(folder).expanduser())
+        return Store.exists(folder_at(folder))
 
     def __enter__(self) -> Self:
         return self
@@ -187,7 +187,7 @@ class Collection:
         cls, folder: str | PathLike[str], database: str, index: str | None, archive: str | None
     ) -> None:
         """Move an embedded collection to a cluster, which its folder then opens."""
-        folder = Path(folder).expanduser().absolute()
+        folder = folder_at(folder)
         with closing(Store.open(folder, False, Places.saved(folder))) as source:
             move(source, Places(database, index, archive))
         with cls(folder) as moved:

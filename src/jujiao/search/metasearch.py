@@ -118,7 +118,7 @@ async def _get(client: Client, source: Source, href: str, base: str) -> Capture:
     url = resolve(href, base)
     if url is None:
         raise SourceError("its URL is malformed, or too long with this query")
-    for _ in range(limits.REDIRECTS):
+    for _ in range(limits.REDIRECTS + 1):
         trusted = site_of(url) == site_of(named) or is_upgrade(named, url)
         reply = await client.get(Request(url, trusted, cut_at=limits.SOURCE_BYTES))
         if reply.location is None:

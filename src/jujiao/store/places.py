@@ -10,6 +10,11 @@ from jujiao.store.archive import Archive, FolderArchive
 from jujiao.store.config import FolderConfig
 
 
+def folder_at(typed: str | os.PathLike[str], base: Path = Path()) -> Path:
+    """As a shell reads it: `~name` stays as it is where there is no such user."""
+    return (base / os.path.expanduser(typed)).absolute()  # noqa: PTH111
+
+
 @dataclass(frozen=True)
 class Places:
     # A URL may hold a password.
@@ -38,7 +43,7 @@ class Places:
             return S3Archive(self.archive)
         if "://" in self.archive.removeprefix("file://"):
             raise JujiaoError("the archive must be given as s3://bucket/prefix or as a folder")
-        return FolderArchive(folder / Path(self.archive.removeprefix("file://")).expanduser())
+        return FolderArchive(folder_at(self.archive.removeprefix("file://"), folder))
 
 
 PLACES = tuple(place.name for place in fields(Places))
