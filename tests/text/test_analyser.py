@@ -12,7 +12,7 @@ from benchmarks.segmentation import f1, sentences
 from jujiao.core.names import SegmenterName
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
-from jujiao.text.tokens import runs
+from jujiao.text.tokens import RUN, runs
 
 METHODS = get_args(SegmenterName)
 
@@ -99,6 +99,6 @@ def test_accuracy_on_the_treebank(method, shared_data):
     assert f1(analyser_of(method).segment, sentences(shared_data)) >= least
 
 
-@given(st.text(st.sampled_from("c+#_ 1") | st.characters(max_codepoint=127)))
-def test_ascii_has_the_same_runs_beside_other_text(text):
-    assert [*runs(fold(text)), "é"] == runs(fold(text) + " é")
+@given(st.text(st.sampled_from("c+#_ 1\né字") | st.characters(max_codepoint=127)))
+def test_the_quick_way_to_runs_agrees_with_the_pattern(text):
+    assert runs(fold(text)) == RUN.findall(fold(text))

@@ -14,7 +14,8 @@ HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 
 _SHORT = 160
 _HAN = re.compile(f"[{HAN}]")
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
+"""Written without `+`, since only then does the search skip ahead to a first character."""
 _ACCENT_OR_VARIATION = re.compile("[\u0300-\u036f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 # Forms in use in Taiwan and Hong Kong that OpenCC simplifies only inside words, or not at all.
 _VARIANTS = str.maketrans(

@@ -6,6 +6,7 @@ character, or such a word.
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 from operator import add
 
 from jujiao.text.folding import HAN
@@ -15,13 +16,16 @@ LETTER = rf"[^\W_{HAN}]"
 
 # C++ and C# are words of their own, but `count++` is `count`.
 RUN = re.compile(rf"[a-z](?:\+\+|#)(?![a-z])|{LETTER}+|[{HAN}]+")
-_SIGNS_TO_SPACES = "".join(sign if sign.isalnum() else " " for sign in map(chr, range(128)))
+_SIGNS_TO_SPACES = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _HAN = re.compile(f"[{HAN}]")
 
 
 def runs(folded: str) -> list[str]:
     if folded.isascii() and "++" not in folded and "#" not in folded:
-        return folded.translate(_SIGNS_TO_SPACES).split()  # Three times as fast as the pattern.
+        # Three times as fast as the pattern, and so worth trying on each line of a text too.
+        return folded.encode().translate(_SIGNS_TO_SPACES).decode().split()
+    if "\n" in folded:
+        return list(chain.from_iterable(map(runs, folded.split("\n"))))
     return RUN.findall(folded)
 
 
