@@ -33,8 +33,9 @@ _HALF = np.uint64(32)
 
 _LONG_NUMBER = re.compile(r"[0-9][0-9,.]{3,20}[0-9]")
 """Longer than a year: an amount, a telephone number or a file number."""
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
-_SIGNS = re.compile(r"\W+")
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff][\x80-\xff]*")
+"""Written without `+`, since only then does the search skip ahead to a first byte."""
+_SIGNS = re.compile(r"[\W_]")
 _ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 _LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
 
@@ -96,9 +97,10 @@ def fingerprint(page: Page) -> Fingerprint | None:
 
 def _skeleton(text: str) -> bytes:
     """Folded letters and digits in UTF-8: what a change of template or script leaves alone."""
-    if not text.isascii():
-        text = _BEYOND_ASCII.sub(lambda run: _SIGNS.sub("", fold(run[0])), text)
-    return text.encode().translate(_LOWER, _ASCII_SIGNS)
+    letters = text.encode(errors="ignore").translate(_LOWER, _ASCII_SIGNS)
+    if text.isascii():
+        return letters
+    return _BEYOND_ASCII.sub(lambda run: _SIGNS.sub("", fold(run[0].decode())).encode(), letters)
 
 
 def _shingles(text: bytes) -> NDArray[np.uint32]:
