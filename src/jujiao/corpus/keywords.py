@@ -36,7 +36,10 @@ def keywords(page: Page, analyser: Analyser, limit: int = 10) -> tuple[str, ...]
 
     chosen: list[str] = []
     told: set[str] = set()
-    for word, stem in zip(best, analyser.stems(best), strict=True):
+    for word in best:
+        if len(chosen) == limit:
+            break
+        (stem,) = analyser.stems([word])
         if stem in told or len(word) > TERM_LENGTH:
             continue
         phrase = phrases.get(word)
@@ -46,7 +49,7 @@ def keywords(page: Page, analyser: Analyser, limit: int = 10) -> tuple[str, ...]
         else:
             chosen.append(word)
             told.add(stem)
-    return tuple(chosen[:limit])
+    return tuple(chosen)
 
 
 def _scores(uses: Counter[str], title: list[str]) -> dict[str, float]:
@@ -73,6 +76,8 @@ def _phrases(words: list[str], uses: dict[str, int], text: str) -> dict[str, _Ph
     phrases: dict[str, _Phrase] = {}
     folded = ""
     for (first, second), count in pairs.most_common():
+        if count < 2:
+            break
         needed = max(2, PHRASE_SHARE * max(uses[first], uses[second]))
         if count < needed or first == second or (is_common(first) and is_common(second)):
             continue

@@ -1,7 +1,7 @@
 """How much a word says by itself, judged without the collection: a stand-in for its IDF."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -54,16 +54,13 @@ def rarity(word: str) -> float:
     """From 0, for a folded word that can't be a key term, to 1."""
     if len(word) < 2:
         return 0.0
-    return _common_chinese().get(word, 1.0) if word >= _FIRST_HAN else _alphabetic_rarity(word)
-
-
-@lru_cache(maxsize=2**14)
-def _alphabetic_rarity(word: str) -> float:
-    if word in _EMPTY or not any(map(str.isalpha, word)):
+    if word >= _FIRST_HAN:
+        return _common_chinese().get(word, 1.0)
+    if word in _EMPTY or not (word.isalpha() or any(map(str.isalpha, word))):
         return 0.0
     if word in _EVERYDAY or word[0].isdigit() or word.endswith(("ly", "ed")):
         return EVERYDAY
-    return min(len(word) + FULL_LENGTH, 2 * FULL_LENGTH) / (2 * FULL_LENGTH)
+    return 1.0 if len(word) >= FULL_LENGTH else (len(word) + FULL_LENGTH) / (2 * FULL_LENGTH)
 
 
 def is_common(word: str) -> bool:
