@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from itertools import chain
 
-from jujiao.extract.dates import date_in
+from jujiao.extract.dates import date_in, has_year
 from jujiao.extract.head import Head
 
 _AUTHOR_METAS = ("citation_author", "author", "article:author", "dc.creator", "byl")
@@ -39,7 +39,7 @@ def find_author(head: Head, nearby: Sequence[str]) -> str:
 
 def find_published(head: Head, nearby: Sequence[str], latest: date) -> date | None:
     """A date in a sentence is what the page is about, so only labelled or bare dates count."""
-    short = [line for line in nearby if len(line) <= _BYLINE_LENGTH]
+    short = [line for line in nearby if len(line) <= _BYLINE_LENGTH and has_year(line)]
     labelled = (line[label.end() :] for line in short if (label := _PUBLISHED.search(line)))
     bare = (line for line in short if _is_date_line(line))
     declared = chain(head.values("datePublished"), head.meta(*_DATE_METAS))

@@ -20,13 +20,18 @@ _FORMS = [
         rf"^(?:D:)?{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
     )
 ]
-_HAS_YEAR = re.compile(r"\d{4}")
+_FOUR_DIGITS = re.compile(r"\d\d\d\d")
 _EARLIEST_YEAR = 1800
+
+
+def has_year(text: str) -> bool:
+    """A quick test that every text with a date passes."""
+    return _FOUR_DIGITS.search(text) is not None
 
 
 def date_in(text: str, latest: date = date.max) -> date | None:
     """The first date in a short text, unless it lies after `latest`."""
-    if not _HAS_YEAR.search(text):
+    if not has_year(text):
         return None
     for form in _FORMS:
         if match := form.search(text):
