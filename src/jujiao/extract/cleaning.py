@@ -18,14 +18,16 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uff
 def clean_line(text: str) -> str:
     """Running text on one line."""
     line = text.strip()
-    if not line.isascii():
+    if not line.isascii() and _HAS_HAN.search(line):
         line = _strip_pinyin(line)
-        if ("\n" in line or "\r" in line) and _HAS_HAN.search(line):
+        if "\n" in line or "\r" in line:
             line = _BREAK_IN_HAN.sub("", line)
-    if line.isprintable() and "  " not in line:
-        return line
-    line = " ".join(line.split())
-    return line if line.isprintable() else " ".join(_INVISIBLE.sub("", line).split())
+    line = line.replace("\n", " ")
+    if "  " in line or not line.isprintable():
+        line = " ".join(line.split())
+        if not line.isprintable():
+            return " ".join(_INVISIBLE.sub("", line).split())
+    return line
 
 
 def _strip_pinyin(text: str) -> str:
@@ -35,7 +37,7 @@ def _strip_pinyin(text: str) -> str:
 
 def clean_code(text: str) -> str:
     """Preformatted text, which keeps its lines and their indents."""
-    lines = [line.rstrip() for line in _COLOUR_CODE.sub("", text).splitlines()]
+    lines = list(map(str.rstrip, _COLOUR_CODE.sub("", text).splitlines()))
     code = "\n".join(lines)
     code = (code if "".join(lines).isprintable() else _INVISIBLE.sub("", code)).strip("\n")
     return code if code.isascii() else _strip_pinyin(code)

@@ -4,12 +4,12 @@ Each line gets a score: prose counts for it, links and furniture against. The bo
 highest together is the content, less the furniture inside it.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 
 from jujiao.extract.dates import date_in
 from jujiao.extract.furniture import SENTENCE_ENDS
-from jujiao.extract.layout import HEADINGS, Box, Layout, Line
+from jujiao.extract.layout import HEADINGS, Box, Layout, Line, boxes_around
 from jujiao.extract.roles import TEXT_ROLES, Role
 from jujiao.extract.threads import thread_lines
 from jujiao.extract.weights import Sums, Weights, weigh
@@ -40,6 +40,8 @@ _REPLIES = 4
 
 _PARTS_OF_TEXT = HEADINGS | {"p", "li", "pre", "dd", "dl", "ul", "ol", "tr", "blockquote"}
 _CHAPTER_CLASSES = frozenset(("section", "chapter", "book", "part", "appendix", "preface"))
+_FURNITURE = frozenset((Role.EXTRA, Role.COMMENTS, Role.CHROME))
+_RUNNING = frozenset((Role.PLAIN, Role.MAIN))
 # Looking up an enum's member is slow enough to show in a loop over every line.
 _MAIN, _CONTENTS, _HIDDEN, _CHROME = Role.MAIN, Role.CONTENTS, Role.HIDDEN, Role.CHROME
 
@@ -47,6 +49,8 @@ _MAIN, _CONTENTS, _HIDDEN, _CHROME = Role.MAIN, Role.CONTENTS, Role.HIDDEN, Role
 @dataclass(frozen=True, slots=True)
 class Content:
     main: list[Line]
+    numbers: list[int]
+    """Those of the main lines, in order."""
     aside: list[Line]
 
 
@@ -68,7 +72,8 @@ def find_content(layout: Layout, headline: int | None, is_thread: bool) -> Conte
         for number, line in enumerate(layout.lines)
         if number not in taken and _is_other_prose(number, line, weights, box, span)
     ]
-    return Content([layout.lines[number] for number in chosen if number != headline], aside)
+    numbers = [number for number in chosen if number != headline]
+    return Content([layout.lines[number] for number in numbers], numbers, aside)
 
 
 def _is_mostly_comments(weights: Weights, chosen: list[int]) -> bool:
@@ -137,7 +142,8 @@ def _best_boxes(layout: Layout, weights: Weights, headline: int | None) -> tuple
     declared = [
         box
         for box in boxes
-        if box.role is weights.box_roles[box] is _MAIN
+        if box.role is _MAIN
+        and all(outer.role is _MAIN for outer in boxes_around(box) if outer in weights.marked)
         and (box.holds(headline) or score_of(box) >= _DECLARED_SHARE * score_of(best))
     ]
     whole = max(declared, key=score_of, default=boxes[-1])
@@ -175,30 +181,27 @@ def _chapter(layout: Layout, weights: Weights, headline: int | None) -> Box | No
     if headline is None:
         return None
     chapter = None
-    box: Box | None = layout.lines[headline].box
-    while box and box.start == headline:
+    for box in boxes_around(layout.lines[headline].box):
+        if box.start != headline:
+            break
         is_section = box.tag == "section" or box.classes in _CHAPTER_CLASSES
         if is_section or (chapter and box.role is _MAIN):
             chapter = box
-        box = box.parent
     if chapter is None:
         return None
-    inside = _widths_by_role(weights, range(chapter.start, chapter.end))
-    outside = _widths_by_role(
-        weights, [*range(chapter.start), *range(chapter.end, len(layout.lines))]
+    inside = slice(chapter.start, chapter.end)
+    width = sum(weights.widths[inside])
+    furniture = _width_as(_FURNITURE, weights, inside)
+    rest = sum(
+        _width_as(_RUNNING, weights, part)
+        for part in (slice(chapter.start), slice(chapter.end, None))
     )
-    width = sum(inside.values())
-    furniture = inside[Role.EXTRA] + inside[Role.COMMENTS] + inside[Role.CHROME]
-    rest = outside[Role.PLAIN] + outside[Role.MAIN]
     is_clean = furniture <= _CHAPTER_FURNITURE * width
     return chapter if is_clean and width >= _CHAPTER_SHARE * (width + rest) else None
 
 
-def _widths_by_role(weights: Weights, numbers: Iterable[int]) -> dict[Role, int]:
-    widths = dict.fromkeys(Role, 0)
-    for number in numbers:
-        widths[weights.roles[number]] += weights.widths[number]
-    return widths
+def _width_as(roles: frozenset[Role], weights: Weights, lines: slice) -> int:
+    return sum(compress(weights.widths[lines], map(roles.__contains__, weights.roles[lines])))
 
 
 def _article_lines(box: Box, layout: Layout, weights: Weights, headline: int | None) -> list[int]:

@@ -61,7 +61,7 @@ def layout_of(html: str) -> Layout:
 
 
 def links_of(layout: Layout, url: str) -> Iterable[Link]:
-    return anchor_links(layout, set(layout.lines), Resolver(url))
+    return anchor_links(layout, range(len(layout.lines)), Resolver(url))
 
 
 def _first_line(text: str) -> str:

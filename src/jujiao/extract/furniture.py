@@ -14,7 +14,7 @@ _FOOTER_LINES = 12
 _FOOTER_WIDTH = 300
 _TOPS = ("head", "hd", "top", "site-header")
 _BOTTOMS = ("bottom", "ft")
-_BAR = re.compile(" ?[|｜·•] ?")
+_BAR = re.compile("[|｜·•]")
 _LEGAL = re.compile(
     r"(?i)©|copyright \(?[c\d]|all rights reserved|^powered by [^,]*$"
     r"|版[权權]所有(?![者人权權])|ICP[备证備]|公网安备|网站标识码"
@@ -34,8 +34,10 @@ def furniture_lines(layout: Layout, plain: list[int], headline: int | None) -> I
     yield from _masthead(lines, plain[-1] if headline is None else headline, headline is None)
     yield from _footer(lines, start)
     for number, line in enumerate(lines):
-        is_signpost = line.width < _SIGNPOST_WIDTH and _SIGNPOST.match(line.text)
-        if (is_signpost or (line.linked and _is_menu_row(line))) and not line.is_code:
+        text = line.text
+        is_signpost = line.width < _SIGNPOST_WIDTH and _SIGNPOST.match(text)
+        is_row = 0 < line.linked < len(text) and _is_menu_row(line)
+        if (is_signpost or is_row) and not line.is_code:
             yield number
     if headline is None:
         opening = next((number for number in plain if _is_paragraph(lines[number])), 0)
@@ -47,7 +49,7 @@ def furniture_lines(layout: Layout, plain: list[int], headline: int | None) -> I
 def _masthead(lines: list[Line], limit: int, may_hold_title: bool) -> range:
     """The header that a page starts with, unless it has something of the page's own to say."""
     end = 0
-    for box in boxes_around(lines[0]):
+    for box in boxes_around(lines[0].box):
         if box.tag in ("article", "main", "section"):
             return range(0)
         if box.end <= limit and (box.is_called("header") or _is_edge(box, lines, _TOPS)):
@@ -59,12 +61,12 @@ def _masthead(lines: list[Line], limit: int, may_hold_title: bool) -> range:
 def _footer(lines: list[Line], text_start: int) -> Iterator[int]:
     """A legal notice near the end, and the addresses and credits in one small box with it."""
     first = max(1, len(lines) - _FOOTER_LINES)
-    boxes = [box for box in boxes_around(lines[-1]) if _is_edge(box, lines, _BOTTOMS)]
+    boxes = [box for box in boxes_around(lines[-1].box) if _is_edge(box, lines, _BOTTOMS)]
     for number, line in enumerate(lines[first:], first):
         is_notice = line.width < _FOOTER_WIDTH and not line.is_code and _LEGAL.search(line.text)
         if is_notice and not _is_declared_text(line):
             yield number
-            near = islice(boxes_around(line), 2 if line.box.tag == "p" else 1)
+            near = islice(boxes_around(line.box), 2 if line.box.tag == "p" else 1)
             boxes += [box for box in near if box.start >= first and not _has_sentence(box, lines)]
     for box in boxes:
         if box.start > text_start:
@@ -72,7 +74,7 @@ def _footer(lines: list[Line], text_start: int) -> Iterator[int]:
 
 
 def _is_declared_text(line: Line) -> bool:
-    return any(box.role is Role.MAIN for box in boxes_around(line))
+    return any(box.role is Role.MAIN for box in boxes_around(line.box))
 
 
 def _is_edge(box: Box, lines: list[Line], names: tuple[str, ...]) -> bool:
@@ -85,10 +87,9 @@ def _is_edge(box: Box, lines: list[Line], names: tuple[str, ...]) -> bool:
 def _is_menu_row(line: Line) -> bool:
     """Nothing but links, with bars or dots between them."""
     return (
-        0 < line.linked < len(line.text)
-        and line.box.tag not in ("dt", "li")
+        line.box.tag not in ("dt", "li")
         and len(items := _BAR.split(line.text)) > 1
-        and sum(map(len, items)) <= line.linked
+        and sum(len(item.strip()) for item in items) <= line.linked
         and not _is_declared_text(line)
     )
 

@@ -67,13 +67,13 @@ def read_html(
     is_stub, is_blank = width < _STUB_WIDTH, width < _BLANK_WIDTH
     refresh = head.refresh if head.refresh and (is_blank or not head.refresh.in_noscript) else None
     onward = one_per_target(bare_links([refresh.href] if refresh else [], resolver), url)
-    anchors = anchor_links(layout, set(content.main), resolver)
+    anchors = anchor_links(layout, set(content.numbers), resolver)
     nearby = _byline_candidates(layout, title, content)
     page = Page(
         url,
         title=title.text,
         text=text,
-        markdown=to_markdown(content.main),
+        markdown=to_markdown(layout, content.numbers),
         aside=text_of(content.aside),
         language=language_of(f"{title.text}\n{text}", head.language),
         author=find_author(head, nearby),
@@ -92,7 +92,7 @@ def _byline_candidates(layout: Layout, title: Title, content: Content) -> list[s
     """The lines around the title or the text's start, and the last, where notices are signed."""
     start = title.line
     if start is None:
-        start = layout.lines.index(content.main[0]) if content.main else 0
+        start = content.numbers[0] if content.numbers else 0
     after = layout.lines[start + (title.line is not None) : start + _LINES_AFTER_TITLE]
     before = layout.lines[max(0, start - _LINES_BEFORE_TITLE) : start]
     lines = (*after, *before, *content.main[-_LINES_AT_END:])

@@ -5,10 +5,13 @@ flat lists, where a box is a range of lines.
 """
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import TypeVar
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from jujiao.extract.cleaning import clean_code, clean_line
 from jujiao.extract.roles import TELLING_TAGS, Role, role_of
@@ -26,8 +29,19 @@ _UNSEEN = frozenset(
 )
 _MAY_HIDE_LINKS = frozenset(("button", "svg", "noscript", "audio", "video"))
 _SPECIAL = _BLOCKS | _UNSEEN | {"a", "area", "br"}
-_TAG = re.compile("<[^<>]*+>")
-_NOT_JUST_COLOURED = "a, br, div, p, li, button, script, style"
+_MARKUP = re.compile("<[^<>]*+>")
+
+_T = TypeVar("_T")
+
+
+def _by_id(tags: Iterable[str]) -> dict[int, str]:
+    """A node's `tag` is a new string each time, and costs more than its `tag_id` and a look-up."""
+    tree = LexborHTMLParser("")
+    return {tree.create_node(tag).tag_id: sys.intern(tag) for tag in tags}
+
+
+_COMMON = _by_id(_BLOCKS | {"a", "b", "br", "code", "em", "i", "img", "span", "strong"})
+_NOT_JUST_COLOUR = _by_id("a br div p li button script style".split()).keys()
 
 
 @dataclass(slots=True, eq=False)
@@ -52,6 +66,10 @@ class Box:
 
     def contains(self, other: "Box") -> bool:
         return self.start <= other.start and other.end <= self.end
+
+    def fill(self, values: list[_T], value: _T) -> None:
+        """In a list with an entry for each line, set those of this box."""
+        values[self.start : self.end] = [value] * (self.end - self.start)
 
 
 @dataclass(slots=True, eq=False)
@@ -80,25 +98,25 @@ class Anchor:
 class Layout:
     boxes: list[Box]
     """Those that hold text, children before their parents. The last is the whole page."""
-    lines: list[Line] = field(default_factory=list)
-    anchors: list[Anchor] = field(default_factory=list)
+    lines: list[Line]
+    anchors: list[Anchor]
 
 
 def text_of(lines: Iterable[Line]) -> str:
     return "\n".join([line.text for line in lines])
 
 
-def boxes_around(line: Line) -> Iterator[Box]:
-    """From the innermost to the whole page."""
-    box: Box | None = line.box
+def boxes_around(box: Box | None) -> Iterator[Box]:
+    """From the box itself to the whole page."""
     while box:
         yield box
         box = box.parent
 
 
 def lay_out(root: LexborNode | None) -> Layout:
-    layout = Layout([])
-    boxes, lines, anchors = layout.boxes, layout.lines, layout.anchors
+    boxes: list[Box] = []
+    lines: list[Line] = []
+    anchors: list[Anchor] = []
     page = box = Box("body", None, 0)
     anchor: Anchor | None = None
     parts: list[str] = []
@@ -115,82 +133,82 @@ def lay_out(root: LexborNode | None) -> Layout:
         size = linked = 0
 
     # Where to go on when an element ends, and the box and anchor that hold there.
-    stack: list[tuple[LexborNode | None, Box, Anchor | None]] = []
+    stack = [(root.first_child if root else None, box, anchor)]
     elements: list[LexborNode] = []  # of the open boxes
-    node = root.first_child if root else None
-    while node is not None or stack:
-        if node is None:
-            node, outer, outer_anchor = stack.pop()
-            if outer is not box:
-                if parts:
-                    end_line()
-                box.end = len(lines)
-                element = elements.pop()
-                if box.end > box.start:
-                    if (attributes := element.attributes) or box.tag in TELLING_TAGS:
-                        box.classes = attributes.get("class") or ""
-                        box.identifier = attributes.get("id") or ""
-                        box.role = role_of(box.tag, box.classes, attributes)
-                    boxes.append(box)
-                code_depth -= box.tag == "pre"
-                box = outer
-            anchor = outer_anchor
-            continue
-        if (text := node.text_content) is not None:
-            if parts or code_depth or not text.isspace():
-                parts.append(text)
-                size += len(text)
-                if anchor:
-                    anchor.parts.append(text)
-                    linked += len(text.strip())
-        elif (tag := node.tag or "") not in _SPECIAL:
-            if (following := node.next) is not None:
-                stack.append((following, box, anchor))
-            node = node.first_child
-            continue
-        elif tag in _BLOCKS or (tag == "noscript" and not parts):
+    while stack:
+        node, outer, outer_anchor = stack.pop()
+        if outer is not box:
             if parts:
                 end_line()
-            stack.append((node.next, box, anchor))
-            elements.append(node)
-            box = Box(tag, box, len(lines))
-            if tag == "td" or tag == "th":
-                _take_column(box, node.attributes.get("colspan"))
-            elif tag == "textarea":
-                # Sites keep markup here for a script to show later.
-                parts.append(_TAG.sub(" ", node.text()))
-                node = None
-                continue
-            elif tag == "pre":
-                code_depth += 1
-                if code_depth == 1 and node.css_first(_NOT_JUST_COLOURED) is None:
-                    parts.append(node.text())
-                    node = None
-                    continue
-            node = node.first_child
-            continue
-        elif tag == "br":
-            if code_depth:
-                parts.append("\n")
-            elif parts:
-                end_line()
-        elif tag == "a" or tag == "area":
-            attributes = node.attributes
-            href = attributes.get("href") or "#"
-            if href[0] != "#" or not _is_permalink_sign(node):
-                stack.append((node.next, box, anchor))
+            box.end = len(lines)
+            element = elements.pop()
+            if box.end > box.start:
+                if (attributes := element.attributes) or box.tag in TELLING_TAGS:
+                    box.classes = attributes.get("class") or ""
+                    box.identifier = attributes.get("id") or ""
+                    box.role = role_of(box.tag, box.classes, attributes)
+                boxes.append(box)
+            if code_depth and box.tag == "pre":
+                code_depth -= 1
+            box = outer
+        anchor = outer_anchor
+        while node is not None:
+            if (text := node.text_content) is not None:
+                if parts or code_depth or not text.isspace():
+                    parts.append(text)
+                    size += len(text)
+                    if anchor:
+                        anchor.parts.append(text)
+                        linked += len(text.strip())
+                node = node.next
+            elif (tag := _COMMON.get(node.tag_id) or node.tag or "") not in _SPECIAL:
+                if (following := node.next) is not None:
+                    stack.append((following, box, anchor))
+                node = node.first_child
+            elif tag == "a" or tag == "area":
+                attributes = node.attributes
+                href = attributes.get("href") or "#"
+                if (following := node.next) is not None:
+                    stack.append((following, box, anchor))
                 if href[0] != "#":
                     anchor = Anchor(href, attributes.get("rel"), node, len(lines), size, [])
                     anchors.append(anchor)
+                elif _is_permalink_sign(node):
+                    break
                 node = node.first_child
-                continue
-        elif tag in _MAY_HIDE_LINKS:
-            anchors += _unseen_anchors(node, len(lines))
-        node = node.next
+            elif tag in _BLOCKS or (tag == "noscript" and not parts):
+                if parts:
+                    end_line()
+                stack.append((node.next, box, anchor))
+                elements.append(node)
+                box = Box(tag, box, len(lines))
+                if tag == "td" or tag == "th":
+                    _take_column(box, node.attributes.get("colspan"))
+                elif tag == "textarea":
+                    # Sites keep markup here for a script to show later.
+                    parts.append(_MARKUP.sub(" ", node.text()))
+                    break
+                elif tag == "pre":
+                    code_depth += 1
+                    if code_depth == 1 and _is_just_coloured(node):
+                        parts.append(node.text())
+                        break
+                node = node.first_child
+            else:
+                if tag == "br" and code_depth:
+                    parts.append("\n")
+                elif tag == "br" and parts:
+                    end_line()
+                elif tag in _MAY_HIDE_LINKS:
+                    anchors += _unseen_anchors(node, len(lines))
+                node = node.next
     end_line()
     page.end = len(lines)
-    boxes.append(page)
-    return layout
+    return Layout([*boxes, page], lines, anchors)
+
+
+def _is_just_coloured(code: LexborNode) -> bool:
+    return _NOT_JUST_COLOUR.isdisjoint(map(attrgetter("tag_id"), code.traverse()))
 
 
 def _take_column(cell: Box, span: str | None) -> None:

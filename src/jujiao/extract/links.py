@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Container, Iterable, Iterator
 from functools import lru_cache
 from itertools import accumulate
 
@@ -10,9 +10,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from jujiao.core import limits
 from jujiao.core.pages import Link
-from jujiao.core.urls import id_of, is_web, resolve
+from jujiao.core.urls import id_of, is_web, origin_of, resolve
 from jujiao.extract.cleaning import clean_line
-from jujiao.extract.layout import Anchor, Layout, Line
+from jujiao.extract.layout import Anchor, Layout
 from jujiao.extract.scripts import urls_in_script
 
 _CONTEXT_EACH_SIDE = 50
@@ -34,7 +34,7 @@ class Resolver:
         self._folder = base.partition("?")[0].rpartition("/")[0] + "/"
         if self._folder.endswith("//"):
             self._folder = base
-        self._origin = (resolve("/", base) or "").removesuffix("/")
+        self._origin = origin_of(base) if is_web(base) else ""
         self._encoding = encoding
 
     def target(self, href: str) -> tuple[int, str] | None:
@@ -91,9 +91,9 @@ def written_links(text: str, resolver: Resolver) -> Iterator[Link]:
             yield Link(*target, context=_around(text, *match.span()))
 
 
-def anchor_links(layout: Layout, main: Set[Line], resolver: Resolver) -> Iterator[Link]:
+def anchor_links(layout: Layout, content: Container[int], resolver: Resolver) -> Iterator[Link]:
+    """`content` has the numbers of the main text's lines."""
     lines = layout.lines
-    content = {number for number, line in enumerate(lines) if line in main}
     text = " ".join([line.text for line in lines])
     starts = [0, *accumulate([len(line.text) + 1 for line in lines])]
     starts.append(starts[-1])  # An anchor may stand after the last line.
@@ -115,7 +115,7 @@ def _script_target(href: str, resolver: Resolver) -> tuple[int, str] | None:
     return next(filter(None, map(resolver.target, urls_in_script(href))), None)
 
 
-def _best_anchors(layout: Layout, content: Set[int]) -> dict[str, Anchor]:
+def _best_anchors(layout: Layout, content: Container[int]) -> dict[str, Anchor]:
     """Manuals link to one page hundreds of times, so the choice comes before the costly work."""
 
     def merit(anchor: Anchor) -> tuple[bool, bool, int]:

@@ -1,24 +1,26 @@
 """Lines as Markdown, with their headings, lists, quotes, code and tables."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from jujiao.extract.layout import HEADINGS, Box, Line
+from jujiao.extract.layout import HEADINGS, Box, Layout, Line
 
 _MAX_INDENT = 24
 _MAX_CELL_LINES = 6
 _MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
 _BLOCK_SIGN = re.compile(r"#+(?: |$)|>|[-+*] |```|~~~|[-=]+$")
-_BACKTICKS = re.compile("`{3,}")
-_STRUCTURAL = HEADINGS | {"li", "blockquote", "td", "th"}
+_BACKTICKS = re.compile("```+")
+_CELLS = frozenset(("td", "th"))
+_STRUCTURAL = HEADINGS | _CELLS | {"li", "blockquote"}
 
 
 @dataclass(slots=True)
 class _Place:
-    """Where a box stands, in Markdown's terms."""
+    """Where a line stands, in Markdown's terms."""
 
     indent: str = ""
     heading: str = ""
@@ -30,53 +32,46 @@ class _Place:
 _TOP = _Place()
 
 
-def to_markdown(lines: Sequence[Line]) -> str:
-    """Empty if the lines are only paragraphs, which the plain text holds as well."""
-    places = _places(_boxes_of(lines))
-    if all(places[line.box] is _TOP and not line.is_code for line in lines):
+def to_markdown(layout: Layout, numbers: Sequence[int]) -> str:
+    """The lines with those numbers. Empty if they are only paragraphs, as the plain text is."""
+    lines, places = layout.lines, _places(layout, numbers)
+    if all(places[number] is _TOP and not lines[number].is_code for number in numbers):
         return ""
     blocks: list[str] = []
-    for table, run in groupby(lines, lambda line: places[line.box].table):
+    for table, run in groupby(numbers, lambda number: places[number].table):
         if table:
-            blocks.append("\n\n" + "\n".join(_table_rows(list(run), places)))
+            blocks.append("\n\n" + "\n".join(_table_rows(run, lines, places)))
         else:
-            blocks += _blocks(run, places)
+            blocks += _blocks(run, lines, places)
     return "".join(blocks).lstrip("\n")
 
 
-def _boxes_of(lines: Sequence[Line]) -> list[Box]:
-    """Parents before their children."""
-    boxes: dict[Box, None] = {}
-    for line in lines:
-        box: Box | None = line.box
-        new = []
-        while box and box not in boxes:
-            new.append(box)
-            box = box.parent
-        while new:
-            boxes[new.pop()] = None
-    return list(boxes)
-
-
-def _places(boxes: Sequence[Box]) -> dict[Box | None, _Place]:
-    places: dict[Box | None, _Place] = {None: _TOP}
-    layouts = _layout_tables([box for box in boxes if box.tag in ("td", "th")])
+def _places(layout: Layout, numbers: Sequence[int]) -> list[_Place]:
+    """One for each line of the page, and right for those with the numbers."""
+    places = [_TOP] * len(layout.lines)
+    first, last = (numbers[0], numbers[-1]) if numbers else (0, -1)
+    boxes = [
+        box
+        for box in reversed(layout.boxes)  # Parents come first, and their children overwrite them.
+        if box.tag in _STRUCTURAL and box.end > first and box.start <= last
+    ]
+    cells = [box for box in boxes if box.tag in _CELLS]
+    layouts = _layout_tables([c for c in cells if numbers[bisect_left(numbers, c.start)] < c.end])
     for box in boxes:
-        place = places[box.parent]
-        if box.tag in _STRUCTURAL:
-            if box.tag == "li":
-                indent = place.indent + " " * len(_bullet(box))
-                place = _Place(indent[-_MAX_INDENT:], "", box, place.cell, place.table)
-            elif box.tag == "blockquote":
-                place = _Place(
-                    (place.indent + "> ")[-_MAX_INDENT:], "", None, place.cell, place.table
-                )
-            elif box.tag in HEADINGS:
-                heading = "#" * int(box.tag[1]) + " "
-                place = _Place(place.indent, heading, place.item, place.cell, place.table)
-            elif _table_of(box) not in layouts:
-                place = _Place("", "", None, box, _table_of(box))
-        places[box] = place
+        outer = places[box.start]
+        if box.tag == "li":
+            indent = outer.indent + " " * len(_bullet(box))
+            place = _Place(indent[-_MAX_INDENT:], "", box, outer.cell, outer.table)
+        elif box.tag == "blockquote":
+            place = _Place((outer.indent + "> ")[-_MAX_INDENT:], "", None, outer.cell, outer.table)
+        elif box.tag in HEADINGS:
+            heading = "#" * int(box.tag[1]) + " "
+            place = _Place(outer.indent, heading, outer.item, outer.cell, outer.table)
+        elif _table_of(box) not in layouts:
+            place = _Place("", "", None, box, _table_of(box))
+        else:
+            continue
+        box.fill(places, place)
     return places
 
 
@@ -96,11 +91,11 @@ def _bullet(item: Box) -> str:
     return "1. " if item.parent and item.parent.tag == "ol" else "- "
 
 
-def _blocks(lines: Iterator[Line], places: dict[Box | None, _Place]) -> Iterator[str]:
+def _blocks(numbers: Iterable[int], lines: list[Line], places: list[_Place]) -> Iterator[str]:
     begun: set[Box] = set()
     in_list = False
-    for line in lines:
-        place = places[line.box]
+    for number in numbers:
+        line, place = lines[number], places[number]
         gap, lead = "\n\n", place.indent
         if place.item and place.item not in begun:
             begun.add(place.item)
@@ -111,14 +106,14 @@ def _blocks(lines: Iterator[Line], places: dict[Box | None, _Place]) -> Iterator
             fence = max(_BACKTICKS.findall(line.text), default="``") + "`"
             yield gap + lead + f"{fence}\n{line.text}\n{fence}".replace("\n", "\n" + place.indent)
         else:
-            yield gap + lead + place.heading + _escape(line.text)
+            yield f"{gap}{lead}{place.heading}{_escape(line.text)}"
 
 
-def _table_rows(lines: list[Line], places: dict[Box | None, _Place]) -> Iterator[str]:
+def _table_rows(numbers: Iterable[int], lines: list[Line], places: list[_Place]) -> Iterator[str]:
     rows: dict[Box | None, dict[int, str]] = {}
-    for cell, run in groupby(lines, lambda line: places[line.box].cell):
+    for cell, run in groupby(numbers, lambda number: places[number].cell):
         assert cell is not None
-        text = " ".join([line.text for line in run]).replace("\n", " ")
+        text = " ".join([lines[number].text for number in run]).replace("\n", " ")
         rows.setdefault(cell.parent, {})[cell.column] = _escape(text).replace("|", "\\|")
     columns = 1 + max(max(row) for row in rows.values())
     for number, row in enumerate(rows.values()):

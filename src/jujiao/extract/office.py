@@ -53,7 +53,7 @@ def _page(url: str, filetype: str, file: Document) -> Page:
         text, markdown = clean_code(file.plain_text()), file.to_markdown()
     else:
         text = text_of(layout.lines)
-        markdown = to_markdown(layout.lines)
+        markdown = to_markdown(layout, range(len(layout.lines)))
     page = document(
         url,
         filetype,

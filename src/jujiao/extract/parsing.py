@@ -40,7 +40,8 @@ def _may_be_too_deep(source: str) -> bool:
     if source.count("<") < _HARMLESS_TAGS:
         return False
     # Stray end tags would hide unclosed boxes from the count below.
-    if source.count("<div") - source.count("</div") > limits.HTML_NESTING:
+    boxes = source.count("<div")
+    if boxes > limits.HTML_NESTING and boxes - source.count("</div") > limits.HTML_NESTING:
         return True
     depth = 0
     for start in range(0, len(source), _STRIDE):

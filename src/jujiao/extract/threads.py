@@ -146,8 +146,12 @@ def _boxes_by_name(
 ) -> dict[tuple[str, str], list[Box]]:
     """By their first class, and by their id less its number."""
     by_name: dict[tuple[str, str], list[Box]] = defaultdict(list)
+    furniture = {box for box in weights.marked if box.role not in TEXT_ROLES}
+    for box in reversed(layout.boxes):
+        if box.parent in furniture:
+            furniture.add(box)
     for box in layout.boxes:
-        if box.tag != "p" and box.end > first and weights.box_roles[box] in TEXT_ROLES:
+        if box.tag != "p" and box.end > first and box not in furniture:
             names = box.classes.split()
             names[1:] = filter(_BODY_NAME.fullmatch, names[1:])
             if box.identifier[-1:].isdigit():

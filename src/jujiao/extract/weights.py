@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, compress
+from operator import attrgetter
 
 from jujiao.extract.furniture import furniture_lines
 from jujiao.extract.layout import Box, Layout, Line, boxes_around
@@ -20,6 +21,7 @@ _MISNAMED_RATIO = 2.0
 _MISNAMED_DISTANCE = 30
 _MISNAMED_CHROME_WIDTH = 1000
 _SEPARATOR = re.compile(r" ?[|｜·•>›»【】] ?")
+_PLAIN: Role = Role.PLAIN  # Looking up an enum's member is slow enough to show in a loop.
 
 
 class Sums:
@@ -45,7 +47,8 @@ class Weights:
     prose: list[float]
     """The width outside links, or 0 for a line that is too short or mostly links."""
     roles: list[Role]
-    box_roles: dict[Box | None, Role]
+    marked: set[Box]
+    """The boxes whose role is believed, and holds for all that is in them."""
 
 
 def weigh(layout: Layout, headline: int | None, is_thread: bool) -> Weights:
@@ -60,20 +63,18 @@ def weigh(layout: Layout, headline: int | None, is_thread: bool) -> Weights:
         for line, width, share in zip(lines, widths, shares, strict=True)
     ]
     text_roles = TEXT_ROLES | {Role.COMMENTS} if is_thread else TEXT_ROLES
-    named = {box for box in layout.boxes if box.role not in text_roles}
-    named -= _misnamed(named, layout, prose, headline)
-    box_roles: dict[Box | None, Role] = {None: Role.PLAIN}
-    for box in reversed(layout.boxes):
-        role = box_roles[box.parent]
-        if box.role > role and (box in named or box.role in TEXT_ROLES):
-            role = box.role
-        box_roles[box] = role
-    roles = [box_roles[line.box] for line in lines]
+    telling = [box for box in layout.boxes if box.role is not _PLAIN]
+    named = [box for box in telling if box.role not in text_roles]
+    marked = set(named) - _misnamed(named, lines, prose, headline)
+    marked.update(box for box in telling if box.role in TEXT_ROLES)
+    roles = [_PLAIN] * len(lines)
+    for box in sorted(marked, key=attrgetter("role")):
+        box.fill(roles, box.role)
     plain = [n for n, role in enumerate(roles) if role in TEXT_ROLES and not is_link[n]]
     for number in furniture_lines(layout, plain, headline):
         if roles[number] is not Role.CONTENTS:
             roles[number] = Role.CHROME
-    return Weights(widths, is_link, prose, roles, box_roles)
+    return Weights(widths, is_link, prose, roles, marked)
 
 
 def _link_share(line: Line) -> float:
@@ -85,39 +86,35 @@ def _link_share(line: Line) -> float:
 
 
 def _misnamed(
-    named: set[Box], layout: Layout, prose: list[float], headline: int | None
+    named: list[Box], lines: list[Line], prose: list[float], headline: int | None
 ) -> set[Box]:
     """Boxes named like furniture that hold the page itself, as `class="sidebar-layout"` may."""
-    prose_in = Sums(prose)
-    wrappers = {
-        box
-        for box in (boxes_around(layout.lines[headline]) if headline is not None else ())
-        if box in named
-        and (
-            prose_in(box) > _WRAPPER_SHARE * prose_in.total or box.end - box.start > _WRAPPER_LINES
-        )
-    }
+    wrappers = set()
+    if headline is not None:
+        least = _WRAPPER_SHARE * sum(prose)
+        wrappers = {
+            box
+            for box in named
+            if box.start <= headline < box.end
+            and (box.end - box.start > _WRAPPER_LINES or sum(prose[box.start : box.end]) > least)
+        }
     # Credit each line's prose to the innermost of the remaining names.
-    owners: dict[Box | None, Box | None] = {None: None}
-    for box in reversed(layout.boxes):
-        is_plain = box not in named or box in wrappers
-        owners[box] = owners[box.parent] if is_plain else box
+    owners: list[Box | None] = [None] * len(lines)
+    for box in reversed(named):
+        if box not in wrappers:
+            box.fill(owners, box)
     owned: Counter[Box | None] = Counter()
-    for line, width in zip(layout.lines, prose, strict=True):
-        if width:
-            owned[owners[line.box]] += int(width)
+    for owner, amount in compress(zip(owners, prose, strict=True), prose):
+        owned[owner] += int(amount)
     for owner, width in owned.most_common(_MISNAMED_TRIES):
         if owner is None or width < _MISNAMED_RATIO * owned[None]:
             break
         has_rival = any(
-            not (line.linked or owners[line.box] or number == headline)
-            for number, line in enumerate(layout.lines)
+            not (line.linked or owners[number] or number == headline)
+            for number, line in enumerate(lines)
         )
         if _may_be_the_text(owner, width, headline, has_rival):
-            while owner:
-                wrappers.add(owner)
-                owner = owners[owner.parent]
-            break
+            return wrappers.union(boxes_around(owner))
     return wrappers
 
 
