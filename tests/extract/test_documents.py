@@ -45,6 +45,11 @@ def test_an_english_paper_gives_its_record():
     assert values(page, "reference") == ["A. Lee. Crawling, 2019.", "B. Wu. Ranking."]
 
 
+def test_an_abstract_ends_at_the_first_numbered_section():
+    lines = [("Small Webs", 18), "Abstract", "We steer a crawler.", "1 Motivation", "It is large."]
+    assert values(read_file(make_pdf(lines)), "abstract") == ["We steer a crawler."]
+
+
 def test_a_chinese_paper_gives_its_record():
     front = [("主题爬虫研究", 18), "王小明，李华", "（某某大学计算机学院）", "摘要：本文研究主题"]
     front += ["爬虫的策略。", "关键词：爬虫；搜索", "参考文献", "[1] 张三. 信息检索."]

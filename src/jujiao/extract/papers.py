@@ -19,7 +19,7 @@ _KEYWORDS = re.compile(
 )
 _AFTER_ABSTRACT = re.compile(
     rf"(?i){_NUMBER}(?:introduction|background|引 ?言|前 ?言|绪 ?论)$"
-    r"|(?:1\.?|I\.) [^\W\d][^.,，。]{{1,50}}$"
+    r"|(?:1\.?|I\.) [^\W\d][^.,，。]{1,50}$"
     r"|CCS Concepts|中图分类号"
 )
 _REFERENCES = re.compile(
