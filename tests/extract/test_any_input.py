@@ -75,3 +75,9 @@ def test_no_sentence_of_a_plain_page_is_lost_or_repeated(blocks):
 def test_a_deep_page_keeps_its_text_and_links(opening, depth):
     page = read_page(opening * depth + 'The <a href="x">bottom</a> of it.')
     assert (page.text, len(page.links)) == ("The bottom of it.", 1)
+
+
+@pytest.mark.parametrize("tag", ["font", "FONT"])
+def test_a_flattened_page_keeps_its_words_whole(tag):
+    page = read_page("<div>" * 20 * limits.HTML_NESTING + f"<{tag}>搜索</{tag}>引擎")
+    assert page.text == "搜索引擎"

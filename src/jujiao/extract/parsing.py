@@ -27,12 +27,16 @@ def parse(source: str) -> LexborHTMLParser:
         source = _SELF_CLOSED.sub(r"<\1\2></\1>", source)
     if _may_be_too_deep(source) and _is_too_deep(source):
         # The parser's time grows with the square of the depth. Browsers flatten such pages too.
-        source = _NESTING_TAG.sub(lambda tag: "" if tag[2] in _RUNNING_TEXT else "<br>", source)
+        source = _NESTING_TAG.sub(_flattened, source)
     try:
         return LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
     except SelectolaxError as error:
         # Any text is HTML, so the parser fails only for want of memory.
         raise MemoryError from error
+
+
+def _flattened(tag: re.Match[str]) -> str:
+    return "" if tag[2].lower() in _RUNNING_TEXT else "<br>"
 
 
 def _may_be_too_deep(source: str) -> bool:
