@@ -35,7 +35,7 @@ _T = TypeVar("_T")
 
 
 def _by_id(tags: Iterable[str]) -> dict[int, str]:
-    """A node's `tag` is a new string each time, and costs more than its `tag_id` and a look-up."""
+    """A node's `tag` costs more than its `tag_id` and a look-up. Only HTML's own ids are fixed."""
     tree = LexborHTMLParser("")
     return {tree.create_node(tag).tag_id: sys.intern(tag) for tag in tags}
 

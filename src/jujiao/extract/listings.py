@@ -6,7 +6,6 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser
@@ -112,6 +111,8 @@ def _unescape(text: str) -> str:
 
 
 def _time(text: str) -> float | None:
+    from email.utils import parsedate_to_datetime  # Slow to load, and most crawls meet no feed.
+
     parse = datetime.fromisoformat if text[:4].isdigit() else parsedate_to_datetime
     try:
         when = parse(text)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from jujiao.extract.cleaning import clean_line
-from jujiao.text.folding import HAN
+from jujiao.text.tokens import is_han
 
 _NARROWEST_COLUMN = 24
 _WIDE_LINE = 56
@@ -15,8 +15,6 @@ _SENTENCE_ENDS = tuple(".!?:。！？：")
 _STARTS_ITEM = re.compile(
     r"[•·▪◦*–-]\s|[\[［]\d+[\]］]|\d+(?:\.\d+)*[.、)]\s|[一二三四五六七八九十]+、"
 )
-_HAN_AT_END = re.compile(f"[{HAN}，、]$")
-_HAN_AT_START = re.compile(f"[{HAN}，、。]")
 
 
 def paragraphs(pages: Iterable[Sequence[str]]) -> Iterator[str]:
@@ -46,7 +44,8 @@ def mend_han_lines(text: str) -> str:
     for previous, line in pairwise(lines):
         # A full-width indent starts a paragraph, unless the line above has one too.
         rest = line.lstrip() if previous.startswith("\u3000") else line.lstrip(" \t")
-        is_cut = _HAN_AT_END.match(previous[-1:]) and _HAN_AT_START.match(rest)
+        is_open = is_han(previous[-1:]) or previous.endswith(("，", "、"))
+        is_cut = is_open and (is_han(rest) or rest.startswith(("，", "、", "。")))
         runs_on = is_cut and _runs_on(previous, margin) and not _STARTS_ITEM.match(rest)
         pieces.append(rest if runs_on else "\n" + line)
     return "".join(pieces)
