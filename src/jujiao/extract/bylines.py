@@ -20,6 +20,8 @@ _BYLINE = re.compile(
     r"|(?:(?:作者|撰稿人?|撰文) ?[:：] ?|^文 ?[/／|｜丨] ?|记者[ :：]|記者[ :：])"
     r"(?!来源|來源|[发發]布|时间|日期)([^\W\d]{2,12}?)(?=来源|[发發]布|时间|日期|[\W\d]|$)"
 )
+_BYLINE_HINT = re.compile("B[Yy]|b[Yy]|Author|者|撰|文")
+"""Every byline has one of these, and they are much quicker to look for."""
 _PUBLISHED = re.compile(r"(?i)published|posted|[发發][布佈表](?:时间|時間|日期|于|於)?|成文日期")
 _NOT_PUBLISHED = re.compile(r"(?i)updated|modified|deadline|更新|修改|截止|今天是")
 _BYLINE_LENGTH = 120
@@ -32,7 +34,8 @@ def find_author(head: Head, nearby: Sequence[str]) -> str:
         if names:
             return "; ".join(list(dict.fromkeys(names))[:_MAX_AUTHORS])
     for line in nearby:
-        if match := _BYLINE.search(line[:_BYLINE_LENGTH]):
+        start = line[:_BYLINE_LENGTH]
+        if _BYLINE_HINT.search(start) and (match := _BYLINE.search(start)):
             return match[1] or match[2]
     return ""
 
