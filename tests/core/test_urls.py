@@ -89,3 +89,12 @@ def test_the_web_platform_cases(shared_data):
             rest = case["href"].partition("#")[0].split("/", 3)[3]
             expected = f"{case['protocol']}//{case['host']}/{rest}"
         assert resolve(case["input"], case["base"] or "about:blank") == expected, case
+
+
+@pytest.mark.parametrize(
+    "host", ["10.0.0.1", "10.0.0.01", "10.0.0.256", "10.1", "1.2.3.4.5", "a.org", "1.2.3.4a"]
+)
+@pytest.mark.parametrize("port", ["", ":", ":0", ":80", ":443", ":0800", ":8000", ":65536"])
+def test_a_plain_url_resolves_as_one_that_needs_the_parser(host, port):
+    for url in f"http://{host}{port}/x", f"https://{host}{port}/x":
+        assert resolve(url, BASE) == resolve(f" {url}", BASE)

@@ -16,9 +16,11 @@ _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://([^/?]*)")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _ACTIVE_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 # Most links are written just as a browser would send them, and need no parser.
 _ALREADY_NORMAL = re.compile(
-    r"https?://(?:[a-z0-9]++[.-])*+[a-z]++"
+    rf"https?://(?:(?:[a-z0-9]++[.-])*+[a-z]++|(?:{_OCTET}\.){{3}}{_OCTET})"
+    r"(?::(?!80/|443/)(?:[1-5]\d{4}|[1-9]\d{0,3}))?"
     r"(?:/(?!\.|%2)[\w.~%+,;=:-]*+)++(?:\?[\w.~%+,;=:&/-]*+)?",
     re.ASCII,
 )
