@@ -2,11 +2,22 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Any, ClassVar
 
 from jujiao.core.causes import Cause
 
 TRANSFER_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 """A capture's body is kept decoded, so these would be untrue of it."""
+
+
+class QuickToPickle:
+    """For what workers send. A dataclass with slots would list its fields anew for each object."""
+
+    __slots__ = ()
+    __match_args__: ClassVar[tuple[str, ...]]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), tuple([getattr(self, name) for name in self.__match_args__])
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +40,7 @@ class Task:
 
 
 @dataclass(frozen=True, slots=True)
-class Capture:
+class Capture(QuickToPickle):
     """A response, or an imported file, with its body already decompressed."""
 
     url: str
@@ -49,7 +60,7 @@ class Capture:
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class Link(QuickToPickle):
     """A page's links to one target, taken together."""
 
     id: int
@@ -62,7 +73,7 @@ class Link:
 
 
 @dataclass(frozen=True, slots=True)
-class Field:
+class Field(QuickToPickle):
     """One value of a page's record. A name may repeat, as `author` does."""
 
     name: str
@@ -70,7 +81,7 @@ class Field:
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class Page(QuickToPickle):
     """All that was read in a capture."""
 
     url: str
@@ -95,7 +106,7 @@ class Page:
 
 
 @dataclass(frozen=True, slots=True)
-class Digest:
+class Digest(QuickToPickle):
     """A page with all that is derived from it alone."""
 
     page: Page

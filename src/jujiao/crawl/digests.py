@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
-from jujiao.core.pages import Capture, Digest, Page
+from jujiao.core.pages import Capture, Digest, Page, QuickToPickle
 from jujiao.focus.reading import Reading, read
 from jujiao.text.analyser import Analyser
 
@@ -20,8 +20,9 @@ if TYPE_CHECKING:
     from jujiao.extract.listings import Listed
 
 _HTML = re.compile(rb"<(?:!doctype html|html|head|body)[ >]", re.IGNORECASE)
+# A time, perhaps after a date. With its first digit set apart, the search skips ahead to a digit.
 _CLOCK = re.compile(
-    r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?[ T]?)?\d\d?:\d\d:\d\d(?:[.,]\d+)?", re.ASCII
+    r"\d(?:\d{3}[-/.年]\d\d?[-/.月]\d\d?日?[ T]?\d)?\d?:\d\d:\d\d(?:[.,]\d+)?", re.ASCII
 )
 
 
@@ -36,7 +37,7 @@ class Role(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Parsed:
+class Parsed(QuickToPickle):
     digest: Digest
     reading: Reading | None = None
     """With the analysis of its links, which the digest does not keep."""
