@@ -7,6 +7,7 @@ from html import escape
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 
 from jujiao.core import limits
 from jujiao.core.errors import PageError
@@ -81,3 +82,11 @@ def test_a_deep_page_keeps_its_text_and_links(opening, depth):
 def test_a_flattened_page_keeps_its_words_whole(tag):
     page = read_page("<div>" * 20 * limits.HTML_NESTING + f"<{tag}>搜索</{tag}>引擎")
     assert page.text == "搜索引擎"
+
+
+@pytest.mark.parametrize("text", [r"See \<img src=x> here.", "[a]: http://a.test/", "* * *", "___"])
+def test_text_stays_text_in_markdown(text):
+    page = read_page(
+        f"<h2>Heading</h2><p>A first sentence.</p><p>{escape(text)}</p><p>The end.</p>"
+    )
+    assert f"<p>{escape(text)}</p>" in MarkdownIt().render(page.markdown)

@@ -19,5 +19,7 @@ def printable_json(text: str) -> str:
 
 def markdown_line(line: str) -> str:
     """Escapes only what would turn into HTML, a link or structure, so that it reads as it did."""
-    line = _HTML_OR_LINK.sub(r"\\\g<0>", line.strip())
+    line = line.strip()
+    if "<" in line or "]" in line or "\\" in line:  # Far quicker than the pattern's own search.
+        line = _HTML_OR_LINK.sub(r"\\\g<0>", line)
     return "\\" + line if _BLOCK_SIGN.match(line) else line

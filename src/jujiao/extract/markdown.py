@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from jujiao.core.printing import markdown_line
 from jujiao.extract.layout import HEADINGS, Box, Layout, Line
 
 _MAX_INDENT = 24
 _MAX_CELL_LINES = 6
-_MARKUP = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
-_BLOCK_SIGN = re.compile(r"#+(?: |$)|>|[-+*] |```|~~~|[-=]+$")
 _BACKTICKS = re.compile("```+")
 _CELLS = frozenset(("td", "th"))
 _STRUCTURAL = HEADINGS | _CELLS | {"li", "blockquote"}
@@ -106,7 +105,7 @@ def _blocks(numbers: Iterable[int], lines: list[Line], places: list[_Place]) -> 
             fence = max(_BACKTICKS.findall(line.text), default="``") + "`"
             yield gap + lead + f"{fence}\n{line.text}\n{fence}".replace("\n", "\n" + place.indent)
         else:
-            yield f"{gap}{lead}{place.heading}{_escape(line.text)}"
+            yield f"{gap}{lead}{place.heading}{markdown_line(line.text)}"
 
 
 def _table_rows(numbers: Iterable[int], lines: list[Line], places: list[_Place]) -> Iterator[str]:
@@ -114,7 +113,7 @@ def _table_rows(numbers: Iterable[int], lines: list[Line], places: list[_Place])
     for cell, run in groupby(numbers, lambda number: places[number].cell):
         assert cell is not None
         text = " ".join([lines[number].text for number in run]).replace("\n", " ")
-        rows.setdefault(cell.parent, {})[cell.column] = _escape(text).replace("|", "\\|")
+        rows.setdefault(cell.parent, {})[cell.column] = markdown_line(text).replace("|", "\\|")
     columns = 1 + max(max(row) for row in rows.values())
     for number, row in enumerate(rows.values()):
         # Only the heading row must be full.
@@ -122,10 +121,3 @@ def _table_rows(numbers: Iterable[int], lines: list[Line], places: list[_Place])
         yield "| " + " | ".join([row.get(column, "") for column in range(width)]) + " |"
         if number == 0:
             yield "|" + " --- |" * columns
-
-
-def _escape(text: str) -> str:
-    """A page's text must not turn into HTML, links or structure."""
-    if "<" in text or "](" in text:
-        text = _MARKUP.sub(r"\\\g<0>", text)
-    return "\\" + text if text[0] in "#>-+*`~=" and _BLOCK_SIGN.match(text) else text
