@@ -29,7 +29,7 @@ class Scope:
         for site, seed_site in (aliases or {}).items():
             if seed_site in self.weights:
                 self.weights.setdefault(site, self.weights[seed_site])
-        self._standings = standings or {}
+        self.standings = standings or {}
         self.seeds = {id_of(seed.url) for seed in settings.starts}
         examples = [*settings.examples, *settings.counter_examples]
         examples += [example for category in settings.categories for example in category.examples]
@@ -42,7 +42,7 @@ class Scope:
 
     def is_wanted_whole(self, site: str) -> bool:
         """Whether its sitemaps and feeds are read: a site that the topic only led to is not."""
-        return self.is_own(site) or self._standings.get(site) == "accepted"
+        return self.is_own(site) or self.standings.get(site) == "accepted"
 
     def trusts(self, url: str) -> bool:
         """Whether the operator named this site or this very URL, so that any address will do."""
@@ -51,7 +51,7 @@ class Scope:
     def refusal(self, url: str, depth: int, listing: bool = False) -> Cause | None:
         """Why a URL is out of scope. Depth comes last: a shorter way to it can mend only that."""
         site = site_of(url)
-        if self._standings.get(site) == "blocked":
+        if self.standings.get(site) == "blocked":
             return Cause.REMOVED
         if depth == 0 and self.examples and id_of(url) in self.examples.keys() - self.seeds:
             return None

@@ -14,6 +14,7 @@ from jujiao.core.settings import Seed, Settings
 from jujiao.core.states import State
 from jujiao.core.urls import id_of, is_web, parse_typed, site_of
 from jujiao.crawl.scope import Scope
+from jujiao.store.decisions import SITE_JUDGED
 from jujiao.store.offers import Offer
 from jujiao.store.store import Store
 
@@ -104,7 +105,7 @@ def rescope(store: Store, scope: Scope) -> None:
         return scope.refusal(url, depth) or (Cause.UNPROMISING if low else None)
 
     deciding = settings.model_dump(mode="json", include=_DECIDING)
-    sites = sorted(scope.weights), store.decisions.standings()
+    sites = sorted(scope.weights), scope.standings, store.database.counter(SITE_JUDGED)
     signature = json.dumps([deciding, settings.stays, leaves_links, sites], sort_keys=True).encode()
     if store.database.blob(_SCOPE) != signature:
         store.frontier.rescope(judge)

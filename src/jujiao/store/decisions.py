@@ -18,6 +18,8 @@ from jujiao.store.schema import contents, counters, is_live, pages, sites, urls
 SiteStanding = Literal["accepted", "blocked"]
 DECISIONS = "decisions"
 """The counter that tells a running crawl to look at them again."""
+SITE_JUDGED = "site judged"
+"""The counter that tells of a block even after it has been lifted."""
 
 _ERASED = content_columns(Digest(Page("")))
 _UNQUEUED = {"queued": False, "due_at": None, "etag": "", "last_modified": "", "detail": ""}
@@ -91,6 +93,7 @@ class Decisions:
         with self._database.writing() as write:
             _set_site(write, site, {"standing": standing})
             write.put(counters, DECISIONS, write.tick)
+            write.put(counters, SITE_JUDGED, write.tick)
             if standing != "blocked":
                 return 0
             # Skipped and not removed, so that they come back if the site does.
@@ -107,7 +110,10 @@ class Decisions:
         with self._database.writing() as write:
             if not write.sql.execute(urls.update().where(urls.c.id == id).values(removed)).rowcount:
                 write.insert(urls, [{"id": id, "url": url, "site": site_of(url), **removed}])
-            return _erase(write, [id])
+            if erased := _erase(write, [id]):
+                # The URL named this page, and must not come to name where it lately redirected.
+                write.update(urls, {id: {"redirect": None}})
+            return erased
 
     def restore(self, url: str) -> None:
         """Let a removed page be fetched or imported again."""
