@@ -62,7 +62,8 @@ class Traps:
     """Watches the pages of each shape of URL, in bounded memory."""
 
     def __init__(self) -> None:
-        self._texts: Recent[int, bool] = Recent(100_000)
+        self._texts: Recent[int, int] = Recent(100_000)
+        """The hash of each text, with that of the first URL that had it."""
         self._runs: Recent[tuple[str, str], int] = Recent(30_000)
 
     def endless(self, page: Page, links: Sequence[Link]) -> set[int]:
@@ -72,9 +73,9 @@ class Traps:
             return set()
         shape = _shape(page.url)
         text = f"{page.title}\n{page.text[:_TEXT]}\n{page.text[_TEXT:][-_TEXT:]}"
-        same = self._run(shape, "same", page.text)
-        but_for_dates = self._run(shape, "dates", _without_dates(text, address))
-        but_for_numbers = self._run(shape, "numbers", _SIGNS.sub("", text))
+        same = self._run(page.url, shape, "same", page.text)
+        but_for_dates = self._run(page.url, shape, "dates", _without_dates(text, address))
+        but_for_numbers = self._run(page.url, shape, "numbers", _SIGNS.sub("", text))
         if max(same, but_for_dates, but_for_numbers) < _PATIENCE:
             return set()
         dated = {
@@ -89,11 +90,11 @@ class Traps:
         is_barren = same >= _PATIENCE or but_for_numbers >= _PATIENCE_WITH_SERIES
         return onward if is_barren and len(onward) <= 2 else set()
 
-    def _run(self, shape: str, likeness: str, text: str) -> int:
-        """How many pages of this shape in a row have had a text that was seen before."""
+    def _run(self, url: str, shape: str, likeness: str, text: str) -> int:
+        """How many pages of this shape in a row have had a text that another had before."""
         key, run = hash((shape, likeness, text)), (shape, likeness)
-        self._runs[run] = self._runs.get(run, 0) + 1 if key in self._texts else 0
-        self._texts[key] = True
+        self._texts[key] = first = self._texts.get(key, hash(url))
+        self._runs[run] = self._runs.get(run, 0) + 1 if first != hash(url) else 0
         return self._runs[run]
 
 
