@@ -117,3 +117,21 @@ def test_only_shells_are_rendered_and_the_guard_holds_in_the_browser(collection,
     assert inner.requests == []
     collection.reindex()
     assert found(collection, "渲染之后") == [site.url("/app")]
+
+
+@pytest.mark.parametrize("field", ["search[term]", "关键词"])
+def test_a_forms_field_may_have_a_name_that_urls_escape(collection, serve, field):
+    def answer(request):
+        if request.path.startswith("/record/"):
+            return html("Record", prose(request.path, 1))
+        query = parse_qs(urlsplit(request.path).query)
+        if "page" in query:
+            return html("Results", links=["/record/2"])
+        more = [f"/find?{field}=first&page=2", f"/find?{field}=related&page=9"]
+        return html("Results", links=["/record/1", *more] if query[field] == ["first"] else [])
+
+    form = f'<p>Search our catalogue.</p><form action="/find"><input name="{field}"></form>'
+    site = serve({"/": form}, otherwise=answer)
+    collection.crawl(forms=[{"url": site.url(), "field": field, "words": "first"}])
+    assert urls(collection) == {site.url(), site.url("/record/1"), site.url("/record/2")}
+    assert not any("related" in path for path in site.asked)

@@ -9,12 +9,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from urllib.parse import unquote_plus
 
 from jujiao.core.errors import InputError, PageError
 from jujiao.core.pages import Link, Page, Task
 from jujiao.core.reports import Problem
 from jujiao.core.settings import Form
-from jujiao.core.urls import id_of, key_of
+from jujiao.core.urls import id_of
 from jujiao.extract.forms import SearchForm, find_form
 from jujiao.store.offers import Offer
 from jujiao.store.store import Store
@@ -53,7 +54,7 @@ class Prober:
         """Whether the URL is one of the form's lists of results."""
         if self._found is None or not url.startswith(f"{self._found.action}?"):
             return False
-        return f"&{self._found.field}=" in "&" + url.partition("?")[2]
+        return bool(self._term_of(url))
 
     def follow(self, task: Task, links: Iterable[Link]) -> list[Offer]:
         """The records in a list of results and, if any are new, the list's further pages."""
@@ -115,7 +116,10 @@ class Prober:
         return [*self._first, *self._progress.candidates]
 
     def _term_of(self, url: str) -> list[str]:
-        pairs = key_of(url).partition("?")[2].lower().split("&")
+        """Decoded, since a site need not escape its own links as a browser escapes the form."""
+        assert self._found is not None
+        query, encoding = url.partition("?")[2], self._found.encoding
+        pairs = (unquote_plus(pair, encoding).lower() for pair in query.split("&"))
         return [pair for pair in pairs if pair.startswith(f"{self._form.field.lower()}=")]
 
     def _find(self, report: Callable[[Problem], None]) -> bool:
