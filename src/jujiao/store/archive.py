@@ -107,13 +107,18 @@ class FolderArchive:
                 with marker.open("r+b") as note:
                     fcntl.flock(note, fcntl.LOCK_EX | fcntl.LOCK_NB)
                     with path.open("r+b") as file:
-                        sound = file.seek(int(note.read() or 0))
+                        sound = file.seek(_sound_size(note.read(), path))
                         size = file.truncate(sound + whole_members(file.read()))
                     if not size:
                         path.unlink()
                     marker.unlink()
             except (BlockingIOError, FileNotFoundError):
                 continue
+
+
+def _sound_size(note: bytes, path: Path) -> int:
+    """A power cut may blank a marker, and a backup may copy it later than its file."""
+    return int(note) if note.isdigit() and int(note) <= path.stat().st_size else 0
 
 
 class _OpenFile:
