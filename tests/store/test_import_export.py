@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import shutil
 import subprocess
 from dataclasses import replace
@@ -143,3 +144,22 @@ def test_markdown_keeps_the_structure(collection, serve):
     markdown = written(collection, "markdown").decode()
     assert markdown.startswith(f"# Guide\n\n- URL: <{site.url()}>")
     assert all(part in markdown for part in ("## Steps", f"- {prose(1)}", "```\nx = 1\n```"))
+
+
+def test_what_cannot_be_opened_is_told_and_the_rest_is_imported(
+    collection, tmp_path, problems, monkeypatch
+):
+    def scandir(path, real=os.scandir):
+        # No mode shuts root out of a folder.
+        if str(path).endswith("shut"):
+            raise PermissionError(13, "Permission denied", path)
+        return real(path)
+
+    folder = tmp_path / "files"
+    (folder / "shut").mkdir(parents=True)
+    (folder / "good.txt").write_text(prose(1))
+    os.mkfifo(folder / "pipe.jsonl")
+    os.mkfifo(folder / "pipe.warc")
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert collection.import_paths("n" * 300, folder) == Intake(pages=1, problems=4)
+    assert f"{folder / 'shut'}: Permission denied" in problems

@@ -31,8 +31,11 @@ _TOO_LONG = f"it is longer than {limits.BODY_BYTES // 2**20} MiB"
 
 def captures_at(path: Path, skip: Path) -> Iterator[tuple[str, Capture] | Problem]:
     """Each capture with a name for messages. Below a folder, `skip` is left out."""
-    for file in _files_below(path, skip.resolve()) if path.is_dir() else [path]:
+    unlisted: list[OSError] = []
+    is_folder = os.path.isdir(path)  # noqa: PTH112 (never raises)
+    for file in _files_below(path, skip.resolve(), unlisted.append) if is_folder else [path]:
         try:
+            _refuse_special(file)
             if file.name.lower().endswith(_WARCS):
                 yield from _warc(file)
             elif file.name.lower().endswith(_ROWS):
@@ -43,11 +46,12 @@ def captures_at(path: Path, skip: Path) -> Iterator[tuple[str, Capture] | Proble
             yield Problem(str(file), error.strerror or str(error))
         except (PageError, EOFError, zlib.error, UnicodeError) as error:
             yield Problem(str(file), str(error))
+    yield from (Problem(str(fault.filename), fault.strerror or str(fault)) for fault in unlisted)
 
 
-def _files_below(folder: Path, skip: Path) -> Iterator[Path]:
+def _files_below(folder: Path, skip: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
     endings = (*READABLE_SUFFIXES, *_WARCS, *_ROWS)
-    for root, folders, names in os.walk(folder):
+    for root, folders, names in os.walk(folder, onerror=on_error):
         folders[:] = sorted(f for f in folders if f[0] != "." and Path(root, f).resolve() != skip)
         for name in sorted(names):
             # Office leaves a lock file that starts with ~$ beside each open document.
@@ -55,9 +59,14 @@ def _files_below(folder: Path, skip: Path) -> Iterator[Path]:
                 yield Path(root, name)
 
 
-def capture_file(path: Path) -> Capture:
+def _refuse_special(path: Path) -> None:
+    """Opening a pipe would wait for ever."""
     if path.exists() and not path.is_file():
         raise PageError(Cause.UNSUPPORTED, "it is not an ordinary file")
+
+
+def capture_file(path: Path) -> Capture:
+    _refuse_special(path)
     with path.open("rb") as file:
         body = file.read(limits.BODY_BYTES + 1)
     if len(body) > limits.BODY_BYTES:
