@@ -14,7 +14,7 @@ def gathered(anchors, in_content=True, texts=None):
 
 def test_texts_are_distinct_and_the_most_used_comes_first():
     texts = gathered(["rare", "網絡爬蟲", "网络爬虫", "Web\n crawler", *["web crawler"] * 9])
-    assert list(texts) == [(1, "web crawler\n网络爬虫\nrare")]
+    assert texts.text_of(1) == "web crawler\n网络爬虫\nrare"
     assert texts.text_of(2) == ""
 
 
@@ -34,7 +34,7 @@ def test_texts_are_distinct_and_the_most_used_comes_first():
     ],
 )
 def test_navigation_is_left_out(anchor):
-    assert list(gathered([anchor])) == []
+    assert gathered([anchor]).text_of(1) == ""
 
 
 @pytest.mark.parametrize("anchor", ["next generation sequencing", "c++", "首页设计", "1984"])

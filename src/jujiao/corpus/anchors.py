@@ -1,7 +1,6 @@
 """Anchor text: what other pages call a page, gathered from their links for the index."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 
@@ -62,10 +61,6 @@ class AnchorTexts:
         uses = self._uses.get(target_id, {})
         ranked = sorted(uses, key=lambda text: -(uses[text].bit_length() // 2))
         return "\n".join(ranked[:TEXTS_PER_TARGET])
-
-    def __iter__(self) -> Iterator[tuple[int, str]]:
-        """Each target's id with its text."""
-        return ((target_id, self.text_of(target_id)) for target_id in self._uses)
 
 
 @lru_cache(maxsize=2**14)
