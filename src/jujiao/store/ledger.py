@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from jujiao.core.causes import Cause
 from jujiao.core.pages import Digest
 from jujiao.core.settings import Login
 from jujiao.core.states import Effect, Outcome, State, Step
@@ -83,6 +84,8 @@ _STORED = (
 _PAGES = select(pages.c.id, pages.c.imported, pages.c.withdrawn).where(pages.c.id.in_(KEYS))
 _BLOCKED = select(sites.c.name).where(sites.c.name.in_(KEYS), sites.c.standing == "blocked")
 _REMOVED = select(urls.c.id).where(urls.c.id.in_(KEYS), urls.c.state == State.REMOVED)
+_UNQUEUED = {"queued": False, "due_at": None}
+_BARRED = {"state": State.SKIPPED, "cause": Cause.REMOVED, "detail": "", **_UNQUEUED}
 
 
 class Ledger:
@@ -113,7 +116,10 @@ class Ledger:
             removed = {row.id for row in rows_for(write.sql, _REMOVED, ids)}
             named = list({entry.site for entry in entries})
             blocked = {row.name for row in rows_for(write.sql, _BLOCKED, named)}
-            removed |= {entry.id for entry in entries if entry.site in blocked}
+            barred = {entry.id for entry in entries if entry.site in blocked} - removed
+            # Such a URL may have been queued since, by a redirect, and would be claimed for ever.
+            write.update(urls, dict.fromkeys(barred, _BARRED) | dict.fromkeys(removed, _UNQUEUED))
+            removed |= barred
             _save(write, [version for version in versions if version.id not in removed])
             _enter(write, [entry for entry in entries if entry.id not in removed])
             return changed_sites
