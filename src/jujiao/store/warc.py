@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from base64 import b32encode
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from http.client import responses
 from io import BytesIO
@@ -21,14 +21,17 @@ _HTTP = "application/http; msgtype=response"
 _NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 # The bytes may differ, by a clock or an advert, so the standard's other profile would be untrue.
 _SAME_TEXT = "urn:jujiao:revisit:same-text"
+# A resource has no HTTP headers, so a rendered page keeps this one among its record's fields.
+_ROBOTS = "X-Robots-Tag"
 
 
 def record_of(capture: Capture) -> bytes:
     """One gzip member with the capture."""
-    payload = {"WARC-Payload-Digest": _digest(capture.body)}
+    payload = [("WARC-Payload-Digest", _digest(capture.body))]
     if capture.resource:
         kind = capture.header("content-type") or "application/octet-stream"
-        return _member("resource", capture, kind, payload, capture.body)
+        rules = [(_ROBOTS, " ".join(value.split())) for value in capture.header_values(_ROBOTS)]
+        return _member("resource", capture, kind, payload + rules, capture.body)
     head = _http_head(capture, f"Content-Length: {len(capture.body)}")
     return _member("response", capture, _HTTP, payload, head + capture.body)
 
@@ -40,7 +43,7 @@ def revisit_of(capture: Capture, since: float) -> bytes:
         "WARC-Refers-To-Target-URI": capture.url,
         "WARC-Refers-To-Date": _date(since),
     }
-    return _member("revisit", capture, _HTTP, fields, _http_head(capture))
+    return _member("revisit", capture, _HTTP, fields.items(), _http_head(capture))
 
 
 def _http_head(capture: Capture, *more: str) -> bytes:
@@ -49,18 +52,20 @@ def _http_head(capture: Capture, *more: str) -> bytes:
     return "\r\n".join([*lines, *more, "", ""]).encode("latin-1", "replace")
 
 
-def _member(kind: str, capture: Capture, media: str, more: dict[str, str], block: bytes) -> bytes:
-    fields = {
-        "WARC-Type": kind,
-        "WARC-Record-ID": f"<{uuid4().urn}>",
-        "WARC-Date": _date(capture.time),
-        "WARC-Target-URI": capture.url,
-        "WARC-Block-Digest": _digest(block),
-        **more,
-        "Content-Type": media,
-        "Content-Length": str(len(block)),
-    }
-    head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
+def _member(
+    kind: str, capture: Capture, media: str, more: Iterable[tuple[str, str]], block: bytes
+) -> bytes:
+    fields = [
+        ("WARC-Type", kind),
+        ("WARC-Record-ID", f"<{uuid4().urn}>"),
+        ("WARC-Date", _date(capture.time)),
+        ("WARC-Target-URI", capture.url),
+        ("WARC-Block-Digest", _digest(block)),
+        *more,
+        ("Content-Type", media),
+        ("Content-Length", str(len(block))),
+    ]
+    head = "".join(f"{name}: {value}\r\n" for name, value in fields)
     return zlib.compress(b"WARC/1.1\r\n%b\r\n%b\r\n\r\n" % (head.encode(), block), _LEVEL, _GZIP)
 
 
@@ -112,7 +117,9 @@ def _capture(record: Any, url: str) -> Capture | PageError:
     when = datetime.fromisoformat(record.rec_headers.get_header("WARC-Date") or "")
     time = when.replace(tzinfo=when.tzinfo or UTC).timestamp()
     if record.rec_type == "resource":
-        return Capture(url, body, (("Content-Type", record.content_type or ""),), 200, time, True)
+        kind = "Content-Type", record.content_type or ""
+        rules = [(name, value) for name, value in record.rec_headers.headers if name == _ROBOTS]
+        return Capture(url, body, (kind, *rules), 200, time, True)
     headers = tuple(
         (name, value)
         for name, value in record.http_headers.headers

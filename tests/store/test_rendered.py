@@ -1,0 +1,35 @@
+"""A rendered page is stored as a resource record, which has no HTTP headers of its own."""
+
+import os
+
+import pytest
+
+from jujiao.core.pages import Capture
+from jujiao.fetch.browser import find_chromium
+from jujiao.store.warc import capture_in, record_of
+from tests.support.running import found
+from tests.support.sites import Response, html, prose
+
+
+def test_a_resource_record_keeps_the_directives_to_robots():
+    directives = ("X-Robots-Tag", "otherbot: none"), ("X-Robots-Tag", "noindex, nofollow")
+    headers = ("Content-Type", "text/html"), *directives
+    capture = Capture("http://a.test/", b"<p>Text", headers, 200, 1.0, resource=True)
+    assert capture_in(record_of(capture)) == capture
+
+
+@pytest.mark.skipif(not (find_chromium() or os.environ.get("CI")), reason="Chromium is missing")
+def test_a_rendered_page_stays_nofollow_after_a_reindex(collection, serve):
+    content = f'<p>Rendered {prose(1)} <a href="/other">zebra crossing</a></p>'
+    shell = f"<div id=root></div><script>root.innerHTML = '{content}'</script>"
+    site = serve(
+        {
+            "/": html(links=["/app", "/other"]),
+            "/app": Response(shell, headers={"X-Robots-Tag": "nofollow"}),
+            "/other": html("Other"),
+        }
+    )
+    collection.crawl(site.url())
+    assert found(collection, "zebra") == [site.url("/app")]
+    collection.reindex()
+    assert found(collection, "zebra") == [site.url("/app")]
