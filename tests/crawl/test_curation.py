@@ -149,3 +149,11 @@ def test_a_page_that_takes_too_long_costs_only_its_worker():
         assert workers.submit(endless).result().digest.page.withheld is Cause.TOO_COMPLEX
         plain = Capture("http://a.test/", html("Fine").encode())
         assert workers.submit(plain).result().digest.page.title == "Fine"
+
+
+def test_anchor_text_goes_with_the_last_link(collection, serve):
+    site = serve({"/": html("Home", links=[("/b", "zebra crossing")]), "/b": html("Bee")})
+    collection.crawl(site.url())
+    collection.steering.remove(site.url())
+    collection.reindex()
+    assert found(collection, "zebra") == []

@@ -24,6 +24,8 @@ def analyse_links(store: Store) -> None:
 
     graph = LinkGraph.build(rows(), redirects)
     if not len(graph.targets):
+        unlinked = Revision({"importance": None, "anchors": "", "hub": 0.0})
+        store.curation.revise((page.id, unlinked) for page in pages if page.importance is not None)
         return
     relevance = [1.0 if page.relevance is None else page.relevance for page in pages]
     ranks = importance(graph.pagerank(relevance)).tolist()
