@@ -1,5 +1,6 @@
 """The operator's removals and blocks, and taking them back."""
 
+from jujiao.core.reports import Intake
 from tests.support.running import urls
 from tests.support.sites import html, redirect
 
@@ -23,3 +24,12 @@ def test_a_removed_page_does_not_stand_for_its_temporary_redirects_target(collec
     assert [collection.steering.remove(site.url("/page")) for _ in range(2)] == [1, 0]
     assert collection.page(site.url("/page")) is None
     assert urls(collection) == {site.url()}
+
+
+def test_an_import_tells_of_a_removed_page_and_keeps_none_of_it(collection, tmp_path, problems):
+    rows = tmp_path / "rows.jsonl"
+    rows.write_text('{"url": "http://a.test/", "text": "Unwanted"}')
+    collection.steering.remove("http://a.test/")
+    assert collection.import_paths(rows) == Intake(pages=0, problems=1)
+    assert "removed" in problems[0]
+    assert not list(collection.folder.glob("warc/*"))

@@ -77,9 +77,12 @@ class Importer:
 
     def _record(self, batch: list[tuple[str, Capture, Digest]]) -> None:
         ids = [id_of(capture.url) for _, capture, _ in batch]
-        stored = self._store.ledger.stored(ids)
+        stored, removed = self._store.ledger.stored(ids), self._store.ledger.removed(ids)
         kept = []
         for id, (name, capture, digest) in zip(ids, batch, strict=True):
+            if id in removed:
+                self._complain(Problem(name, Cause.REMOVED.describe()))
+                continue
             old = stored.get(id, Stored())
             withheld = digest.page.withheld
             # A crawler's WARC file has every image and style sheet, which is no fault of it.

@@ -99,6 +99,10 @@ class Ledger:
                 for id, live, withdrawn, checksum, *rest in rows_for(sql, _STORED, ids)
             }
 
+    def removed(self, ids: Sequence[int]) -> set[int]:
+        with self._database.reading() as sql:
+            return {row.id for row in rows_for(sql, _REMOVED, ids)}
+
     def record(
         self,
         versions: Sequence[Version],
