@@ -8,7 +8,7 @@ import json
 import os
 import shutil
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -18,6 +18,7 @@ import tantivy
 
 from jujiao.core.errors import JujiaoError
 from jujiao.core.pages import IndexDoc
+from jujiao.core.stamps import stamp_of
 from jujiao.index.embedded_schema import document_of, new_index, open_index
 from jujiao.index.embedded_snapshot import TantivySnapshot
 from jujiao.index.entries import FORMAT, entry_of
@@ -154,28 +155,30 @@ class TantivyIndex:
                 shutil.rmtree(subfolder, ignore_errors=True)
 
     def _latest(self) -> TantivySnapshot:
-        while True:
-            build = self._build()
+        # Stamped before reading: a commit in between is then seen again by the next search.
+        while self._snapshot is None or self._snapshot.version != self._version():
+            version, build = self._version(), self._build()
             try:
-                return self._snapshot_of(build)
+                self._snapshot = TantivySnapshot(self._searcher_of(build), version)
             except (OSError, ValueError):
                 if self._build() == build:  # Otherwise a rebuild took it away under our hands.
                     raise
-
-    def _snapshot_of(self, build: _Build | None) -> TantivySnapshot:
-        # Read before reloading: a commit in between is then seen again by the next search.
-        version = build and (build, (self._folder / build.subfolder / "meta.json").read_bytes())
-        if self._snapshot is None or self._snapshot.version != version:
-            if build is None:
-                self._open, index = None, new_index(None)
-            elif self._open and self._open[0] == build.subfolder:
-                index = self._open[1]
-                index.reload()
-            else:
-                index = open_index(self._folder / build.subfolder)
-                self._open = build.subfolder, index
-            self._snapshot = TantivySnapshot(index.searcher(), version)
         return self._snapshot
+
+    def _version(self) -> Hashable:
+        """A swap replaces CURRENT, and a commit replaces the open index's meta.json."""
+        meta = self._open and stamp_of(f"{self._folder}/{self._open[0]}/meta.json")
+        return stamp_of(f"{self._folder}/CURRENT"), meta
+
+    def _searcher_of(self, build: _Build | None) -> tantivy.Searcher:
+        if build is None:
+            self._open = None
+            return new_index(None).searcher()
+        if self._open and self._open[0] == build.subfolder:
+            self._open[1].reload()
+        else:
+            self._open = build.subfolder, open_index(self._folder / build.subfolder)
+        return self._open[1].searcher()
 
 
 @contextmanager

@@ -84,5 +84,10 @@ def _evidence(text: str, analyser: Analyser) -> Iterator[_Evidence]:
     telling = {word for word in words if not is_han(word)} - LIGHT_WORDS
     for neighbours in filter(telling.issuperset, pairwise(text_runs)):
         yield "pairs", Row(Slot.UNITS, neighbours), _WORD_PAIR
-    if len(tokens := units(text)) > 2:
+    # Chinese words that are typed apart stand together in a page where their ends do. That is one
+    # look-up, where their phrase would be sought among all the pages with such common characters.
+    joints = [a[-1] + b[0] for a, b in pairwise(text.split()) if is_han(a[-1]) and is_han(b[0])]
+    for pair in joints:
+        yield "pairs", Term(Slot.GRAMS, pair), 1.0
+    if len(tokens := units(text)) > 2 and not joints:
         yield "phrase", Row(Slot.UNITS, tuple(tokens)), 1 / len(tokens)

@@ -14,6 +14,7 @@ from w3lib.encoding import html_to_unicode
 
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.settings import Settings
+from jujiao.core.stamps import stamp_of
 from jujiao.store.locks import FolderLocks
 
 SETTINGS = "jujiao.toml"
@@ -113,10 +114,7 @@ class FolderConfig(Config):
         self.where = str(folder / SETTINGS)
 
     def stamp(self) -> object:
-        paths = [self._folder / name for name in NAMES]
-        return [
-            (s.st_mtime_ns, s.st_size, s.st_ino) for p in paths if p.exists() and (s := p.stat())
-        ]
+        return [stamp_of(f"{self._folder}/{name}") for name in NAMES]
 
     def read(self, name: str) -> bytes:
         path = self._folder / name
