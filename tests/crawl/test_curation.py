@@ -4,6 +4,7 @@ import random
 
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Capture
+from jujiao.crawl.curator import Survey, curate
 from jujiao.crawl.digests import Recipe
 from jujiao.crawl.directory import file_pages
 from jujiao.crawl.intake import Importer
@@ -80,6 +81,24 @@ def test_links_give_importance_and_anchor_text(collection, serve):
     assert found(collection, "walrus") == [site.url("/famous"), site.url("/obscure")]
     assert site.url("/famous") in found(collection, "zebra")
     assert collection.status().hubs[0].url == site.url()
+
+
+def test_in_a_large_collection_new_pages_are_indexed_once(collection, serve, monkeypatch):
+    names = {f"/p{n}": f"zebra{n}" for n in range(8)}
+    pages = {path: html("Leaf", prose(path)) for path in [*names, "/famous"]}
+    pages["/p0"] = html("Leaf", links=[("/famous", "walrus")])
+    site = serve({"/": html(links=[*names.items(), ("/famous", "otter")]), **pages})
+    with monkeypatch.context() as unsurveyed:
+        unsurveyed.setattr("jujiao.crawl.curator._SMALL", 5)
+        unsurveyed.setattr(Survey, "is_due", lambda *_: False)
+        collection.crawl(site.url())
+    assert site.url("/p3") in found(collection, "zebra3")
+
+    curate(collection._store, collection._setups.current(), Survey.NOW)
+    again = {
+        shelved.doc.page.url for batch in collection._store.library.stale() for shelved in batch
+    }
+    assert again == {site.url(), site.url("/famous")}
 
 
 def test_pages_are_filed_and_corrections_stick(collection, tmp_path):

@@ -8,6 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from jujiao import Collection
 from jujiao.fetch.browser import find_chromium
 from tests.support.running import found, urls
 from tests.support.sites import Response, html, prose, redirect
@@ -47,6 +48,11 @@ def test_a_login_goes_to_its_site_alone_and_its_pages_to_the_operator(collection
     assert not any(for_visitors()), "forgetting the login does not publish what it opened"
     collection.crawl(logins=[login | {"public": True}])
     assert all(for_visitors())
+    assert outside.url() in found(collection, "merger", visitor=True)
+
+    collection.add(logins=[login])
+    with Collection(collection.folder) as reopened:
+        assert found(reopened, "merger", visitor=True) == []
 
 
 def test_a_named_form_is_drawn_out_and_no_other_is_submitted(collection, serve):

@@ -44,3 +44,12 @@ def test_the_keeper_does_not_outlive_a_killed_server(collection, weigh):
         server.kill()
     eventually(lambda: not workers_of(server.pid, KEEPER), seconds=10)
     assert collection.search("otter").total == 250
+
+
+def test_the_upkeep_goes_on_until_its_last_user_leaves(collection, weigh):
+    first = collection.kept_up()
+    first.__enter__()
+    with collection.kept_up():
+        first.__exit__(None, None, None)
+        weigh(2)
+        eventually(lambda: not collection.status().unindexed)

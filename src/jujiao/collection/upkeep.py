@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from jujiao.core.errors import JujiaoError
 from jujiao.core.reports import Problem
@@ -32,12 +32,14 @@ class Upkeep:
     ) -> None:
         """`work` curates the store and then updates the index."""
         self._store, self._work, self._report = store, work, report
-        self._running = threading.Lock()
         self._keeper: Child | None = None
+        self._turn = threading.Lock()
+        self._users = 0
+        self._running = ExitStack()
 
     @property
     def is_running(self) -> bool:
-        return self._running.locked()
+        return self._users > 0
 
     def run(self, survey: Survey, wait: bool = True) -> None:
         """Without `wait`, leave it to another process that is at it already."""
@@ -46,9 +48,21 @@ class Upkeep:
 
     @contextmanager
     def in_background(self, seconds: float) -> Iterator[None]:
-        if not self._running.acquire(blocking=False):
+        """One thread serves all who are inside, at the pace that the first asked for."""
+        with self._turn:
+            if not self._users:
+                self._running.enter_context(self._thread(seconds))
+            self._users += 1
+        try:
             yield
-            return
+        finally:
+            with self._turn:
+                self._users -= 1
+                if not self._users:
+                    self._running.close()
+
+    @contextmanager
+    def _thread(self, seconds: float) -> Iterator[None]:
         stop = threading.Event()
         thread = threading.Thread(
             target=self._loop, args=(stop, seconds), name="jujiao-upkeep", daemon=True
@@ -60,7 +74,6 @@ class Upkeep:
             stop.set()
             thread.join()
             self._dismiss_keeper()
-            self._running.release()
 
     def _loop(self, stop: threading.Event, seconds: float) -> None:
         stirred = surveyed = time.monotonic()

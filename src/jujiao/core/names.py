@@ -18,4 +18,5 @@ StrategyName = Literal[
 SegmenterName = Literal[
     "statistical", "forward", "backward", "bidirectional", "fewest", "frequency"
 ]
+SiteStanding = Literal["accepted", "blocked"]
 ExportFormat = Literal["jsonl", "markdown", "csv", "warc"]

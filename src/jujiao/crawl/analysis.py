@@ -1,24 +1,27 @@
 """Link analysis over the whole collection: importance, hubs and anchor text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from jujiao.core import limits
 from jujiao.corpus.anchors import AnchorTexts
 from jujiao.corpus.links import LinkGraph, importance
-from jujiao.store.curation import Revision, Standing
+from jujiao.store.curation import Revision
+from jujiao.store.graph import Standing
 from jujiao.store.store import Store
 
 # A smaller move of importance is not worth indexing the page again.
 _NOTICEABLE = 0.05
 _HUBS = 100
+# Most pages of a large collection are within a noticeable move of this.
+_USUAL_IMPORTANCE = 0.07
 
 
 def analyse_links(store: Store) -> None:
-    redirects = _final(store.curation.redirects())
+    redirects = _final(store.graph.redirects())
     pages: list[Standing] = []
 
     def rows() -> Iterator[tuple[int, bytes]]:
-        for page, targets in store.curation.standings():
+        for page, targets in store.graph.standings():
             pages.append(page)
             yield page.id, targets
 
@@ -33,7 +36,7 @@ def analyse_links(store: Store) -> None:
     hubs = {int(place): float(scores[place]) for place in scores.argsort()[-_HUBS:]}
 
     anchors = AnchorTexts()
-    for target, text, in_content in store.curation.anchors({*redirects, *graph.ids.tolist()}):
+    for target, text, in_content in store.graph.anchors({*redirects, *graph.ids.tolist()}):
         anchors.add(redirects.get(target, target), text, in_content)
 
     def revisions() -> Iterator[tuple[int, Revision]]:
@@ -46,7 +49,18 @@ def analyse_links(store: Store) -> None:
                 yield page.id, Revision({"hub": hub}, visible=False)
 
     store.curation.revise(revisions())
-    store.curation.ungroup_copies()
+    store.groups.ungroup_copies()
+
+
+def anticipate(store: Store, ids: Sequence[int]) -> None:
+    """Give new pages what the next analysis is likely to, so that most are indexed only once."""
+    anchors, links = AnchorTexts(), store.graph.first_anchors(ids)
+    for link in links:
+        anchors.add(*link)
+    store.curation.revise(
+        (id, Revision({"importance": _USUAL_IMPORTANCE, "anchors": anchors.text_of(id)}))
+        for id in {target for target, _, _ in links}
+    )
 
 
 def _final(redirects: dict[int, int]) -> dict[int, int]:

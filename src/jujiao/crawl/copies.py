@@ -10,7 +10,7 @@ from operator import attrgetter
 from jujiao.core.pages import Page
 from jujiao.corpus.duplicates import BAND_SIZE, Member, choose_original, is_copy, likeliest
 from jujiao.corpus.fingerprints import Fingerprint
-from jujiao.store.curation import Kin
+from jujiao.store.groups import Kin
 from jujiao.store.store import Store
 
 # Bands are scattered all over their table, and a large round writes each part of it only once.
@@ -19,7 +19,7 @@ _ROUND = 10_000
 
 def group_copies(store: Store, ids: Sequence[int]) -> None:
     for first in range(0, len(ids), _ROUND):
-        batch = store.curation.kin(ids[first : first + _ROUND])
+        batch = store.groups.kin(ids[first : first + _ROUND])
         _Round(store, sorted(batch, key=attrgetter("stored"))).run()
 
 
@@ -30,11 +30,11 @@ class _Round:
         self._prints = {k.id: _print_of(k) for k in batch}
         self._keys = {id: found.bands for id, found in self._prints.items() if found}
         self._bands: dict[int, list[int]] = {}
-        for band, id in store.curation.banded(sorted({*chain.from_iterable(self._keys.values())})):
+        for band, id in store.groups.banded(sorted({*chain.from_iterable(self._keys.values())})):
             self._bands.setdefault(band, []).append(id)
         near = {id for ids in self._bands.values() for id in ids}
         near |= {kin.canonical for kin in batch if kin.canonical}
-        self._kin = {kin.id: kin for kin in [*store.curation.kin(list(near)), *batch]}
+        self._kin = {kin.id: kin for kin in [*store.groups.kin(list(near)), *batch]}
         self._moved: dict[int, int] = {}
         """The group that each page of the batch is now in, named by any one page."""
 
@@ -49,7 +49,7 @@ class _Round:
                     ids.append(kin.id)
                     new_bands.append((band, kin.id))
             self._moved[kin.id] = self._group_for(kin, near - {kin.id})
-        self._store.curation.regroup(self._batch, new_bands, self._elect())
+        self._store.groups.regroup(self._batch, new_bands, self._elect())
 
     def _group_for(self, kin: Kin, near: set[int]) -> int:
         """A page that matches no other gets a group that none can be in yet."""
@@ -69,10 +69,10 @@ class _Round:
         """The original of each page whose place in a group, or whose list of copies, changed."""
         left = {kin.original or kin.id for kin in self._batch}
         originals = {id for id in {*left, *self._moved.values()} if id >= 0}
-        curation = self._store.curation
+        groups = self._store.groups
         involved = [
-            *curation.kin([*originals - self._moved.keys()]),
-            *curation.copies([*originals]),
+            *groups.kin([*originals - self._moved.keys()]),
+            *groups.copies([*originals]),
         ]
         before: defaultdict[int, set[int]] = defaultdict(set)
         after: defaultdict[int, list[Kin]] = defaultdict(list)

@@ -48,7 +48,8 @@ def curate(store: Store, setup: Setup, survey: Survey) -> None:
     started = database.counter("tick")
     judge_all = due or database.blob(_SURVEYED_WITH) != decisions
     if judge_all:
-        store.decisions.publish_only(public)
+        # A page that visitors may no longer see must stop lending its words to others at once.
+        due |= store.decisions.publish_only(public)
         Topics(store, setup).judge_again()
     # Analysis and grouping load numpy, which a search that finds nothing to do should not wait for.
     if due:
@@ -56,13 +57,16 @@ def curate(store: Store, setup: Setup, survey: Survey) -> None:
 
         analyse_links(store)
     # One list for both: a page that arrives later must not be grouped, and so never be filed.
-    changed = store.curation.ungrouped()
+    changed = store.groups.ungrouped()
     file_pages(store, setup, changed, everything=judge_all)
     if judge_all:
         database.set_blob(_SURVEYED_WITH, decisions)
     if due:
         database.set_counter(_SURVEYED, started)
     if changed:
+        from jujiao.crawl.analysis import anticipate
         from jujiao.crawl.copies import group_copies
 
+        if store.curation.size() >= _SMALL:
+            anticipate(store, changed)
         group_copies(store, changed)

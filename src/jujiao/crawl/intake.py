@@ -137,7 +137,7 @@ def reread(store: Store, workers: Workers, report: Callable[[Problem], None]) ->
         read = [(*tag, d) for tag, _, d in batch if d.page.withheld is not Cause.TOO_COMPLEX]
         store.curation.reread(read)
         pages += sum(not digest.page.withheld for _, _, digest in read)
-    store.curation.forget_bands()
+    store.groups.forget_bands()
     return Intake(pages, problems=problems)
 
 

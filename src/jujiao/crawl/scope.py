@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 
 from jujiao.core.causes import Cause
+from jujiao.core.names import SiteStanding
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of, is_web, site_of
-from jujiao.store.decisions import SiteStanding
 
 # Not .js, nor a name with a colon: wikis have pages called Vue.js and File:Otter.png.
 _NOT_A_PAGE = re.compile(

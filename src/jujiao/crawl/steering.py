@@ -7,6 +7,7 @@ from typing import get_args
 
 from jujiao.core import limits
 from jujiao.core.errors import InputError
+from jujiao.core.names import SiteStanding
 from jujiao.core.printing import printable
 from jujiao.core.reports import Ending, PageReport, SiteReport, Submission
 from jujiao.core.urls import id_of, parse_name, parse_typed, site_of
@@ -14,7 +15,6 @@ from jujiao.crawl.clerk import ENDING, PAUSED
 from jujiao.crawl.setup import Setups
 from jujiao.crawl.topics import Topics
 from jujiao.store.config import TOKEN, decode
-from jujiao.store.decisions import SiteStanding
 from jujiao.store.offers import Offer
 from jujiao.store.store import Store
 

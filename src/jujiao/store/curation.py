@@ -1,6 +1,6 @@
-"""What the collection-wide jobs read and write: copies, link analysis, judging and re-reading."""
+"""What the jobs that go over every page read and write: judging, filing and reading again."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,38 +10,12 @@ from jujiao.core.causes import Cause
 from jujiao.core.pages import Digest
 from jujiao.core.states import State
 from jujiao.store.archive import Location
-from jujiao.store.codec import unpack_links
 from jujiao.store.database import KEYS, PER_TICK, Database, rows_for
 from jujiao.store.frontier import touched
 from jujiao.store.ledger import content_columns, page_columns
-from jujiao.store.schema import bands, contents, is_live, is_ungrouped, pages, urls
+from jujiao.store.schema import contents, is_live, pages, urls
 
 _AT_ONCE = 2000
-
-
-class Kin(NamedTuple):
-    """A page as the search for copies sees it."""
-
-    id: int
-    live: bool
-    hidden: bool
-    version: int
-    fingerprint: bytes | None
-    original: int | None
-    canonical: int | None
-    published: str | None
-    importance: float | None
-    stored: int
-
-
-class Standing(NamedTuple):
-    """A page as link analysis sees it."""
-
-    id: int
-    relevance: float | None
-    importance: float | None
-    hub: float
-    anchors: str
 
 
 class Judged(NamedTuple):
@@ -65,23 +39,22 @@ class Revision:
     exported: bool = False
 
 
-# A restricted page joins no group, where its URL would be listed for visitors.
-_KIN = select(
-    pages.c.id, is_live & ~pages.c.restricted, *(pages.c[name] for name in Kin._fields[2:])
-)
-_BANDS = select(bands.c.band, bands.c.id).where(bands.c.band.in_(KEYS))
+_COUNT = select(func.count()).select_from(pages)
 
 
 class Curation:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def size(self) -> int:
+        with self._database.reading() as sql:
+            return sql.scalar(_COUNT) or 0
+
     def changes_since(self, tick: int) -> tuple[int, int]:
         """How many pages have changed since the tick, and how many have not."""
-        count = select(func.count()).select_from(pages)
         with self._database.reading() as sql:
-            changed = sql.scalar(count.where(pages.c.changed > tick)) or 0
-            return changed, ((sql.scalar(count) or 0) - changed if changed else 0)
+            changed = sql.scalar(_COUNT.where(pages.c.changed > tick)) or 0
+        return changed, (self.size() - changed if changed else 0)
 
     def revise(self, revisions: Iterable[tuple[int, Revision]]) -> None:
         """In small transactions, so that a crawl is never kept waiting."""
@@ -97,72 +70,10 @@ class Curation:
                         rows[id] |= {"version": write.tick}
                 write.update(pages, rows)
 
-    # Copies
-
-    def ungrouped(self) -> list[int]:
-        """The pages that are new or changed since they were grouped, the oldest first."""
-        query = select(pages.c.id).where(is_ungrouped).order_by(pages.c.stored)
-        with self._database.reading() as sql:
-            return list(sql.scalars(query))
-
-    def kin(self, ids: Sequence[int]) -> list[Kin]:
-        with self._database.reading() as sql:
-            return [Kin(*row) for row in rows_for(sql, _KIN.where(pages.c.id.in_(KEYS)), ids)]
-
-    def copies(self, originals: Sequence[int]) -> list[Kin]:
-        query = _KIN.where(pages.c.original.in_(KEYS))
-        with self._database.reading() as sql:
-            return [Kin(*row) for row in rows_for(sql, query, originals)]
-
-    def banded(self, keys: Sequence[int]) -> list[tuple[int, int]]:
-        with self._database.reading() as sql:
-            return [(band, id) for band, id in rows_for(sql, _BANDS, keys)]
-
-    def regroup(
-        self,
-        done: Sequence[Kin],
-        new_bands: Sequence[tuple[int, int]],
-        originals: Mapping[int, int | None],
-    ) -> None:
-        """Record a batch's groups. A page that changed meanwhile stays ungrouped."""
-        versions = select(pages.c.id, pages.c.version).where(pages.c.id.in_(KEYS))
-        with self._database.writing() as write:
-            now = dict(rows_for(write.sql, versions, [kin.id for kin in done]))
-            write.insert(bands, [{"band": band, "id": id} for band, id in sorted(new_bands)])
-            shown = {"version": write.tick, "changed": write.tick}
-            write.update(pages, {id: {"original": to, **shown} for id, to in originals.items()})
-            settled = [kin.id for kin in done if now[kin.id] == kin.version]
-            write.update(pages, {id: {"grouped": True} for id in settled})
-
-    def ungroup_copies(self) -> None:
-        """Have each group's original chosen again."""
-        originals = select(pages.c.original).where(pages.c.original.is_not(None))
-        with self._database.writing() as write:
-            write.sql.execute(pages.update().where(pages.c.id.in_(originals)).values(grouped=False))
-
-    # Links
-
-    def standings(self) -> Iterator[tuple[Standing, bytes]]:
-        """Each page that is still there, with its packed targets."""
-        query = select(*(pages.c[name] for name in Standing._fields), contents.c.targets)
-        for *values, targets in self._scan(query, ~pages.c.withdrawn):
-            yield Standing(*values), targets
-
-    def anchors(self, wanted: Container[int]) -> Iterator[tuple[int, str, bool]]:
-        """Each link to one of these: its target, its anchor, and whether it is in the content."""
-        query = select(pages.c.id, contents.c.targets, contents.c.anchors)
-        for _, targets, anchors in self._scan(query, ~pages.c.withdrawn & ~pages.c.restricted):
-            yield from unpack_links(targets, anchors, wanted)
-
-    def redirects(self) -> dict[int, int]:
-        query = select(urls.c.id, urls.c.redirect).where(urls.c.redirect.is_not(None))
-        with self._database.reading() as sql:
-            return dict(sql.execute(query).all())
-
     # Topic
 
     def judged(self) -> Iterator[Judged]:
-        return (Judged(*row) for row in self._scan(_judged(), is_live))
+        return (Judged(*row) for row in scan(self._database, _judged(), is_live))
 
     def judged_among(self, ids: Sequence[int]) -> list[Judged]:
         query = _judged().join(contents, contents.c.id == pages.c.id)
@@ -234,23 +145,21 @@ class Curation:
             write.update(contents, texts)
             write.update(urls, states)
 
-    def forget_bands(self) -> None:
-        with self._database.writing() as write:
-            write.sql.execute(bands.delete())
-            write.sql.execute(pages.update().values(grouped=False))
 
-    def _scan(self, query: Select[*tuple[Any, ...]], which: ColumnElement[bool]) -> Iterator[Any]:
-        """By ranges of ids, so that no read stays open for long."""
-        query = query.join(contents, contents.c.id == pages.c.id).where(which)
-        after = -1
-        while True:
-            with self._database.reading() as sql:
-                step = query.where(pages.c.id > after).order_by(pages.c.id).limit(_AT_ONCE)
-                rows = sql.execute(step).all()
-            if not rows:
-                return
-            yield from rows
-            after = rows[-1][0]
+def scan(
+    database: Database, query: Select[*tuple[Any, ...]], which: ColumnElement[bool]
+) -> Iterator[Any]:
+    """Pages with their contents, by ranges of ids, so that no read stays open for long."""
+    query = query.join(contents, contents.c.id == pages.c.id).where(which)
+    after = -1
+    while True:
+        with database.reading() as sql:
+            step = query.where(pages.c.id > after).order_by(pages.c.id).limit(_AT_ONCE)
+            rows = sql.execute(step).all()
+        if not rows:
+            return
+        yield from rows
+        after = rows[-1][0]
 
 
 def _judged() -> Select[*tuple[Any, ...]]:

@@ -1,11 +1,12 @@
 """What the operator decided. No rebuilding touches any of it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 from sqlalchemy import select
 
 from jujiao.core.causes import Cause
+from jujiao.core.names import SiteStanding
 from jujiao.core.pages import Digest, Page
 from jujiao.core.states import State
 from jujiao.core.urls import id_of, is_web, site_of
@@ -15,7 +16,6 @@ from jujiao.store.ledger import content_columns
 from jujiao.store.offers import raise_best
 from jujiao.store.schema import contents, counters, is_live, pages, sites, urls
 
-SiteStanding = Literal["accepted", "blocked"]
 DECISIONS = "decisions"
 """The counter that tells a running crawl to look at them again."""
 SITE_JUDGED = "site judged"
@@ -67,12 +67,13 @@ class Decisions:
                     ranked = pages.update().where(pages.c.site == name)
                     write.sql.execute(ranked.values(version=write.tick))
 
-    def publish_only(self, public_sites: Collection[str]) -> None:
-        """Of the pages fetched with a login, let visitors see those of these sites."""
+    def publish_only(self, public_sites: Collection[str]) -> bool:
+        """Of the pages fetched with a login, let visitors see these sites'. True on a change."""
         restricted = pages.c.site.not_in(public_sites)
         wrong = pages.update().where(pages.c.logged_in, pages.c.restricted != restricted)
         with self._database.writing() as write:
-            write.sql.execute(wrong.values(restricted=restricted, **touched(write)))
+            changed = write.sql.execute(wrong.values(restricted=restricted, **touched(write)))
+            return changed.rowcount > 0
 
     def alias(self, site: str, seed_site: str, weight: float) -> None:
         with self._database.writing() as write:

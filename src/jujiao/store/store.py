@@ -14,6 +14,8 @@ from jujiao.store.curation import Curation
 from jujiao.store.database import Database
 from jujiao.store.decisions import Decisions
 from jujiao.store.frontier import Frontier
+from jujiao.store.graph import Graph
+from jujiao.store.groups import Groups
 from jujiao.store.ledger import Ledger
 from jujiao.store.library import Library, Shelved
 from jujiao.store.locks import FolderLocks, Locks
@@ -109,6 +111,14 @@ class Store:
     @property
     def curation(self) -> Curation:
         return Curation(self.database)
+
+    @property
+    def groups(self) -> Groups:
+        return Groups(self.database)
+
+    @property
+    def graph(self) -> Graph:
+        return Graph(self.database)
 
     @property
     def decisions(self) -> Decisions:

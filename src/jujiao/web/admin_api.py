@@ -7,6 +7,7 @@ from fastapi import APIRouter, Body, Depends
 from fastapi.security import HTTPBearer
 
 from jujiao.core.errors import InputError
+from jujiao.core.names import SiteStanding
 from jujiao.core.reports import Ending, PageReport, Problem, SiteReport, Status, Submission, Why
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import parse_typed
@@ -19,7 +20,6 @@ NEEDS_TOKEN = Depends(HTTPBearer(auto_error=False))
 router = APIRouter(prefix="/api/admin", tags=["console"], dependencies=[NEEDS_TOKEN])
 
 FileName = Literal["jujiao.toml", "dictionary.txt", "synonyms.txt", "stopwords.txt"]
-Standing = Literal["accepted", "blocked"]
 Member = Body(embed=True)
 
 
@@ -156,7 +156,7 @@ def sites(visit: ThisVisit) -> list[SiteReport]:
 def judge_site(
     visit: ThisVisit,
     site: Annotated[str, Member],
-    standing: Annotated[Standing | None, Member] = None,
+    standing: Annotated[SiteStanding | None, Member] = None,
 ) -> Removed:
     """Accept a site, or block it and remove its pages. Null forgets either."""
     return Removed(visit.collection.steering.judge_site(site, standing))

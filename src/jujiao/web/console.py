@@ -5,8 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response
 
 from jujiao.core.errors import InputError
+from jujiao.core.names import SiteStanding
 from jujiao.web import admin_api
-from jujiao.web.admin_api import Standing, seeds_in
+from jujiao.web.admin_api import seeds_in
 from jujiao.web.rendering import Text, go_back, go_to, page
 from jujiao.web.visits import ThisVisit, Visit
 
@@ -131,7 +132,7 @@ def remove_seed(visit: ThisVisit, url: Text, back: Text = "") -> Response:
 def judge_site(
     visit: ThisVisit,
     site: Text,
-    standing: Annotated[Standing | None, Form()] = None,
+    standing: Annotated[SiteStanding | None, Form()] = None,
     back: Text = "",
 ) -> Response:
     admin_api.judge_site(visit, site, standing)
