@@ -49,7 +49,7 @@ def growth(folder: str, pages: int) -> None:
     crawl = JUJIAO, "crawl", "--dir", folder, "--max-pages"
     print("| pages | waiting | ms a page | CPU ms a page | memory, MB | status, s | resume, s |")
     print("|---|---|---|---|---|---|---|")
-    with web.running(20, 10**8, 0, links=42) as seeds:
+    with web.running(20, 10**8, 0, links=50) as seeds:
         measure(JUJIAO, "add", *seeds, "--delay", 0, "--concurrency", 4, "--dir", folder)
         for stretch in (pages // 10, pages * 8 // 10, pages // 10):
             cost = measure(*crawl, stretch)

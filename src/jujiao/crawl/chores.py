@@ -7,9 +7,9 @@ _SHARE_OF_TIME = 0.03
 
 
 class Chore:
-    def __init__(self, work: Callable[[], object], seconds: float) -> None:
+    def __init__(self, work: Callable[[], object], seconds: float, at_once: bool = True) -> None:
         self._work, self._seconds = work, seconds
-        self._next = 0.0
+        self._next = 0.0 if at_once else time.monotonic() + seconds
 
     def if_due(self) -> None:
         if (started := time.monotonic()) >= self._next:

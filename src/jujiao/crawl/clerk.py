@@ -58,7 +58,8 @@ class Clerk:
         self._own_pages: set[int] = set()
         self._learned = store.database.counter("tick")
         self._saving = Chore(self._save_model, seconds=5)
-        self._counting = Chore(self._count_queue, seconds=0.5)
+        # Counting millions of URLs must not hold up the first request.
+        self._counting = Chore(self._count_queue, seconds=0.5, at_once=False)
         self._reclaiming = Chore(self._reclaim, seconds=10)
 
         self._take_up_setup()

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, case, func, select
+from sqlalchemy import ColumnElement, Connection, case, func, literal_column, select
 
 from jujiao.core import limits
 from jujiao.core.causes import Cause
@@ -82,10 +82,12 @@ class Reports:
     def sites(self, seed_sites: Collection[str]) -> list[SiteReport]:
         """The crawled sites, those with most pages on topic first."""
         on_topic = _count(func.coalesce(pages.c.relevance, 1) >= _EVEN)
-        tallies = select(pages.c.site, func.count(), on_topic).where(is_live, ~pages.c.imported)
+        # Not the plain column, whose index would have the table read in a random order.
+        name = pages.c.site + literal_column("''")
+        tallies = select(name, func.count(), on_topic).where(is_live, ~pages.c.imported)
         notable = sites.c.standing.is_not(None) | sites.c.alias.is_not(None)
         with self._database.reading() as sql:
-            counts = {site: rest for site, *rest in sql.execute(tallies.group_by(pages.c.site))}
+            counts = {site: rest for site, *rest in sql.execute(tallies.group_by(name))}
             rows = {row.name: row for row in sql.execute(select(sites).where(notable))}
         reports = []
         for site in {*counts, *rows, *seed_sites}:
