@@ -14,9 +14,8 @@ from jujiao.index.clauses import Slot
 from jujiao.index.embedded import TantivyIndex
 from jujiao.index.opensearch import OpenSearchIndex
 from jujiao.index.public import PublicIndex
-from jujiao.search.searcher import Searcher
 from jujiao.text.analyser import Analyser
-from tests.support.searching import ANALYSER, doc, marked, names, url_of
+from tests.support.searching import ANALYSER, Searcher, doc, marked, names, url_of
 
 
 @pytest.fixture(params=["tantivy", "opensearch"])

@@ -19,9 +19,8 @@ from jujiao.core import limits
 from jujiao.core.errors import JujiaoError, UnavailableError
 from jujiao.index import opensearch_client
 from jujiao.index.opensearch import OpenSearchIndex
-from jujiao.search.searcher import Searcher
 from tests.support.running import eventually
-from tests.support.searching import ANALYSER, doc, names
+from tests.support.searching import ANALYSER, Searcher, doc, names
 from tests.support.servers import HOST, OpenSearch
 
 

@@ -8,10 +8,9 @@ import pytest
 
 from jujiao.core.errors import JujiaoError
 from jujiao.index.embedded import TantivyIndex
-from jujiao.search.searcher import Searcher
 from jujiao.text.analyser import Analyser
 from tests.conftest import ROOT
-from tests.support.searching import ANALYSER, doc, index_of, names
+from tests.support.searching import ANALYSER, Searcher, doc, index_of, names
 
 
 def found(folder, query):

@@ -6,8 +6,7 @@ import pytest
 
 from jujiao.core.results import Hit, Results
 from jujiao.search.cache import ResultCache
-from jujiao.search.searcher import Searcher
-from tests.support.searching import ANALYSER, doc, index_of, names, searcher_of, url_of
+from tests.support.searching import ANALYSER, Searcher, doc, index_of, names, searcher_of, url_of
 
 CAT = "The jaguar hunts prey in the rainforest of Brazil."
 CAR = "The jaguar has an engine and a gearbox."

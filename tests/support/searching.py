@@ -5,11 +5,18 @@ from dataclasses import fields
 from jujiao.core.pages import IndexDoc, Page
 from jujiao.core.urls import id_of
 from jujiao.index.embedded import TantivyIndex
-from jujiao.search.searcher import Searcher
+from jujiao.search import searcher
 from jujiao.text.analyser import Analyser
 
 ANALYSER = Analyser()
 _PAGE_FACTS = {field.name for field in fields(Page)}
+
+
+class Searcher(searcher.Searcher):
+    """Takes a query and its options as `Collection` does."""
+
+    def search(self, query, **options):
+        return super().search(searcher.Request(query, **options))
 
 
 def url_of(name):

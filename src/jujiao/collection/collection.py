@@ -32,6 +32,7 @@ from jujiao.crawl.setup import Setups
 from jujiao.crawl.steering import Steering
 from jujiao.crawl.topics import Topics
 from jujiao.crawl.workers import Workers
+from jujiao.search.searcher import Request
 from jujiao.store.budget import Budget
 from jujiao.store.export import Export
 from jujiao.store.moving import move
@@ -80,6 +81,7 @@ class Collection:
         self.close()
 
     def close(self) -> None:
+        self._wiring.close()
         self._store.close()
 
     @property
@@ -213,16 +215,8 @@ class Collection:
         visitor: bool = False,
     ) -> Results:
         """`hidden` includes off-topic pages; `visitor` leaves out those fetched with a login."""
-        return self._wiring.searcher(visitor).search(
-            query,
-            limit=limit,
-            offset=offset,
-            sort=sort,
-            hidden=hidden,
-            facets=facets,
-            clusters=clusters,
-            explain=explain,
-        )
+        request = Request(query, limit, offset, sort, hidden, facets, clusters, explain)
+        return self._wiring.search(request, visitor)
 
     def metasearch(
         self, query: str, *, limit: int = 10, offset: int = 0, visitor: bool = False

@@ -32,7 +32,7 @@ class Upkeep:
     ) -> None:
         """`work` curates the store and then updates the index."""
         self._store, self._work, self._report = store, work, report
-        self._keeper: Child | None = None
+        self._deputy: Child | None = None
         self._turn = threading.Lock()
         self._users = 0
         self._running = ExitStack()
@@ -73,7 +73,7 @@ class Upkeep:
         finally:
             stop.set()
             thread.join()
-            self._dismiss_keeper()
+            self._dismiss_deputy()
 
     def _loop(self, stop: threading.Event, seconds: float) -> None:
         stirred = surveyed = time.monotonic()
@@ -97,16 +97,16 @@ class Upkeep:
                 pause, complaint = _RETRY_SECONDS, str(error)
 
     def _round(self, survey: Survey, waiting: int) -> None:
-        if self._keeper is None and waiting >= _MANY_PAGES:
-            self._keeper = Child("jujiao.collection.keeper", self._store.folder, self._store.places)
-        if self._keeper:
+        if self._deputy is None and waiting >= _MANY_PAGES:
+            self._deputy = Child("jujiao.collection.deputy", self._store.folder, self._store.places)
+        if self._deputy:
             with suppress(DiedError):
-                self._keeper.ask(survey)
+                self._deputy.ask(survey)
                 return
-            self._dismiss_keeper()
+            self._dismiss_deputy()
         self.run(survey, wait=False)
 
-    def _dismiss_keeper(self) -> None:
-        if self._keeper:
-            self._keeper.stop()
-            self._keeper = None
+    def _dismiss_deputy(self) -> None:
+        if self._deputy:
+            self._deputy.stop()
+            self._deputy = None

@@ -5,9 +5,11 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from hashlib import sha256
 
+from jujiao.collection.overflow import Overflow
 from jujiao.collection.upkeep import Upkeep
 from jujiao.core.errors import JujiaoError
 from jujiao.core.reports import Intake, Problem
+from jujiao.core.results import Results
 from jujiao.crawl.curator import Survey, curate
 from jujiao.crawl.intake import reread
 from jujiao.crawl.setup import Setup, Setups
@@ -15,7 +17,7 @@ from jujiao.crawl.workers import Workers
 from jujiao.index.base import SearchIndex
 from jujiao.index.public import PublicIndex
 from jujiao.search.indexer import rebuild_index, update_index
-from jujiao.search.searcher import Searcher
+from jujiao.search.searcher import Request, Searcher
 from jujiao.store.store import Store
 from jujiao.text.analyser import Analyser
 
@@ -37,12 +39,22 @@ class Wiring:
         self._store, self._setups, self._report = store, setups, report
         self._parts: _Parts | None = None
         self._caught_up = False
+        self._overflow = Overflow(store, self.search_here)
         self.upkeep = Upkeep(store, self._bring_up_to_date, report)
 
     def searcher(self, visitor: bool) -> Searcher:
         self.catch_up()
-        parts = self._current()
-        return parts.for_visitors if visitor else parts.for_operator
+        return self._searcher(visitor)
+
+    def search(self, request: Request, visitor: bool) -> Results:
+        self.catch_up()
+        return self._overflow.search(request, visitor)
+
+    def search_here(self, request: Request, visitor: bool) -> Results:
+        return self._searcher(visitor).search(request)
+
+    def close(self) -> None:
+        self._overflow.close()
 
     def kept_up(self, seconds: float) -> AbstractContextManager[None]:
         # An index that is out of reach is an error now, and not once the work is done.
@@ -71,6 +83,10 @@ class Wiring:
             curate(self._store, parts.setup, Survey.NOW)
             self._rebuild(parts.index)
         return intake
+
+    def _searcher(self, visitor: bool) -> Searcher:
+        parts = self._current()
+        return parts.for_visitors if visitor else parts.for_operator
 
     def _bring_up_to_date(self, survey: Survey) -> None:
         parts = self._current()

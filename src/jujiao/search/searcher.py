@@ -28,9 +28,9 @@ _SIMILAR_TERMS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class _Request:
+class Request:
     query: str
-    limit: int
+    limit: int = 10
     offset: int = 0
     sort: Sort = "relevance"
     hidden: bool = False
@@ -60,20 +60,8 @@ class Searcher:
         self._wording = Wording(analyser, synonyms)
         self._cache = ResultCache(cache_size)
 
-    def search(
-        self,
-        query: str,
-        *,
-        limit: int = 10,
-        offset: int = 0,
-        sort: Sort = "relevance",
-        hidden: bool = False,
-        facets: bool = False,
-        clusters: bool = False,
-        explain: bool = False,
-    ) -> Results:
+    def search(self, request: Request) -> Results:
         """Raises InputError past a limit, and for nothing else that can be typed."""
-        request = _Request(query, limit, offset, sort, hidden, facets, clusters, explain)
         with self._index.reading() as snapshot:
             return self._cache.get(
                 snapshot.version, request, lambda: self._search(snapshot, request)
@@ -87,7 +75,7 @@ class Searcher:
 
     def similar(self, url: str, limit: int = 10, hidden: bool = False) -> Results:
         """Pages like the one at `url`, without it and its copies. None if it isn't searchable."""
-        request = _Request("", limit, hidden=hidden)
+        request = Request("", limit, hidden=hidden)
         page = id_of(url)
         with self._index.reading() as snapshot:
             record = snapshot.records([page]).get(page)
@@ -106,7 +94,7 @@ class Searcher:
         with self._index.reading() as snapshot:
             return dict(snapshot.tally(every([], without=[HIDDEN]), ["category"])["category"])
 
-    def _search(self, snapshot: Snapshot, request: _Request) -> Results:
+    def _search(self, snapshot: Snapshot, request: Request) -> Results:
         plan = self._plan(snapshot, request.query)
         results = self._results(snapshot, plan, request)
         if request.offset == 0 and request.limit and all(hit.partial for hit in results.hits):
@@ -124,7 +112,7 @@ class Searcher:
         match = every([self._plan(snapshot, corrected).full], without=[HIDDEN])
         return corrected if snapshot.search(match).total else None
 
-    def _results(self, snapshot: Snapshot, plan: Plan, request: _Request) -> Results:
+    def _results(self, snapshot: Snapshot, plan: Plan, request: Request) -> Results:
         ranker = Ranker(snapshot, plan, request.sort == "date", request.hidden)
         end = request.offset + request.limit
         clustered = CLUSTERED_HITS if request.clusters else 0
