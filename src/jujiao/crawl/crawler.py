@@ -55,7 +55,8 @@ class Crawler:
             finally:
                 await self._dispatcher.cancel()
                 await self._visitor.close()
-            await self._record()
+            while self._dispatcher.has_results:
+                await self._record()
             await self._return_budget()
             await self._tenancy.leave()
             return ending
@@ -109,7 +110,7 @@ class Crawler:
             async with asyncio.timeout(_POLL_SECONDS / 2):
                 await dispatcher.news.wait()
             async with asyncio.timeout(_GATHER_SECONDS):
-                while dispatcher.expects_more:
+                while dispatcher.can_gather:
                     dispatcher.news.clear()
                     await dispatcher.news.wait()
 

@@ -24,6 +24,8 @@ _TARGET_SECONDS = 5.0
 _MOST_ROBOTS = 200
 # In a topic crawl, pages that have arrived but are not judged yet.
 _MOST_UNJUDGED = 8
+_SLOW_SECONDS = 0.1
+_SMALL_BATCH = 12
 
 
 class Routed(Enum):
@@ -51,6 +53,8 @@ class Dispatcher:
         self._failure: BaseException | None = None
         self._results: list[Result] = []
         self._robots = self._bytes = self._arrived = 0
+        self._latency = 0.0
+        """A running average over all sites."""
         self.budget = 0.0
         """How many more pages may be asked for."""
         self.under_way = 0
@@ -67,13 +71,30 @@ class Dispatcher:
         return bool(self.under_way or self._tasks)
 
     @property
-    def expects_more(self) -> bool:
-        return self.under_way > len(self._results)
+    def can_gather(self) -> bool:
+        """Whether more results will come, and those at hand can wait for them."""
+        return len(self._results) < min(self.under_way, self._batch)
+
+    @property
+    def _batch(self) -> int:
+        """A page holds its connection until it is recorded, and slow servers need them all.
+
+        A large batch would free many at once, whose answers come as a wave and queue at every step.
+        """
+        is_slow = self._latency > _SLOW_SECONDS
+        return max(_SMALL_BATCH, len(self._results) // 3) if is_slow else self.under_way
+
+    @property
+    def has_results(self) -> bool:
+        return bool(self._results)
 
     def take_results(self) -> list[Result]:
         if self._failure:
             raise self._failure
-        results, self._results = self._results, []
+        count = self._batch
+        results, self._results = self._results[:count], self._results[count:]
+        if self._results:
+            self.news.set()
         return results
 
     def recorded(self, results: list[Result]) -> None:
@@ -160,6 +181,7 @@ class Dispatcher:
             self._fail(job, error)
             self._free(site)
             return
+        self._latency += (reply.latency - self._latency) / 16
         outcome, capture = reply.outcome, reply.capture
         if outcome.answer is Answer.BODY:
             await self._read(site, job, capture)
