@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from jujiao.collection.upkeep import PROMPTLY, UNHURRIED
+from jujiao.collection.upkeep import EAGERLY, PROMPTLY, UNHURRIED
 from jujiao.collection.wiring import Wiring
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.exports import Exported
@@ -169,7 +169,7 @@ class Collection:
         found = chain.from_iterable(captures_at(Path(path), self.folder) for path in paths)
         importer = Importer(self._store, self.settings.max_disk, self._report)
         try:
-            with Workers(self.recipe) as workers, self._wiring.kept_up(UNHURRIED):
+            with Workers(self.recipe) as workers, self._wiring.kept_up(EAGERLY):
                 return importer.run(workers, found)
         finally:
             self._store.archive.close()

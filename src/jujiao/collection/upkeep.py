@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from typing import NamedTuple
 
 from jujiao.core.errors import JujiaoError
 from jujiao.core.reports import Problem
@@ -11,10 +12,20 @@ from jujiao.crawl.children import Child, DiedError
 from jujiao.crawl.curator import Survey
 from jujiao.store.store import Store
 
-PROMPTLY = 1.0
+
+class Rhythm(NamedTuple):
+    """Seconds until the first round, and from the start of each to the next."""
+
+    first: float
+    later: float
+
+
+PROMPTLY = Rhythm(1.0, 1.0)
 # Links change a page's rank and anchors, so what is indexed early in a crawl is indexed twice.
 # Where nobody is waiting for it, the index lags; a search meanwhile brings it up to date itself.
-UNHURRIED = 10.0
+UNHURRIED = Rhythm(10.0, 10.0)
+# Pages are read from files faster than they are indexed, so the index can't afford a late start.
+EAGERLY = Rhythm(2.0, 10.0)
 _SURVEY_SECONDS = 10.0
 # This long without a new page, the collection is at rest.
 _REST_SECONDS = 3.0
@@ -47,11 +58,11 @@ class Upkeep:
             self._work(survey)
 
     @contextmanager
-    def in_background(self, seconds: float) -> Iterator[None]:
-        """One thread serves all who are inside, at the pace that the first asked for."""
+    def in_background(self, rhythm: Rhythm) -> Iterator[None]:
+        """One thread serves all who are inside, in the rhythm that the first asked for."""
         with self._turn:
             if not self._users:
-                self._running.enter_context(self._thread(seconds))
+                self._running.enter_context(self._thread(rhythm))
             self._users += 1
         try:
             yield
@@ -62,10 +73,10 @@ class Upkeep:
                     self._running.close()
 
     @contextmanager
-    def _thread(self, seconds: float) -> Iterator[None]:
+    def _thread(self, rhythm: Rhythm) -> Iterator[None]:
         stop = threading.Event()
         thread = threading.Thread(
-            target=self._loop, args=(stop, seconds), name="jujiao-upkeep", daemon=True
+            target=self._loop, args=(stop, rhythm), name="jujiao-upkeep", daemon=True
         )
         thread.start()
         try:
@@ -75,9 +86,9 @@ class Upkeep:
             thread.join()
             self._dismiss_deputy()
 
-    def _loop(self, stop: threading.Event, seconds: float) -> None:
+    def _loop(self, stop: threading.Event, rhythm: Rhythm) -> None:
         stirred = surveyed = time.monotonic()
-        pause, complaint = seconds, ""
+        pause, complaint = rhythm.first, ""
         while not stop.wait(pause):
             now = time.monotonic()
             try:
@@ -89,7 +100,7 @@ class Upkeep:
                 elif now - surveyed >= _SURVEY_SECONDS:
                     survey, surveyed = Survey.IF_DOUBLED, now
                 self._round(survey, waiting)
-                pause, complaint = max(_BREATH_SECONDS, now + seconds - time.monotonic()), ""
+                pause, complaint = max(_BREATH_SECONDS, now + rhythm.later - time.monotonic()), ""
             except (JujiaoError, OSError) as error:
                 # Nothing is lost meanwhile: what is not indexed stays marked in the store.
                 if str(error) != complaint:

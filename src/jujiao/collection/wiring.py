@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from jujiao.collection.overflow import Overflow
-from jujiao.collection.upkeep import Upkeep
+from jujiao.collection.upkeep import Rhythm, Upkeep
 from jujiao.core.errors import JujiaoError
 from jujiao.core.reports import Intake, Problem
 from jujiao.core.results import Results
@@ -56,11 +56,11 @@ class Wiring:
     def close(self) -> None:
         self._overflow.close()
 
-    def kept_up(self, seconds: float) -> AbstractContextManager[None]:
+    def kept_up(self, rhythm: Rhythm) -> AbstractContextManager[None]:
         # An index that is out of reach is an error now, and not once the work is done.
         self._current().index.is_current()
         self._caught_up = True
-        return self.upkeep.in_background(seconds)
+        return self.upkeep.in_background(rhythm)
 
     def catch_up(self) -> None:
         """Once, finish what a killed process left undone, or replace an index that is lost."""

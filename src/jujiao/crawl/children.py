@@ -32,7 +32,7 @@ class Child:
             stdout=subprocess.PIPE,
             env=os.environ | _ONE_THREAD,
             # Ctrl-C is for the parent, which then stops in good order.
-            start_new_session=True,
+            process_group=0,
         )
         self._unsent = [briefing]
 

@@ -1,5 +1,6 @@
 """A parse worker's process: captures come in, and digests go back."""
 
+import os
 import resource
 import signal
 from contextlib import suppress
@@ -40,6 +41,8 @@ class _Parser:
 
 
 if __name__ == "__main__":
+    # Several workers would crowd out the one indexer, which then had to finish alone, on one core.
+    os.nice(5)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError):  # A lower limit is in force already.
         resource.setrlimit(resource.RLIMIT_DATA, (limits.PARSE_BYTES, limits.PARSE_BYTES))
