@@ -14,7 +14,7 @@ from jujiao.store.groups import Kin
 from jujiao.store.store import Store
 
 # Bands are scattered all over their table, and a large round writes each part of it only once.
-_ROUND = 10_000
+_ROUND = 25_000
 
 
 def group_copies(store: Store, ids: Sequence[int]) -> None:

@@ -8,13 +8,19 @@ from jujiao.core.names import SiteStanding
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of, is_web, site_of
 
-# Not .js, nor a name with a colon: wikis have pages called Vue.js and File:Otter.png.
-_NOT_A_PAGE = re.compile(
-    r"[^?]*//[^?]*/[^/?:]*\.(?:png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|psd|wasm"
-    r"|woff2?|ttf|otf|eot|mp[34]|m4[av]|wav|ogg|flac|wma|aac|avi|mov|mkv|webm|wmv|flv|rmvb|swf"
-    r"|zip|rar|7z|t?gz|bz2|xz|zst|tar|iso|dmg|exe|msi|apk|deb|rpm|jar|whl|bin|torrent)(?:\?|$)",
-    re.IGNORECASE,
+# Not .js: wikis have a page called Vue.js.
+_NOT_PAGES = frozenset(
+    "png jpg jpeg gif svg svgz webp avif ico bmp tif tiff psd wasm woff woff2 ttf otf eot "
+    "mp3 mp4 m4a m4v wav ogg flac wma aac avi mov mkv webm wmv flv rmvb swf "
+    "zip rar 7z gz tgz bz2 xz zst tar iso dmg exe msi apk deb rpm jar whl bin torrent".split()
 )
+
+
+def _is_no_page(url: str) -> bool:
+    """A name with a colon may be one, as a wiki's File:Otter.png is."""
+    folder, _, name = url.partition("?")[0].rpartition("/")
+    _, dot, suffix = name.rpartition(".")
+    return suffix.lower() in _NOT_PAGES and bool(dot) and ":" not in name and folder.count("/") > 1
 
 
 class Scope:
@@ -63,7 +69,7 @@ class Scope:
             return None
         if self._include and not any(pattern.search(url) for pattern in self._include):
             return Cause.EXCLUDED
-        if depth and _NOT_A_PAGE.match(url):
+        if depth and _is_no_page(url):
             return Cause.NOT_A_PAGE
         if self.settings.max_depth is not None and depth > self.settings.max_depth:
             return Cause.TOO_DEEP

@@ -43,10 +43,12 @@ _DATED_ANCHOR = re.compile(
 def grows(url: str) -> bool:
     """Whether parts of a URL repeat, as those of a relative link to its own page do."""
     path, _, query = url.partition("?")
-    if path.count("/") > _MOST_REPEATS + 1:
+    if path.count("/") > _MOST_REPEATS + 2:
         segments = path.split("/")[3:]
-        words = Counter(part for part in segments if part and not part.isdigit())
-        if len(segments) > _MOST_SEGMENTS or max(words.values(), default=0) > _MOST_REPEATS:
+        if len(segments) > _MOST_SEGMENTS:
+            return True
+        words = (part for part in segments if part and not part.isdigit())
+        if any(segments.count(word) > _MOST_REPEATS for word in words):
             return True
     return query.count("&") >= _MOST_REPEATS and (
         max(Counter(query.split("&")).values()) > _MOST_REPEATS

@@ -24,7 +24,8 @@ from jujiao.index.embedded_snapshot import TantivySnapshot
 from jujiao.index.entries import FORMAT, entry_of
 from jujiao.text.analyser import Analyser
 
-_HEAP_BYTES = 96_000_000
+# Taken only as it is needed. It holds a commit of small pages, which spares a level of merging.
+_HEAP_BYTES = 192_000_000
 _SUBFOLDER = "build-"
 
 

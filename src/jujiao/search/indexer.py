@@ -3,7 +3,7 @@
 from jujiao.index.base import SearchIndex, Writer
 from jujiao.store.library import Library, Shelved
 
-_PAGES_A_COMMIT = 20_000
+_PAGES_A_COMMIT = 25_000
 
 
 def update_index(library: Library, index: SearchIndex) -> None:
