@@ -19,10 +19,12 @@ class Cost:
     cpu_seconds: float
     megabytes: float
     """The peak of all its processes' resident sizes together, shared libraries counted in each."""
+    own_megabytes: float
+    """The same without mapped files, such as the index, which the system can drop at any time."""
 
 
 def measure(*command: object, statuses: tuple[int, ...] = (0,), **options) -> Cost:
-    before, started, peak = _cpu(), time.perf_counter(), 0
+    before, started, peak, own = _cpu(), time.perf_counter(), 0, 0
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = psutil.Popen(list(map(str, command)), **quiet | options)
     while True:
@@ -32,11 +34,13 @@ def measure(*command: object, statuses: tuple[int, ...] = (0,), **options) -> Co
         except psutil.TimeoutExpired:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
+                sizes = [member.memory_info() for member in family]
+                peak = max(peak, sum(size.rss for size in sizes))
+                own = max(own, sum(size.rss - size.shared for size in sizes))
     seconds = time.perf_counter() - started
     if status not in statuses:
         raise SystemExit(f"{command} ended with status {status}")
-    return Cost(seconds, _cpu() - before, peak / 1e6)
+    return Cost(seconds, _cpu() - before, peak / 1e6, own / 1e6)
 
 
 def _cpu() -> float:

@@ -47,8 +47,8 @@ def sites(folder: str, pages: int) -> None:
 def growth(folder: str, pages: int) -> None:
     """Each stretch is one command, so its time has resuming, link analysis and indexing in it."""
     crawl = JUJIAO, "crawl", "--dir", folder, "--max-pages"
-    print("| pages | waiting | ms a page | CPU ms a page | memory, MB | status, s | resume, s |")
-    print("|---|---|---|---|---|---|---|")
+    print("| pages | waiting | ms a page | CPU ms | MB | unmapped MB | status, s | resume, s |")
+    print("|---" * 8 + "|")
     with web.running(20, 10**8, 0, links=50) as seeds:
         measure(JUJIAO, "add", *seeds, "--delay", 0, "--concurrency", 4, "--dir", folder)
         for stretch in (pages // 10, pages * 8 // 10, pages // 10):
@@ -60,7 +60,7 @@ def growth(folder: str, pages: int) -> None:
                 f"| {counts['pages']:,} | {counts['queued']:,} "
                 f"| {1000 * cost.seconds / stretch:.2f} "
                 f"| {1000 * cost.cpu_seconds / stretch:.2f} | {cost.megabytes:.0f} "
-                f"| {asking.seconds:.2f} | {resuming.seconds:.2f} |",
+                f"| {cost.own_megabytes:.0f} | {asking.seconds:.2f} | {resuming.seconds:.2f} |",
                 flush=True,
             )
 
