@@ -1,6 +1,8 @@
 """What is derived from the whole collection: copies, importance, anchors and the directory."""
 
+import os
 import random
+import time
 
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Capture
@@ -9,7 +11,7 @@ from jujiao.crawl.digests import Recipe
 from jujiao.crawl.directory import file_pages
 from jujiao.crawl.intake import Importer
 from jujiao.crawl.workers import Workers
-from tests.support.running import found, urls, write_rows
+from tests.support.running import eventually, found, urls, workers_of, write_rows
 from tests.support.sites import html, prose, tree
 
 STORY = "Otters have returned to the river. " + prose("story", 150)
@@ -176,3 +178,17 @@ def test_anchor_text_goes_with_the_last_link(collection, serve):
     collection.steering.remove(site.url())
     collection.reindex()
     assert found(collection, "zebra") == []
+
+
+def test_a_worker_that_is_kept_from_the_processor_loses_no_page():
+    with Workers(Recipe(), seconds=1) as workers:
+        workers.submit(Capture("http://a.test/", html("First").encode())).result()
+        (worker,) = workers_of(os.getpid())
+        busy = worker.cpu_times().user
+        long = html("Long") + "<p>word <a href=x>link</a>" * 10_000
+        parsing = workers.submit(Capture("http://a.test/", long.encode()))
+        eventually(lambda: worker.cpu_times().user > busy + 0.02 or parsing.done())
+        worker.suspend()
+        time.sleep(1.2)
+        worker.resume()
+        assert parsing.result().digest.page.title == "Long"

@@ -4,11 +4,16 @@ import os
 
 import pytest
 
+from jujiao import Collection
 from jujiao.core.pages import Capture
 from jujiao.fetch.browser import find_chromium
 from jujiao.store.warc import capture_in, record_of
 from tests.support.running import found
 from tests.support.sites import Response, html, prose
+
+needs_chromium = pytest.mark.skipif(
+    not (find_chromium() or os.environ.get("CI")), reason="Chromium is missing"
+)
 
 
 def test_a_resource_record_keeps_the_directives_to_robots():
@@ -18,7 +23,7 @@ def test_a_resource_record_keeps_the_directives_to_robots():
     assert capture_in(record_of(capture)) == capture
 
 
-@pytest.mark.skipif(not (find_chromium() or os.environ.get("CI")), reason="Chromium is missing")
+@needs_chromium
 def test_a_rendered_page_stays_nofollow_after_a_reindex(collection, serve):
     content = f'<p>Rendered {prose(1)} <a href="/other">zebra crossing</a></p>'
     shell = f"<div id=root></div><script>root.innerHTML = '{content}'</script>"
@@ -33,3 +38,13 @@ def test_a_rendered_page_stays_nofollow_after_a_reindex(collection, serve):
     assert found(collection, "zebra") == [site.url("/app")]
     collection.reindex()
     assert found(collection, "zebra") == [site.url("/app")]
+
+
+@needs_chromium
+def test_a_rendered_page_outweighs_its_shell_in_an_import(collection, serve, tmp_path):
+    script = f"<script>root.innerText = 'Otter {prose(1)}'</script>"
+    site = serve({"/": f"<title>App</title><div id=root></div>{script}"})
+    collection.crawl(site.url())
+    with Collection(tmp_path / "other") as other:
+        other.import_paths(collection.folder / "warc")
+        assert found(other, "otter") == [site.url()]

@@ -128,7 +128,7 @@ class Visitor:
         if key in self._scripts:
             return self._scripts[key]
         url = resolve(asked, asked)
-        for _ in range(limits.REDIRECTS):
+        for _ in range(limits.REDIRECTS + 1):
             if url is None:
                 break
             own = site_of(url) == site.lease.name

@@ -13,6 +13,15 @@ from jujiao.core.pages import Capture
 from jujiao.crawl.children import serve
 from jujiao.crawl.digests import Parsed, Recipe, Role
 
+# The limit is on processor time, so that a busy machine costs no page. This ends a mere hang.
+_SLOWEST = 10
+
+
+def _end_after(seconds: float) -> None:
+    """With no handler an alarm ends the process, even in the middle of native code. 0 is never."""
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_REAL, _SLOWEST * seconds)
+
 
 @dataclass(frozen=True)
 class _Parser:
@@ -22,10 +31,9 @@ class _Parser:
     def __call__(self, captures: list[Capture], role: Role) -> list[Parsed]:
         parsed = []
         for capture in captures:
-            # With no handler the alarm ends the process, even in the middle of native code.
-            signal.setitimer(signal.ITIMER_REAL, self.seconds)
+            _end_after(self.seconds)
             parsed.append(self._parse(capture, role))
-        signal.setitimer(signal.ITIMER_REAL, 0)
+        _end_after(0)
         return parsed
 
     def _parse(self, capture: Capture, role: Role) -> Parsed:

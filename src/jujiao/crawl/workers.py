@@ -130,7 +130,7 @@ def _lots(jobs: Iterable[tuple[T, Capture]]) -> Iterator[list[tuple[T, Capture]]
 def _obituary(status: int) -> PageError:
     if status > 0:
         raise JujiaoError(f"a parse worker could not run (exit status {status})")
-    if status == -signal.SIGALRM:
+    if status in (-signal.SIGPROF, -signal.SIGALRM):
         return PageError(Cause.TOO_COMPLEX, "time")
     if status in (-signal.SIGABRT, -signal.SIGKILL):
         return PageError(Cause.TOO_COMPLEX, "memory")

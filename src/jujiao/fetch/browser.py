@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import time
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
@@ -75,7 +76,8 @@ class Renderer:
         # The shell's other headers, such as its ETag, say nothing of what its scripts have made.
         directives = [("X-Robots-Tag", value) for value in shell.header_values("x-robots-tag")]
         headers = ("Content-Type", "text/html; charset=utf-8"), *directives
-        return replace(shell, body=body, headers=headers, resource=True)
+        # Later than its shell, which must not replace it when the archive is imported.
+        return replace(shell, body=body, headers=headers, time=time.time(), resource=True)
 
     async def _render(self, shell: Capture, requests: "_Requests") -> str:
         browser = await self._started()
