@@ -24,8 +24,7 @@ from jujiao.index.embedded_snapshot import TantivySnapshot
 from jujiao.index.entries import FORMAT, entry_of
 from jujiao.text.analyser import Analyser
 
-# Taken only as it is needed. It holds a commit of small pages, which spares a level of merging.
-_HEAP_BYTES = 192_000_000
+_HEAP_BYTES = 96_000_000
 _SUBFOLDER = "build-"
 
 

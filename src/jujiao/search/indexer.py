@@ -3,7 +3,9 @@
 from jujiao.index.base import SearchIndex, Writer
 from jujiao.store.library import Library, Shelved
 
-_PAGES_A_COMMIT = 25_000
+# Tantivy merges segments of like size, and all of up to some 16,000 pages count as alike. Larger
+# commits would add a size of their own, and so more segments for every search to look into.
+_PAGES_A_COMMIT = 12_000
 
 
 def update_index(library: Library, index: SearchIndex) -> None:

@@ -45,7 +45,10 @@ class Topics:
         best = sorted(votes, key=votes.__getitem__, reverse=True)
         # Some are the query's own, and some are too common.
         labels = self._labels(shown[stem] for stem in best[: 2 * _RELATED + len(self._asked_terms)])
-        return tuple(labels[term] for term in self._rarity(list(labels)))[:_RELATED]
+        terms = list(labels)
+        if len(rare := self._rarity(terms[:_RELATED])) < _RELATED:  # Seldom, and look-ups cost.
+            rare |= self._rarity(terms[_RELATED:])
+        return tuple(labels[term] for term in rare)[:_RELATED]
 
     def clusters(self, records: Sequence[Record]) -> tuple[Cluster, ...]:
         """Hits that share a telling word, each in one cluster at most.
