@@ -16,27 +16,32 @@ from jujiao.store.store import Store
 _MOST_CHILDREN = 7
 # So many searches must have met another, and no idle child, before one more is worth its memory.
 _CROWDED = 100
+# Searches that pile up in one process only queue for its lock, and keep the children waiting for
+# work. So they take turns, but none waits long, since those before it may be slow ones.
+_PATIENCE_SECONDS = 0.05
 _WARM_UP = Request("search 搜索引擎")
 
 
 class Overflow:
     def __init__(self, store: Store, search_here: Callable[[Request, bool], Results]) -> None:
         self._store, self._search_here = store, search_here
-        self._most = min((os.cpu_count() or 1) - 1, _MOST_CHILDREN)
-        self._guard = threading.Lock()
+        # With an index on a server, searches mostly wait, which threads do well enough.
+        self._most = 0 if store.places.index else min((os.cpu_count() or 1) - 1, _MOST_CHILDREN)
+        self._guard = threading.Condition()
         self._children: set[Child] = set()
         self._idle: list[Child] = []
-        self._searching = self._crowded = 0
+        self._here = self._crowded = 0
 
     def search(self, request: Request, visitor: bool) -> Results:
         """A child that fails leaves the search, and so its error, to this process."""
-        child = self._enter()
+        if child := self._turn():
+            return self._ask(child, request, visitor) or self._search_here(request, visitor)
         try:
-            answer = child and self._ask(child, request, visitor)
-            return answer or self._search_here(request, visitor)
+            return self._search_here(request, visitor)
         finally:
             with self._guard:
-                self._searching -= 1
+                self._here -= 1
+                self._guard.notify()
 
     def close(self) -> None:
         with self._guard:
@@ -46,19 +51,24 @@ class Overflow:
                 child.stop()
             self._children, self._idle = set(), []
 
-    def _enter(self) -> Child | None:
+    def _turn(self) -> Child | None:
+        """An idle child, or None for a search in this process."""
         with self._guard:
-            self._searching += 1
-            if self._searching == 1:
-                return None
-            if self._idle:
+            if self._here and not self._idle:
+                self._note_crowd()
+            if self._children:
+                self._guard.wait_for(lambda: self._idle or not self._here, _PATIENCE_SECONDS)
+            if self._here and self._idle:
                 return self._idle.pop()
-            self._crowded += 1
-            if self._crowded >= _CROWDED and len(self._children) < self._most:
-                self._crowded = 0
-                with suppress(OSError):  # The machine has no room for it.
-                    self._start_child()
+            self._here += 1
             return None
+
+    def _note_crowd(self) -> None:
+        self._crowded += 1
+        if self._crowded >= _CROWDED and len(self._children) < self._most:
+            self._crowded = 0
+            with suppress(OSError):  # The machine has no room for it.
+                self._start_child()
 
     def _start_child(self) -> None:
         child = Child("jujiao.collection.deputy", self._store.folder, self._store.places)
@@ -79,4 +89,5 @@ class Overflow:
             raise
         with self._guard:
             self._idle.append(child)
+            self._guard.notify()
         return answer
