@@ -18,7 +18,7 @@ import tantivy
 
 from jujiao.core.errors import JujiaoError
 from jujiao.core.pages import IndexDoc
-from jujiao.core.stamps import stamp_of
+from jujiao.core.stamps import Stamp, stamp_of
 from jujiao.index.embedded_schema import document_of, new_index, open_index
 from jujiao.index.embedded_snapshot import TantivySnapshot
 from jujiao.index.entries import FORMAT, entry_of
@@ -155,9 +155,10 @@ class TantivyIndex:
                 shutil.rmtree(subfolder, ignore_errors=True)
 
     def _latest(self) -> TantivySnapshot:
-        # Stamped before reading: a commit in between is then seen again by the next search.
         while self._snapshot is None or self._snapshot.version != self._version():
-            version, build = self._version(), self._build()
+            # Each file is stamped before it is read, so that no change in between goes unseen.
+            current, build = self._stamp("CURRENT"), self._build()
+            version = current, build and self._stamp(f"{build.subfolder}/meta.json")
             try:
                 self._snapshot = TantivySnapshot(self._searcher_of(build), version)
             except (OSError, ValueError):
@@ -167,8 +168,10 @@ class TantivyIndex:
 
     def _version(self) -> Hashable:
         """A swap replaces CURRENT, and a commit replaces the open index's meta.json."""
-        meta = self._open and stamp_of(f"{self._folder}/{self._open[0]}/meta.json")
-        return stamp_of(f"{self._folder}/CURRENT"), meta
+        return self._stamp("CURRENT"), self._open and self._stamp(f"{self._open[0]}/meta.json")
+
+    def _stamp(self, name: str) -> Stamp:
+        return stamp_of(f"{self._folder}/{name}")
 
     def _searcher_of(self, build: _Build | None) -> tantivy.Searcher:
         if build is None:
