@@ -70,9 +70,10 @@ class Ranker:
             own["prior"] = sum(own.values()) * (priors[page] - 1) if signals else priors[page]
         return parts
 
-    def _signals(self, partial: bool) -> list[Signal]:
+    def _fine(self, partial: bool) -> list[Signal]:
         """A page that lacks a word lacks the whole phrase, which is the costliest to look for."""
-        return [s for s in self._plan.signals if not (partial and s.name == "phrase")]
+        left_out = COARSE | {"phrase"} if partial else COARSE
+        return [signal for signal in self._plan.signals if signal.name not in left_out]
 
     def _visible(self, match: Clause) -> Clause:
         return every([match], without=[HIDDEN]) if self._hides else match
@@ -96,7 +97,7 @@ class Ranker:
         ]
 
     def _rescored(self, pages: list[Scored], partial: bool) -> list[Scored]:
-        fine = [signal for signal in self._signals(partial) if signal.name not in COARSE]
+        fine = self._fine(partial)
         if self._by_date or not fine:
             return pages
         # Signals only add, so these stay ahead of the rest.

@@ -11,7 +11,7 @@ from jujiao.core.pages import Digest
 from jujiao.core.states import State
 from jujiao.store.archive import Location
 from jujiao.store.database import KEYS, PER_TICK, Database, rows_for
-from jujiao.store.frontier import touched
+from jujiao.store.frontier import shown, touched
 from jujiao.store.ledger import content_columns, page_columns
 from jujiao.store.schema import contents, is_live, pages, urls
 
@@ -65,7 +65,7 @@ class Curation:
                 for id, revision in pending[first : first + _AT_ONCE]:
                     rows[id] = dict(revision.values)
                     if revision.exported:
-                        rows[id] |= {"version": write.tick, "changed": write.tick}
+                        rows[id] |= shown(write)
                     elif revision.visible:
                         rows[id] |= {"version": write.tick}
                 write.update(pages, rows)
@@ -91,7 +91,7 @@ class Curation:
         """Now that there is no directory."""
         filed = pages.update().where(pages.c.categories != "", is_live)
         with self._database.writing() as write:
-            write.sql.execute(filed.values(categories="", version=write.tick, changed=write.tick))
+            write.sql.execute(filed.values(categories="", **shown(write)))
 
     def stored_since(self, tick: int, limit: int) -> list[int]:
         newest = select(pages.c.id).where(pages.c.changed > tick, pages.c.stored > tick * PER_TICK)

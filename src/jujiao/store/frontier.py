@@ -148,9 +148,14 @@ class Frontier:
             return requeue(write, write.sql.execute(query).all(), self._only_revisits)
 
 
+def shown(write: Transaction) -> dict[str, Any]:
+    """The columns that send a page's change to the index and to exports."""
+    return {"version": write.tick, "changed": write.tick}
+
+
 def touched(write: Transaction) -> dict[str, Any]:
     """The columns that send a page's change to the index, to exports and to its copies."""
-    return {"version": write.tick, "changed": write.tick, "grouped": False}
+    return shown(write) | {"grouped": False}
 
 
 def _has_no_page() -> ColumnElement[bool]:

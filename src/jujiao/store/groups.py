@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from jujiao.store.database import KEYS, Database, rows_for
+from jujiao.store.frontier import shown
 from jujiao.store.schema import bands, is_live, is_ungrouped, pages
 
 
@@ -65,8 +66,9 @@ class Groups:
         with self._database.writing() as write:
             now = dict(rows_for(write.sql, versions, [kin.id for kin in done]))
             write.insert(bands, [{"band": band, "id": id} for band, id in sorted(new_bands)])
-            shown = {"version": write.tick, "changed": write.tick}
-            write.update(pages, {id: {"original": to, **shown} for id, to in originals.items()})
+            write.update(
+                pages, {id: {"original": to, **shown(write)} for id, to in originals.items()}
+            )
             settled = [kin.id for kin in done if now[kin.id] == kin.version]
             write.update(pages, {id: {"grouped": True} for id in settled})
 
