@@ -19,8 +19,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.data import rows
 from jujiao.core.pages import Capture
-from jujiao.extract.html import dissect
-from jujiao.extract.layout import text_of
+from jujiao.extract.html.layout import text_of
+from jujiao.extract.html.page import dissect
 from jujiao.extract.reader import read
 
 SETS = ("news", "articles", "forums")

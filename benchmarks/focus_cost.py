@@ -23,8 +23,8 @@ from benchmarks.webs import WEBS, Web
 from jujiao.core.pages import Link, Task
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of
+from jujiao.focus.classifier.page_features import Reading
 from jujiao.focus.guide import Guide
-from jujiao.focus.reading import Reading
 from tests.support.frontier import Pages
 from tests.support.sites import Site
 

@@ -17,8 +17,8 @@ from jujiao.core.pages import Capture, Page
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of
 from jujiao.extract.reader import read as read_capture
+from jujiao.focus.classifier.page_features import read
 from jujiao.focus.guide import Guide
-from jujiao.focus.reading import read
 from jujiao.text.analyser import Analyser
 from tests.support.frontier import Frontier, Pages
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jujiao import Collection
-from jujiao.store.schema import FORMAT
+from jujiao.store.db.schema import FORMAT
 from tests.support.running import write_rows
 from tests.support.sites import Site, html, prose, redirect
 

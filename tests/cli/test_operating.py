@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from jujiao import InputError
 from jujiao.cli import app
-from jujiao.crawl.topics import Topics
+from jujiao.maintenance.relevance import Topics
 from tests.support.running import urls
 from tests.support.sites import html, redirect, tree
 

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from jujiao.core import limits
 from jujiao.core.pages import Field
 from jujiao.index.clauses import Slot
-from jujiao.index.embedded import TantivyIndex
-from jujiao.index.opensearch import OpenSearchIndex
+from jujiao.index.opensearch.index import OpenSearchIndex
 from jujiao.index.public import PublicIndex
+from jujiao.index.tantivy.index import TantivyIndex
 from jujiao.text.analyser import Analyser
 from tests.support.searching import ANALYSER, Searcher, doc, marked, names, url_of
 

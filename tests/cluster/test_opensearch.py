@@ -17,8 +17,8 @@ import trustme
 
 from jujiao.core import limits
 from jujiao.core.errors import JujiaoError, UnavailableError
-from jujiao.index import opensearch_client
-from jujiao.index.opensearch import OpenSearchIndex
+from jujiao.index.opensearch import client as opensearch_client
+from jujiao.index.opensearch.index import OpenSearchIndex
 from tests.support.running import eventually
 from tests.support.searching import ANALYSER, Searcher, doc, names
 from tests.support.servers import HOST, OpenSearch

@@ -8,8 +8,8 @@ import pytest
 
 from jujiao.core.causes import Cause
 from jujiao.core.errors import JujiaoError, PageError, UnavailableError
-from jujiao.store.archive import FolderArchive, Location
-from jujiao.store.s3 import S3Archive
+from jujiao.store.archive.folder import FolderArchive, Location
+from jujiao.store.archive.s3 import S3Archive
 
 MEMBERS = [b"first", bytes(range(256)) * 40_000, b"third"]
 

@@ -4,12 +4,12 @@ import pytest
 from sqlalchemy import create_engine
 
 from jujiao import Collection
-from tests.crawl.test_curation import *  # noqa: F403
 from tests.crawl.test_hard_to_reach import *  # noqa: F403
 from tests.crawl.test_refresh import *  # noqa: F403
 from tests.crawl.test_scope import *  # noqa: F403
 from tests.crawl.test_topic_crawl import *  # noqa: F403
-from tests.store.test_format import assert_migrations_make_the_schema
+from tests.maintenance.test_jobs import *  # noqa: F403
+from tests.store.db.test_format import assert_migrations_make_the_schema
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from jujiao import JujiaoError
-from jujiao.crawl.disk import size_of
+from jujiao.store.disk import size_of
 from tests.support.running import eventually, found, urls
 from tests.support.sites import Response, html, prose, redirect, tree
 

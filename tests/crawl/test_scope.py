@@ -7,9 +7,9 @@ import pytest
 
 from jujiao import JujiaoError
 from jujiao.core.reports import Ending
-from jujiao.crawl.disk import size_of
-from jujiao.crawl.seeds import read_seeds
+from jujiao.core.seeds import read_seeds
 from jujiao.store.config import decode
+from jujiao.store.disk import size_of
 from tests.support.running import found, urls
 from tests.support.sites import Response, html, prose, redirect, tree
 

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from jujiao.core import limits
 from jujiao.core.errors import PageError
 from jujiao.core.urls import id_of
-from jujiao.extract.kinds import ROW_TYPE
+from jujiao.extract.filetypes import ROW_TYPE
 from tests.support.documents import URL, make_docx, make_pdf, read_page
 
 TAGS = "a div p h1 li ol table tr td pre nav main section title script noscript frameset blockquote"

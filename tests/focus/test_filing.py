@@ -1,7 +1,7 @@
 from jujiao.core.pages import Page
 from jujiao.core.settings import Category
+from jujiao.focus.classifier.page_features import read
 from jujiao.focus.filing import Filer
-from jujiao.focus.reading import read
 from tests.support.topics import ANALYSER, names, reading
 
 CATEGORIES = [

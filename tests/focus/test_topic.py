@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from jujiao.core.pages import Link, Page, Task
 from jujiao.core.settings import Settings
+from jujiao.focus.classifier.page_features import Reading, read
 from jujiao.focus.guide import Guide
-from jujiao.focus.reading import Reading, read
 from jujiao.text.analyser import Analyser
 from tests.support.topics import ANALYSER, TOPIC, guide, id_for, names, page, reading, visit
 

@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from jujiao.index import embedded_snapshot
+from jujiao.index.tantivy import reader as embedded_snapshot
 from tests.support.searching import doc, names, searcher_of, url_of
 
 FILLER = "lorem ipsum dolor " * 30

@@ -43,12 +43,12 @@ def assert_whole(collection, site):
 @pytest.mark.parametrize(
     ("step", "when", "call"),
     [
-        ("store.archive:_OpenFile.append", "torn", 3),
-        ("store.archive:_OpenFile.append", "after", 3),
-        ("store.ledger._enter", "after", 3),
-        ("store.ledger:Ledger.record", "after", 3),
-        ("search.indexer._write", "after", 1),
-        ("store.library:Library.acknowledge", "before", 1),
+        ("store.archive.folder:_OpenFile.append", "torn", 3),
+        ("store.archive.folder:_OpenFile.append", "after", 3),
+        ("store.pages.writer._enter", "after", 3),
+        ("store.pages.writer:Ledger.record", "after", 3),
+        ("maintenance.indexer._write", "after", 1),
+        ("store.pages.reader:Library.acknowledge", "before", 1),
     ],
     ids=["in the WARC", "after the WARC", "in SQL", "after SQL", "in the index", "after the index"],
 )
@@ -63,9 +63,9 @@ def test_a_killed_crawl_resumes(collection, serve, step, when, call):
 @pytest.mark.parametrize(
     ("step", "when"),
     [
-        ("store.archive:_OpenFile.append", "torn"),
-        ("store.archive:FolderArchive.delete", "before"),
-        ("store.archive:FolderArchive.delete", "after"),
+        ("store.archive.folder:_OpenFile.append", "torn"),
+        ("store.archive.folder:FolderArchive.delete", "before"),
+        ("store.archive.folder:FolderArchive.delete", "after"),
     ],
 )
 def test_a_killed_reclaim_loses_nothing(collection, serve, step, when):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from jujiao import Collection
-from jujiao.store.schema import FORMAT
+from jujiao.store.db.schema import FORMAT
 from tests.support.running import found, urls
 
 STORED = sorted((Path(__file__).parent / "collections").glob("format-*.tar.xz"))

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from jujiao.core.pages import Link, Task
+from jujiao.focus.classifier.page_features import Reading
 from jujiao.focus.guide import Guide
-from jujiao.focus.reading import Reading
-from jujiao.focus.strategy import Bid
+from jujiao.focus.links.strategy import Bid
 
 Pages = Mapping[int, tuple[Sequence[Link], Reading | None]]
 

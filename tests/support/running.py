@@ -55,7 +55,7 @@ def check_warcs(folder):
     assert (checked.returncode, checked.stdout, checked.stderr) == (0, "", "")
 
 
-def workers_of(pid, module="jujiao.crawl.worker"):
+def workers_of(pid, module="jujiao.parse.child"):
     """The parse workers, or other children, that a process started, even after it has died."""
     return [
         process

@@ -4,7 +4,7 @@ from dataclasses import fields
 
 from jujiao.core.pages import IndexDoc, Page
 from jujiao.core.urls import id_of
-from jujiao.index.embedded import TantivyIndex
+from jujiao.index.tantivy.index import TantivyIndex
 from jujiao.search import searcher
 from jujiao.text.analyser import Analyser
 

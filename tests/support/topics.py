@@ -5,8 +5,8 @@ import random
 from jujiao.core.pages import Link, Page, Task
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of
+from jujiao.focus.classifier.page_features import read
 from jujiao.focus.guide import Guide
-from jujiao.focus.reading import read
 from jujiao.text.analyser import Analyser
 from tests.support.frontier import Frontier
 

@@ -6,7 +6,7 @@ from fastapi.routing import iter_route_contexts
 from jujiao import Collection
 from jujiao.core import limits
 from jujiao.web import credentials
-from jujiao.web.allowance import Allowance
+from jujiao.web.rate_limit import Allowance
 from tests.support.sites import html
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")

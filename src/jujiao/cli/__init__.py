@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from jujiao.cli import crawling, operating, reading, texts
-from jujiao.cli.console import say
+from jujiao.cli.output import say
 from jujiao.cli.serving import Server
 from jujiao.core.errors import InputError, JujiaoError
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jujiao.cli.console import HERE, Dir, counted, open_collection, say
 from jujiao.cli.options import (
     LOOPBACK,
     PORT,
@@ -20,6 +19,7 @@ from jujiao.cli.options import (
     Port,
     with_crawl_options,
 )
+from jujiao.cli.output import HERE, Dir, counted, open_collection, say
 from jujiao.cli.progress import describe, stop_signal, watching
 from jujiao.cli.serving import serving
 from jujiao.core.errors import InputError, JujiaoError
@@ -125,8 +125,8 @@ def reindex(dir: Dir = HERE) -> None:
 def _prepare(options: CrawlOptions, needs_seeds: bool) -> tuple["Collection", list["Seed"]]:
     """The collection with these options saved. Nothing is created for a command that is wrong."""
     from jujiao.collection import Collection
+    from jujiao.config.editor import changed
     from jujiao.core.settings import Settings
-    from jujiao.crawl.editor import changed
 
     seeds, settings = _seeds(options), options.settings()
     if not Collection.exists(options.dir):
@@ -140,7 +140,7 @@ def _prepare(options: CrawlOptions, needs_seeds: bool) -> tuple["Collection", li
 
 
 def _seeds(options: CrawlOptions) -> list["Seed"]:
-    from jujiao.crawl.seeds import parse_seeds, read_seeds, weighted
+    from jujiao.core.seeds import parse_seeds, read_seeds, weighted
     from jujiao.store.config import decode
 
     if files := [url for url in options.urls or () if os.path.isfile(url)]:  # noqa: PTH113

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from jujiao.cli.console import (
+from jujiao.cli.options import LOOPBACK, PORT, Host, Port
+from jujiao.cli.output import (
     HERE,
     Dir,
     Json,
@@ -15,7 +16,6 @@ from jujiao.cli.console import (
     show,
     show_json,
 )
-from jujiao.cli.options import LOOPBACK, PORT, Host, Port
 from jujiao.cli.progress import stop_signal
 from jujiao.cli.serving import serving
 from jujiao.core.errors import InputError

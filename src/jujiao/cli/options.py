@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from jujiao.cli.console import HERE, Dir
+from jujiao.cli.output import HERE, Dir
 from jujiao.core.names import StrategyName
 
 MaxPages = Annotated[

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from jujiao.cli.console import counted, say
+from jujiao.cli.output import counted, say
 from jujiao.core.reports import Progress
 
 _LINE_SECONDS = 5.0

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from jujiao.cli.console import (
+from jujiao.cli.output import (
     HERE,
     Dir,
     Json,

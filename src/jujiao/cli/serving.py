@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import typer
 
-from jujiao.cli.console import say
+from jujiao.cli.output import say
 
 if TYPE_CHECKING:
     from jujiao.collection import Collection

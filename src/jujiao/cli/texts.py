@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jujiao.cli.console import HERE, say
+from jujiao.cli.output import HERE, say
 from jujiao.core.names import SegmenterName
 
 if TYPE_CHECKING:
-    from jujiao.crawl.digests import Recipe
+    from jujiao.parse.pipeline import Recipe
 
 app = typer.Typer()
 
@@ -26,8 +26,8 @@ def extract(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...")], dir: OptionalDir = None
 ) -> None:
     """Show what is read in each file, as one line of an export."""
-    from jujiao.crawl.intake import extract_files
-    from jujiao.store.formats import as_jsonl
+    from jujiao.collection.formats import as_jsonl
+    from jujiao.ingest.importer import extract_files
 
     failed = False
     for file, page in zip(files, extract_files(files, _recipe(dir)), strict=True):
@@ -52,7 +52,7 @@ def segment(
 
 def _recipe(folder: Path | None) -> "Recipe":
     from jujiao.collection import Collection
-    from jujiao.crawl.digests import Recipe
+    from jujiao.parse.pipeline import Recipe
 
     if folder is None and not Collection.exists(HERE):
         return Recipe()

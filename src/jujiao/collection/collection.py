@@ -10,34 +10,35 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
-from jujiao.collection.upkeep import EAGERLY, PROMPTLY, UNHURRIED
-from jujiao.collection.wiring import Wiring
+from jujiao.collection.background import EAGERLY, PROMPTLY, UNHURRIED
+from jujiao.collection.export import Export
+from jujiao.collection.moving import move
+from jujiao.collection.services import Wiring
+from jujiao.collection.steering import Steering
+from jujiao.config.editor import Editor
+from jujiao.config.loader import Setups
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.exports import Exported
 from jujiao.core.names import DEFAULT_FOLDER
 from jujiao.core.pages import Capture, IndexDoc
 from jujiao.core.reports import Intake, Problem, Progress, Status, Why
 from jujiao.core.results import Results, Sort
+from jujiao.core.seeds import parse_seeds
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import id_of, parse_name
-from jujiao.crawl.curator import Survey
-from jujiao.crawl.digests import Recipe
-from jujiao.crawl.disk import size_of
-from jujiao.crawl.editor import Editor
-from jujiao.crawl.imports import captures_at
-from jujiao.crawl.intake import Importer
 from jujiao.crawl.plans import Plan
-from jujiao.crawl.seeds import failures, parse_seeds, plant, plant_found, scope_of
-from jujiao.crawl.setup import Setups
-from jujiao.crawl.steering import Steering
-from jujiao.crawl.topics import Topics
-from jujiao.crawl.workers import Workers
+from jujiao.crawl.seeds import failures, plant, plant_found, scope_of
+from jujiao.ingest.importer import Importer
+from jujiao.ingest.sources import captures_at
+from jujiao.maintenance.relevance import Topics
+from jujiao.maintenance.schedule import Survey
+from jujiao.parse.pipeline import Recipe
+from jujiao.parse.pool import Workers
 from jujiao.search.searcher import Request
-from jujiao.store.budget import Budget
-from jujiao.store.export import Export
-from jujiao.store.moving import move
-from jujiao.store.places import Places, folder_at
-from jujiao.store.reclaim import reclaim
+from jujiao.store.archive.compaction import reclaim
+from jujiao.store.backends import Places, folder_at
+from jujiao.store.disk import size_of
+from jujiao.store.frontier.budget import Budget
 from jujiao.store.store import Store
 
 Watch = Callable[[Progress], None]

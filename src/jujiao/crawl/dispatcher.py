@@ -13,12 +13,12 @@ from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture, Task
 from jujiao.core.states import Answer, Outcome
 from jujiao.core.urls import id_of, resolve
-from jujiao.crawl.digests import Role
+from jujiao.crawl.downloader import Visitor
 from jujiao.crawl.recorder import Result
 from jujiao.crawl.scheduler import Hop, Job, Scheduler, Site
-from jujiao.crawl.visitor import Visitor
-from jujiao.crawl.workers import BACKLOG_BYTES, Workers
 from jujiao.fetch.replies import Reply
+from jujiao.parse.pipeline import Role
+from jujiao.parse.pool import BACKLOG_BYTES, Workers
 
 _TARGET_SECONDS = 5.0
 _MOST_ROBOTS = 200

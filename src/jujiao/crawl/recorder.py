@@ -11,13 +11,13 @@ from jujiao.core.pages import Capture, Digest, Task
 from jujiao.core.revisits import AVERAGE_IMPORTANCE, History, interval
 from jujiao.core.states import Answer, Effect, Outcome, State, advance
 from jujiao.core.urls import site_of
-from jujiao.crawl.digests import Parsed
-from jujiao.crawl.links import Judgement, LinkJudge
+from jujiao.crawl.link_policy import Judgement, LinkJudge
 from jujiao.crawl.scheduler import Job
-from jujiao.store.ledger import Entry, Stored, Version
-from jujiao.store.offers import REVISIT, Offer
+from jujiao.parse.pipeline import Parsed
+from jujiao.store.archive.warc import record_of, revisit_of
+from jujiao.store.frontier.enqueue import REVISIT, Offer
+from jujiao.store.pages.writer import Entry, Stored, Version
 from jujiao.store.store import Store
-from jujiao.store.warc import record_of, revisit_of
 
 _DAY = 24 * 3600.0
 # A feed drops its older entries and costs one request, so it is read far oftener than a page.

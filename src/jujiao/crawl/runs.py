@@ -11,14 +11,14 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from jujiao.config.loader import Setups
 from jujiao.core.errors import JujiaoError, PageError, UnavailableError
 from jujiao.core.reports import Ending, Problem, Progress
-from jujiao.crawl.clerk import Clerk
 from jujiao.crawl.plans import Plan
-from jujiao.crawl.setup import Setups
-from jujiao.crawl.workers import Workers
-from jujiao.store.archive import Location
-from jujiao.store.leases import Leases
+from jujiao.crawl.session import Clerk
+from jujiao.parse.pool import Workers
+from jujiao.store.archive.folder import Location
+from jujiao.store.frontier.leases import Leases
 from jujiao.store.store import Store
 
 _OPEN_FILES = 8192
@@ -80,7 +80,7 @@ class Run:
 
     def _crawl(self, workers: Workers) -> Progress:
         # Only now, so that the workers start up while the HTTP client loads.
-        from jujiao.crawl.crawler import Crawler
+        from jujiao.crawl.engine import Crawler
 
         clerk = Clerk(self.store, self.setups, workers, self.plan, self.report)
         leases = Leases(self.store.database, clerk.scope.settings.lease_seconds)

@@ -9,8 +9,8 @@ from itertools import count
 from jujiao.core.pages import Capture, Task
 from jujiao.core.urls import site_of
 from jujiao.fetch.throttle import Pace, Throttle
-from jujiao.store.leases import Lease
-from jujiao.store.offers import REVISIT
+from jujiao.store.frontier.enqueue import REVISIT
+from jujiao.store.frontier.leases import Lease
 
 # In a topic crawl, a site goes only if its best link has this share of the promise of the best
 # anywhere. Otherwise poor sites would spend the budget while good ones rest.

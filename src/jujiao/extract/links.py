@@ -12,7 +12,7 @@ from jujiao.core import limits
 from jujiao.core.pages import Link
 from jujiao.core.urls import id_of, is_web, origin_of, resolve
 from jujiao.extract.cleaning import clean_line
-from jujiao.extract.layout import Anchor, Layout
+from jujiao.extract.html.layout import Anchor, Layout
 from jujiao.extract.scripts import urls_in_script
 
 _CONTEXT_EACH_SIDE = 50

@@ -9,10 +9,10 @@ from w3lib.encoding import html_to_unicode
 
 from jujiao.core.pages import Capture, Page
 from jujiao.extract.directives import obey
-from jujiao.extract.html import read_html
-from jujiao.extract.kinds import Kind, kind_of
-from jujiao.extract.row import read_row
-from jujiao.extract.verdicts import verdict
+from jujiao.extract.documents.row import read_row
+from jujiao.extract.filetypes import Kind, kind_of
+from jujiao.extract.html.error_pages import verdict
+from jujiao.extract.html.page import read_html
 
 if TYPE_CHECKING:
     from jujiao.core.settings import Wrapper
@@ -31,18 +31,18 @@ def _read(capture: Capture, wrappers: Sequence["Wrapper"]) -> Page:
         case Kind.ROW:
             return read_row(capture)
         case Kind.PDF:
-            from jujiao.extract.pdf import read_pdf
+            from jujiao.extract.documents.pdf import read_pdf
 
             return read_pdf(capture.url, capture.body)
         case Kind.OFFICE:
-            from jujiao.extract.office import read_office
+            from jujiao.extract.documents.office import read_office
 
             return read_office(capture.url, capture.body)
         case Kind.HTML:
             encoding, source = _decode(capture)
             return read_html(capture.url, source, encoding, _latest_date(capture), wrappers)
         case Kind.XML | Kind.MARKDOWN | Kind.TEXT:
-            from jujiao.extract.texts import READERS
+            from jujiao.extract.documents.texts import READERS
 
             page = READERS[kind](capture.url, _decode(capture)[1])
             return page if capture.resource else replace(page, withheld=verdict(page))

@@ -11,8 +11,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 from jujiao.core.errors import InputError
 from jujiao.core.pages import Field
 from jujiao.extract.cleaning import clean_line
-from jujiao.extract.head import Head
-from jujiao.extract.layout import lay_out
+from jujiao.extract.html.head import Head
+from jujiao.extract.html.layout import lay_out
 
 if TYPE_CHECKING:  # pydantic takes longer to import than all of this package
     from jujiao.core.settings import Wrapper

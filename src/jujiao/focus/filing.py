@@ -14,7 +14,7 @@ import numpy as np
 from jujiao.core.pages import Page
 from jujiao.core.settings import Category
 from jujiao.focus import saving
-from jujiao.focus.reading import Reading, read
+from jujiao.focus.classifier.page_features import Reading, read
 from jujiao.focus.topic import keep_fairly
 from jujiao.focus.vectors import Bags, Floats, Table, unit
 from jujiao.text.analyser import Analyser

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from jujiao.core.pages import Link, Page, Task
 from jujiao.core.settings import Settings
+from jujiao.focus.classifier.page_features import Reading, read
 from jujiao.focus.drought import Drought
-from jujiao.focus.reading import Reading, read
-from jujiao.focus.strategies.breadth import Breadth
-from jujiao.focus.strategies.depth import Depth
-from jujiao.focus.strategy import Bid, Strategy, Visit
+from jujiao.focus.links.strategies.breadth import Breadth
+from jujiao.focus.links.strategies.depth import Depth
+from jujiao.focus.links.strategy import Bid, Strategy, Visit
 from jujiao.text.analyser import Analyser
 
 if TYPE_CHECKING:
-    from jujiao.focus.model import Model
+    from jujiao.focus.classifier.model import Model
+    from jujiao.focus.links.history import Trail
     from jujiao.focus.topic import Topic
-    from jujiao.focus.trail import Trail
 
 _FORMAT = 3
 """Raise it with any change to what a reading or a saved guide holds."""
@@ -122,7 +122,7 @@ class Guide:
 
     @cached_property
     def _trail(self) -> "Trail":
-        from jujiao.focus.trail import Trail
+        from jujiao.focus.links.history import Trail
 
         return Trail()
 
@@ -133,6 +133,6 @@ class Guide:
             return Breadth()
         if name == "depth":
             return Depth()
-        from jujiao.focus.strategies.topical import STRATEGIES
+        from jujiao.focus.links.strategies.topical import STRATEGIES
 
         return STRATEGIES[name](self._topic, self._trail)

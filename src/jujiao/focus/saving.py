@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jujiao.focus.reading import LinkWords, Packed, Reading
+from jujiao.focus.classifier.page_features import LinkWords, Packed, Reading
+from jujiao.focus.links.history import Stop, Trail
 from jujiao.focus.topic import Topic
-from jujiao.focus.trail import Stop, Trail
 
 Arrays = Mapping[str, NDArray[Any]]
 

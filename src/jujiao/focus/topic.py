@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jujiao.focus.model import Model, Scores
-from jujiao.focus.reading import Reading
+from jujiao.focus.classifier.model import Model, Scores
+from jujiao.focus.classifier.page_features import Reading
 from jujiao.focus.vectors import BUCKETS, Bags, unpack
 
 _SAMPLE = 800

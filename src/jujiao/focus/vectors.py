@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jujiao.focus.reading import Packed, Reading
+from jujiao.focus.classifier.page_features import Packed, Reading
 
 BUCKETS = 2**16
 """Terms share this many weights, so that no model grows with the vocabulary."""

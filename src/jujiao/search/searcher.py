@@ -18,9 +18,9 @@ from jujiao.search.facets import facets_of
 from jujiao.search.highlights import Highlighter
 from jujiao.search.planner import Plan, Planner
 from jujiao.search.ranking import Ranked, Ranker
+from jujiao.search.related import CLUSTERED_HITS, Topics
 from jujiao.search.snippets import snippet_of
 from jujiao.search.spelling import Speller
-from jujiao.search.topics import CLUSTERED_HITS, Topics
 from jujiao.search.wording import Wording
 from jujiao.text.analyser import Analyser
 

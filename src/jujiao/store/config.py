@@ -15,7 +15,7 @@ from w3lib.encoding import html_to_unicode
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.settings import Settings
 from jujiao.core.stamps import stamp_of
-from jujiao.store.locks import FolderLocks
+from jujiao.store.db.locks import FolderLocks
 
 SETTINGS = "jujiao.toml"
 DICTIONARY = "dictionary.txt"

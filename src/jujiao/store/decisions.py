@@ -10,11 +10,11 @@ from jujiao.core.names import SiteStanding
 from jujiao.core.pages import Digest, Page
 from jujiao.core.states import State
 from jujiao.core.urls import id_of, is_web, site_of
-from jujiao.store.database import KEYS, Database, Transaction, rows_for
-from jujiao.store.frontier import touched
-from jujiao.store.ledger import content_columns
-from jujiao.store.offers import raise_best
-from jujiao.store.schema import contents, counters, is_live, pages, sites, urls
+from jujiao.store.db.database import KEYS, Database, Transaction, rows_for
+from jujiao.store.db.schema import contents, counters, is_live, pages, sites, urls
+from jujiao.store.frontier.enqueue import raise_best
+from jujiao.store.frontier.queue import touched
+from jujiao.store.pages.writer import content_columns
 
 DECISIONS = "decisions"
 """The counter that tells a running crawl to look at them again."""

@@ -11,9 +11,18 @@ from jujiao.core.causes import Cause
 from jujiao.core.reports import PageReport, SiteReport, Status, Why
 from jujiao.core.states import State
 from jujiao.core.urls import id_of
-from jujiao.store.database import Database
-from jujiao.store.offers import REVISIT
-from jujiao.store.schema import contents, is_live, is_queued, is_stale, pages, sites, urls, workers
+from jujiao.store.db.database import Database
+from jujiao.store.db.schema import (
+    contents,
+    is_live,
+    is_queued,
+    is_stale,
+    pages,
+    sites,
+    urls,
+    workers,
+)
+from jujiao.store.frontier.enqueue import REVISIT
 
 _LISTED = 10
 _LONGEST_PATH = 200

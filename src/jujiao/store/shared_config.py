@@ -9,10 +9,10 @@ from hashlib import sha256
 from sqlalchemy import select
 
 from jujiao.core.errors import UnavailableError
+from jujiao.store.backends import PLACES
 from jujiao.store.config import NAMES, SETTINGS, Config, decode, parse_settings, with_changes
-from jujiao.store.database import Database
-from jujiao.store.places import PLACES
-from jujiao.store.schema import blobs, counters
+from jujiao.store.db.database import Database
+from jujiao.store.db.schema import blobs, counters
 
 _EDITED = "edited"
 # Every search asks whether the settings have changed, and must not wait for the database.

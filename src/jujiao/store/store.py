@@ -8,22 +8,22 @@ from pathlib import Path
 from jujiao.core.errors import JujiaoError, PageError
 from jujiao.core.pages import Capture
 from jujiao.core.urls import id_of
-from jujiao.store.archive import Archive
+from jujiao.store.archive.folder import Archive
+from jujiao.store.archive.warc import capture_in
+from jujiao.store.backends import Places
 from jujiao.store.config import SETTINGS, Config, FolderConfig
-from jujiao.store.curation import Curation
-from jujiao.store.database import Database
+from jujiao.store.db.database import Database
+from jujiao.store.db.locks import FolderLocks, Locks
 from jujiao.store.decisions import Decisions
-from jujiao.store.frontier import Frontier
-from jujiao.store.graph import Graph
-from jujiao.store.groups import Groups
-from jujiao.store.ledger import Ledger
-from jujiao.store.library import Library, Shelved
-from jujiao.store.locks import FolderLocks, Locks
-from jujiao.store.places import Places
+from jujiao.store.frontier.queue import Frontier
+from jujiao.store.pages.derived import Curation
+from jujiao.store.pages.duplicates import Groups
+from jujiao.store.pages.graph import Graph
+from jujiao.store.pages.reader import Library, Shelved
+from jujiao.store.pages.writer import Ledger
 from jujiao.store.reports import Reports
 from jujiao.store.shared_config import SharedConfig
 from jujiao.store.submissions import Submissions
-from jujiao.store.warc import capture_in
 
 DATABASE = "jujiao.sqlite"
 
@@ -53,7 +53,7 @@ class Store:
 
     @classmethod
     def _open_shared(cls, folder: Path, create: bool, places: Places, archive: Archive) -> "Store":
-        from jujiao.store.postgres import Postgres
+        from jujiao.store.db.postgres import Postgres
 
         database = Postgres(places.database or "")
         if not create and database.format() is None:

@@ -7,8 +7,8 @@ from sqlalchemy import func, select
 from jujiao.core import limits
 from jujiao.core.errors import QueueFullError
 from jujiao.core.reports import Submission
-from jujiao.store.database import Database
-from jujiao.store.schema import submissions
+from jujiao.store.db.database import Database
+from jujiao.store.db.schema import submissions
 
 
 class Submissions:

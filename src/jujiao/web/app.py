@@ -8,20 +8,13 @@ from fastapi.staticfiles import StaticFiles
 
 from jujiao.collection import Collection
 from jujiao.core import limits
-from jujiao.web import (
-    admin_api,
-    api,
-    console,
-    console_settings,
-    feeds,
-    login,
-    monitoring,
-    pages,
-    saved,
-    submit,
-)
+from jujiao.web import login, monitoring
+from jujiao.web.console import api as admin_api
+from jujiao.web.console import pages as console
+from jujiao.web.console import settings as console_settings
 from jujiao.web.credentials import Credentials
 from jujiao.web.gate import Gate
+from jujiao.web.public import api, feeds, pages, saved, submit
 from jujiao.web.refusals import EXPECTED, refusal
 from jujiao.web.rendering import Json
 from jujiao.web.visits import ThisVisit

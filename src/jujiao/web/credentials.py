@@ -8,7 +8,7 @@ import hmac
 import time
 from collections.abc import Callable, Mapping
 
-from jujiao.web.allowance import Allowance
+from jujiao.web.rate_limit import Allowance
 
 SESSION_SECONDS = 30 * 24 * 3600
 TOO_MANY_GUESSES = "too many wrong tokens; try again in a minute"

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from jujiao.collection import Collection
 from jujiao.core.reports import Status
-from jujiao.web.admin_api import NEEDS_TOKEN
+from jujiao.web.console.api import NEEDS_TOKEN
 from jujiao.web.visits import ThisVisit
 
 router = APIRouter(tags=["operations"])

@@ -1,0 +1,67 @@
+"""One export: which pages it holds, and the cursor for the next."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO, get_args
+
+from jujiao.collection.formats import WRITERS
+from jujiao.core.errors import InputError
+from jujiao.core.exports import Change, Exported
+from jujiao.core.names import ExportFormat
+from jujiao.store.pages.reader import Shelved
+from jujiao.store.store import Store
+
+
+class Export:
+    """Iterate over it, or write it. The counts are whole once that is done."""
+
+    def __init__(self, store: Store, everything: bool = False, since: str | None = None) -> None:
+        self._store, self._everything = store, everything
+        self._until = store.database.counter("tick")
+        self._since = None if since is None else self._parse(str(since))
+        self.cursor = str(self._until)
+        """Give it as `since` to get what changes from here on."""
+        self.pages = self.hidden = self.copies = 0
+
+    def __iter__(self) -> Iterator[Exported]:
+        for shelved in self._candidates():
+            change: Change | None = None
+            if self._since is not None:
+                change = "added" if shelved.first_tick > self._since else "changed"
+            if self._includes(shelved):
+                self.pages += 1
+                yield Exported.of(shelved.doc, change)
+            elif change == "changed":
+                yield Exported(shelved.doc.page.url, change="deleted")
+
+    def write(self, file: IO[bytes], format: ExportFormat = "jsonl") -> None:
+        if format not in get_args(ExportFormat):
+            raise InputError(f"the format is one of {', '.join(get_args(ExportFormat))}")
+        if format != "warc":
+            file.writelines(chunk.encode() for chunk in WRITERS[format](self))
+            return
+        # An archive holds every page: whoever imports it does their own hiding and grouping.
+        for shelved in self._candidates():
+            if shelved.live:
+                self.pages += 1
+                file.write(self._store.member(shelved))
+
+    def _candidates(self) -> Iterator[Shelved]:
+        self.pages = self.hidden = self.copies = 0
+        library = self._store.library
+        if self._since is None:
+            return chain.from_iterable(library.everything())
+        return chain.from_iterable(library.changed(self._since, self._until))
+
+    def _includes(self, shelved: Shelved) -> bool:
+        if not shelved.live or self._everything:
+            return shelved.live
+        is_copy = shelved.doc.original is not None
+        self.copies += is_copy
+        self.hidden += shelved.doc.hidden and not is_copy
+        return not (shelved.doc.hidden or is_copy)
+
+    def _parse(self, cursor: str) -> int:
+        if not (cursor.isdecimal() and len(cursor) < 20 and int(cursor) <= self._until):
+            raise InputError(f"{cursor!r} is not a cursor of this collection; 0 is the first")
+        return int(cursor)

@@ -1,0 +1,66 @@
+"""Moving an embedded collection to a cluster, with all that it knows."""
+
+from contextlib import ExitStack, closing
+from typing import Any
+
+from sqlalchemy import func, select
+
+from jujiao.core.errors import JujiaoError
+from jujiao.store.archive.folder import Location
+from jujiao.store.backends import PLACES, Places
+from jujiao.store.config import SETTINGS, TOKEN, decode, with_changes
+from jujiao.store.db.schema import blobs, counters, metadata, pages, urls, workers
+from jujiao.store.store import Store
+
+_ROWS_AT_ONCE = 1000
+
+
+def move(source: Store, places: Places) -> None:
+    """The rows go in one transaction, and the folder is told last. Its files stay as they are."""
+    if source.database.is_shared or not places.database:
+        raise JujiaoError("only an embedded collection moves, and only to a PostgreSQL database")
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(source.locks.hold("crawl", wait=False))
+        except BlockingIOError:
+            raise JujiaoError("stop the crawler before moving its collection") from None
+        stack.enter_context(source.locks.hold("upkeep"))
+        stack.enter_context(source.locks.hold("recording"))
+        target = stack.enter_context(closing(Store.open(source.folder, True, places)))
+        with target.database.reading() as sql:
+            if any(sql.scalar(select(func.count()).select_from(table)) for table in (urls, pages)):
+                raise JujiaoError("the database holds a collection already")
+        moved = {} if places.archive == source.places.archive else _copy_files(source, target)
+        _copy_rows(source, target, moved)
+        target.config.edit(TOKEN, lambda _: decode(source.config.read(TOKEN)))
+        changes = {name: getattr(places, name) for name in PLACES}
+        source.config.edit(SETTINGS, lambda text: with_changes(text, changes))
+
+
+def _copy_files(source: Store, target: Store) -> dict[str, Location]:
+    source.archive.close()
+    return {
+        file: target.archive.append([source.archive.read(Location(file, 0, size))])[0]
+        for file, size in sorted(source.archive.finished_files().items())
+    }
+
+
+def _copy_rows(source: Store, target: Store, moved: dict[str, Location]) -> None:
+    with source.database.reading() as sql, target.database.writing() as write:
+        for table in metadata.sorted_tables:
+            if table is workers:
+                continue
+            for rows in sql.execute(select(table)).mappings().partitions(_ROWS_AT_ONCE):
+                if table in (counters, blobs):
+                    # Opening the target has written some of these names already.
+                    for row in rows:
+                        write.put(table, row["name"], row["value"])
+                elif table is pages:
+                    write.insert(table, [_relocated(dict(row), moved) for row in rows])
+                else:
+                    write.insert(table, [dict(row) for row in rows])
+
+
+def _relocated(page: dict[str, Any], moved: dict[str, Location]) -> dict[str, Any]:
+    place = moved.get(page["file"])
+    return page | {"file": place.file, "offset": place.offset + page["offset"]} if place else page

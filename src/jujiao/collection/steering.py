@@ -1,0 +1,157 @@
+"""What the operator decides about a collection, beside its settings."""
+
+import secrets
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import get_args
+
+from jujiao.config.loader import Setups
+from jujiao.core import limits
+from jujiao.core.errors import InputError
+from jujiao.core.names import SiteStanding
+from jujiao.core.printing import printable
+from jujiao.core.reports import Ending, PageReport, SiteReport, Submission
+from jujiao.core.urls import id_of, parse_name, parse_typed, site_of
+from jujiao.crawl.session import ENDING, PAUSED
+from jujiao.maintenance.relevance import Topics
+from jujiao.store.config import TOKEN, decode
+from jujiao.store.frontier.enqueue import Offer
+from jujiao.store.store import Store
+
+_CURVE_POINTS = 60
+
+
+class Steering:
+    def __init__(self, store: Store, setups: Setups, settle: Callable[[], None]) -> None:
+        """`settle` carries a decision through to search."""
+        self._store, self._setups, self._settle = store, setups, settle
+
+    @contextmanager
+    def in_one_go(self) -> Iterator["Steering"]:
+        """For several decisions, after which the pages are judged and indexed only once."""
+        try:
+            yield Steering(self._store, self._setups, settle=lambda: None)
+        finally:
+            self._settle()
+
+    # The crawl
+
+    @property
+    def paused(self) -> bool:
+        """Whether `up` is told to fetch nothing for now."""
+        return bool(self._store.database.counter(PAUSED))
+
+    def pause(self, paused: bool = True) -> None:
+        self._store.database.set_counter(PAUSED, int(paused))
+
+    @property
+    def crawling(self) -> bool:
+        """Whether a crawler is running, in any process."""
+        if self._store.database.is_shared:
+            return self._store.reports.workers() > 0
+        return self._store.locks.is_held("crawl")
+
+    @property
+    def ending(self) -> Ending | None:
+        """Why the crawl ended, or why `up` fetches no new pages for now."""
+        name = self._store.database.blob(ENDING)
+        return Ending[name.decode()] if name else None
+
+    def harvest_curve(self) -> list[tuple[int, float]]:
+        """The estimated harvest rate after each number of pages; empty without a topic."""
+        return self._store.reports.harvest_curve(_CURVE_POINTS)
+
+    # Pages
+
+    def mark(self, url: str, on_topic: bool | None) -> None:
+        setup = self._setups.current()
+        if not setup.settings.focused:
+            raise InputError("this collection has no topic to mark a page for")
+        Topics(self._store, setup).mark(self._page(url), on_topic)
+        self._settle()
+
+    def least_certain(self, limit: int = 20) -> tuple[PageReport, ...]:
+        """The pages whose mark would teach the model most, each with its relevance."""
+        return self._store.reports.least_certain(limit)
+
+    def file(self, url: str, categories: Sequence[str] | None) -> None:
+        """Put a page in these categories for good. None leaves it to the model again."""
+        known = {category.name for category in self._setups.current().settings.categories}
+        if unknown := set(categories or ()) - known:
+            raise InputError(f"there is no category {min(unknown)!r}")
+        self._store.decisions.file(self._page(url), categories)
+        self._settle()
+
+    def remove(self, url: str) -> int:
+        """Take a page out for good. Returns how many pages left search."""
+        url = parse_name(url)
+        removed = self._store.decisions.remove(url)
+        if not removed and (target := self._redirected_to(url)):
+            removed = self._store.decisions.remove(target)
+        self._settle()
+        return removed
+
+    def restore(self, url: str) -> None:
+        """Undo `remove`. The page is fetched anew."""
+        url = parse_name(url)
+        if target := self._redirected_to(url):
+            self._store.decisions.restore(target)
+        self._store.decisions.restore(url)
+
+    # Sites
+
+    def sites(self) -> list[SiteReport]:
+        return self._store.reports.sites(self._setups.current().settings.site_weights())
+
+    def judge_site(self, site: str, standing: SiteStanding | None) -> int:
+        """Accept a site into the scope, or block it and remove its pages; None forgets either.
+
+        An accepted site is not a seed's: it gets neither a faster pace nor a private address.
+        """
+        if standing not in (*get_args(SiteStanding), None):
+            raise InputError(f"a site is accepted or blocked, not {standing!r}")
+        removed = self._store.decisions.judge_site(site_of(parse_typed(site)), standing)
+        self._settle()
+        return removed
+
+    # Submissions
+
+    def submit(self, url: str, note: str = "") -> None:
+        if len(note) > limits.SUBMISSION_NOTE:
+            raise InputError(f"the note is longer than {limits.SUBMISSION_NOTE} characters")
+        self._store.submissions.add(parse_typed(url), printable(note))
+
+    def submissions(self) -> list[Submission]:
+        return self._store.submissions.waiting()
+
+    def approve(self, url: str) -> None:
+        url = parse_typed(url)
+        if url not in {submission.url for submission in self.submissions()}:
+            raise InputError(f"{url} is not waiting for approval")
+        self._store.decisions.judge_site(site_of(url), "accepted")
+        self._store.frontier.offer([Offer(id_of(url), 1.0, url)])
+        self._store.submissions.discard(url)
+
+    def reject(self, url: str) -> None:
+        self._store.submissions.discard(parse_typed(url))
+
+    # The operator's token
+
+    def token(self, reset: bool = False) -> str:
+        """Made on first use, in a file that only its owner can read."""
+        files = self._store.config
+        if reset or not files.read(TOKEN).strip():
+            new = secrets.token_urlsafe(32)
+            files.edit(TOKEN, lambda old: old if old.strip() and not reset else f"{new}\n")
+        return decode(files.read(TOKEN)).strip()
+
+    def _redirected_to(self, url: str) -> str | None:
+        """The URL at the end of its recorded redirects, if it has any."""
+        reports = self._store.reports
+        end = reports.destination(url)
+        return None if end == id_of(url) else reports.why(url, end).url
+
+    def _page(self, url: str) -> int:
+        if shelved := self._store.find(parse_name(url)):
+            return shelved.doc.id
+        raise InputError(f"{url} is not a page of this collection")

@@ -1,0 +1,1 @@
+"""The settings and word lists: reading them, noticing edits, and changing them."""

@@ -1,0 +1,102 @@
+"""Changing the settings and word lists. A bad edit is refused whole, with its reason."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from jujiao.config.loader import check_selectors
+from jujiao.core.errors import InputError
+from jujiao.core.seeds import merge
+from jujiao.core.settings import Seed, Settings
+from jujiao.core.urls import id_of, is_web
+from jujiao.store import config
+from jujiao.store.config import Config, parse_settings, validate, with_changes
+from jujiao.text.wordlists import read_synonyms, read_words
+
+_HEADER = "# This collection's settings. Jujiao's docs/reference.md lists them all.\n"
+_EXAMPLES = ("examples", "counter_examples")
+_CHECKS: dict[str, Callable[[str], object]] = {
+    config.SETTINGS: lambda text: check_selectors(parse_settings(text)),
+    config.DICTIONARY: lambda text: read_words(text.encode()),
+    config.STOP_WORDS: lambda text: read_words(text.encode()),
+    config.SYNONYMS: lambda text: read_synonyms(text.encode()),
+}
+
+
+class Editor:
+    def __init__(self, files: Config) -> None:
+        self._files = files
+
+    def read(self, name: str) -> str:
+        """The text of `jujiao.toml`, `dictionary.txt`, `stopwords.txt` or `synonyms.txt`."""
+        return config.decode(self._files.read(_known(name)))
+
+    def write(self, name: str, text: str) -> None:
+        try:
+            _CHECKS[_known(name)](text)
+        except UnicodeError:
+            raise InputError(f"{name} holds half of a character") from None
+        self._files.edit(name, lambda _: text)
+
+    def change(self, changes: Mapping[str, Any], seeds: Iterable[Seed] = ()) -> None:
+        """Set these settings, or with None return them to their defaults, and add the seeds."""
+        self._edit(lambda old: changed(old, changes, seeds))
+
+    def remove_seed(self, url: str) -> None:
+        def without(old: Settings) -> dict[str, Any]:
+            return {"seeds": [_plain(s) for s in old.seeds if id_of(s.url) != id_of(url)]}
+
+        self._edit(without)
+
+    def _edit(self, values_for: Callable[[Settings], Mapping[str, Any]]) -> None:
+        def edit(text: str) -> str:
+            values = values_for(parse_settings(text))
+            return with_changes(text or _HEADER, values) if values else text or _HEADER
+
+        self._files.edit(config.SETTINGS, edit)
+
+
+def changed(old: Settings, changes: Mapping[str, Any], seeds: Iterable[Seed]) -> dict[str, Any]:
+    """The values to write, checked and in plain types. Those that stay the same are left out."""
+    values = {name: getattr(old, name) for name in old.model_fields_set} | dict(changes)
+    for name in changes.keys() & _EXAMPLES:
+        given = changes[name] or ()
+        given = given if isinstance(given, list | tuple) else [given]
+        values[name] = [_example(str(source), getattr(old, name)) for source in given]
+    known = Settings.model_fields
+    new = validate({name: v for name, v in values.items() if v is not None or name not in known})
+    new = new.model_copy(update={"seeds": tuple(merge(new.seeds, seeds))})
+    check_selectors(new)
+    if re.search("[\ud800-\udfff]", json.dumps(new.model_dump(), ensure_ascii=False, default=str)):
+        raise InputError("a setting is not UTF-8 text: check the terminal's encoding")
+    plain = new.model_dump(mode="json", exclude_defaults=True)
+    plain["seeds"] = [_plain(seed) for seed in new.seeds]
+    if isinstance(changes.get("max_disk"), str):
+        plain["max_disk"] = changes["max_disk"]
+    return {
+        name: plain.get(name)
+        for name in Settings.model_fields
+        if getattr(new, name) != getattr(old, name)
+    }
+
+
+def _plain(seed: Seed) -> str | dict[str, Any]:
+    return seed.url if seed == Seed(url=seed.url) else seed.model_dump()
+
+
+def _example(source: str, known: tuple[str, ...]) -> str:
+    """A file is named in full, since later commands may run in another folder."""
+    if source in known or is_web(source.lower()):
+        return source
+    if not (source.isprintable() and os.path.isfile(source)):  # noqa: PTH113 (never raises)
+        raise InputError(f"the example {source} is neither a file nor an http or https URL")
+    return str(Path(source).resolve())
+
+
+def _known(name: str) -> str:
+    if name not in _CHECKS:
+        raise InputError(f"{name!r} is not one of {', '.join(_CHECKS)}")
+    return name

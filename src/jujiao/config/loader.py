@@ -1,0 +1,73 @@
+"""The settings and word lists as they stand. They may be edited while a crawl or server runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from jujiao.core.errors import InputError, JujiaoError
+from jujiao.core.reports import Problem
+from jujiao.core.settings import Settings
+from jujiao.parse.pipeline import Recipe
+from jujiao.store.config import DICTIONARY, STOP_WORDS, SYNONYMS, Config
+from jujiao.text.analyser import Analyser
+from jujiao.text.wordlists import read_synonyms, read_words
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Setup:
+    settings: Settings
+    recipe: Recipe
+    synonyms: tuple[tuple[str, ...], ...]
+
+    @property
+    def analyser(self) -> Analyser:
+        return self.recipe.analyser
+
+
+def check_selectors(settings: Settings) -> None:
+    """Raises InputError for a bad one. Only a collection that has wrappers loads the parser."""
+    if settings.wrappers:
+        from jujiao.extract.records import check_wrappers
+
+        check_wrappers(settings.wrappers)
+
+
+class Setups:
+    def __init__(self, config: Config, report: Callable[[Problem], None]) -> None:
+        self._config = config
+        self._report = report
+        self._stamp = config.stamp()
+        self._current = self._load()
+
+    def current(self) -> Setup:
+        """The same object until a file changes. A bad edit is reported, and has no effect."""
+        if (stamp := self._config.stamp()) != self._stamp:
+            try:
+                self._current = self._load(self._current.recipe)
+            except JujiaoError as error:
+                self._report(Problem("the earlier settings still hold", str(error)))
+            self._stamp = stamp
+        return self._current
+
+    def _load(self, old: Recipe | None = None) -> Setup:
+        settings = self._config.settings()
+        check_selectors(settings)
+        recipe = Recipe(
+            settings.segmenter,
+            self._read(DICTIONARY, read_words),
+            self._read(STOP_WORDS, read_words),
+            settings.wrappers,
+            judged=settings.focused or bool(settings.categories),
+        )
+        # The old one has its dictionary loaded already, here and in the workers.
+        return Setup(
+            settings, old if old == recipe else recipe, self._read(SYNONYMS, read_synonyms)
+        )
+
+    def _read(self, name: str, parse: Callable[[bytes], T]) -> T:
+        try:
+            return parse(self._config.read(name))
+        except InputError as error:
+            raise JujiaoError(f"{name}: {error}") from None

@@ -1,0 +1,176 @@
+"""One request at a site's pace, after its robots.txt, and what the reply does to that pace."""
+
+import asyncio
+import time
+from dataclasses import dataclass, replace
+
+from jujiao.core import limits
+from jujiao.core.causes import Cause
+from jujiao.core.errors import PageError
+from jujiao.core.pages import Capture, Task
+from jujiao.core.states import TRANSIENT
+from jujiao.core.urls import origin_of, resolve, site_of
+from jujiao.crawl.recent import Recent
+from jujiao.crawl.scheduler import Site
+from jujiao.crawl.scope import Scope
+from jujiao.extract.filetypes import may_hold_text
+from jujiao.fetch.browser import Renderer, find_chromium
+from jujiao.fetch.client import Client, Request
+from jujiao.fetch.guard import Guard
+from jujiao.fetch.replies import Reply
+from jujiao.fetch.robots import Rules, ask_robots, rules_of
+from jujiao.fetch.throttle import LONGEST_CRAWL_DELAY, Pace
+
+_REMEMBERED = 5000
+_REMEMBERED_SCRIPTS = 16
+_REFUSAL_SECONDS = 600.0
+_NO_ANSWER = (Cause.DNS, Cause.CONNECTION, Cause.TIMEOUT)
+
+
+@dataclass(frozen=True, slots=True)
+class _Closed:
+    """An origin that can't be fetched from, for a reason that won't pass in a moment."""
+
+    error: PageError
+    time: float
+
+
+class Visitor:
+    def __init__(self, scope: Scope) -> None:
+        self._client = Client(Guard(), may_hold_text)
+        self._origins: Recent[str, Rules | _Closed] = Recent(_REMEMBERED)
+        self._addresses: Recent[str, str] = Recent(_REMEMBERED)
+        self._scripts: Recent[tuple[str, str], Capture] = Recent(_REMEMBERED_SCRIPTS)
+        self._renderer = Renderer(program) if (program := find_chromium()) else None
+        self.follow(scope)
+
+    def follow(self, scope: Scope) -> None:
+        self.scope = scope
+        self._client.guard = Guard(scope.settings.allow_private)
+        for origin in [o for o, known in self._origins.items() if isinstance(known, _Closed)]:
+            del self._origins[origin]
+
+    async def close(self) -> None:
+        await self._client.close()
+        if self._renderer:
+            await self._renderer.close()
+
+    @property
+    def can_render(self) -> bool:
+        return self._renderer is not None and self.scope.settings.browser
+
+    def pace(self, site: str) -> Pace:
+        pace = Pace(self.scope.settings.delay, self.scope.settings.concurrency)
+        address = self._addresses.get(site)
+        is_own = self.scope.is_own(site) or (address and self._client.guard.names(address))
+        return pace if is_own else pace.for_strangers()
+
+    def clear(self, site: Site, task: Task) -> bool:
+        """Whether the URL may be asked for; False if robots.txt must be read first.
+
+        Raises PageError if it may not.
+        """
+        if cause := self.scope.refusal(task.url, task.depth, task.listing):
+            raise PageError(cause)
+        known, now = self._origins.get(origin_of(task.url)), time.time()
+        if isinstance(known, _Closed) and now - known.time < _REFUSAL_SECONDS:
+            raise PageError(known.error.cause, known.error.detail)
+        if not (isinstance(known, Rules) and known.is_fresh(now)):
+            return False
+        if not known.allows(task.url):
+            raise PageError(Cause.ROBOTS)
+        site.throttle.crawl_delay = known.delay
+        return True
+
+    async def read_robots(self, site: Site, url: str) -> Rules:
+        """Raises PageError if the site must wait."""
+        origin = origin_of(url)
+        try:
+            reply = await self._ask_robots(url)
+            self._heed(site, reply)
+            self._origins[origin] = rules = rules_of(reply)
+        except PageError as error:
+            # One dead side of a site, HTTP or HTTPS, must not postpone the other.
+            if error.cause not in TRANSIENT or self._has_open_side(site, origin):
+                self._origins[origin] = _Closed(error, time.time())
+            else:
+                site.throttle.unreachable(time.time(), for_now=error.cause is not Cause.TIMEOUT)
+            raise
+        # A delay that postpones the site starts after a page, or no run would ever get one.
+        if rules.delay <= LONGEST_CRAWL_DELAY:
+            site.throttle.crawl_delay = rules.delay
+        return rules
+
+    async def ask(self, site: Site, task: Task) -> Reply:
+        conditions = {"If-None-Match": task.etag, "If-Modified-Since": task.last_modified}
+        headers = tuple((name, value) for name, value in conditions.items() if value)
+        # A sitemap may be sent as a gzip file, and be larger than a page.
+        cut_at = limits.LISTING_BYTES if task.listing else None
+        try:
+            reply = await self._client.get(self._request(task.url, headers, cut_at))
+        except PageError as error:
+            # A page that has failed before says little about its site.
+            if error.cause in _NO_ANSWER and not task.attempts:
+                site.throttle.unanswered(time.time())
+            raise
+        site.throttle.failures = 0
+        self._heed(site, reply)
+        return reply
+
+    async def render(self, site: Site, shell: Capture) -> Capture:
+        assert self._renderer is not None
+        return await self._renderer.render(shell, lambda url: self._for_browser(site, url))
+
+    async def _for_browser(self, site: Site, asked: str) -> Capture:
+        """A script or its data, under the crawler's own rules. Its site is held meanwhile."""
+        # By site too, so that one site's page never gets what only another's may fetch.
+        key = site.lease.name, asked
+        if key in self._scripts:
+            return self._scripts[key]
+        url = resolve(asked, asked)
+        for _ in range(limits.REDIRECTS + 1):
+            if url is None:
+                break
+            own = site_of(url) == site.lease.name
+            # Scripts often come from other sites, so only `--stay` in so many words forbids that.
+            refusal = self.scope.refusal(url, 0, listing=True)
+            if refusal and (refusal is not Cause.OFF_SITE or self.scope.settings.stay):
+                raise PageError(refusal)
+            if not isinstance(rules := self._origins.get(origin_of(url)), Rules):
+                rules = self._origins[origin_of(url)] = rules_of(await self._ask_robots(url))
+            if not rules.allows(url):
+                raise PageError(Cause.ROBOTS)
+            pause = site.throttle.pause if own else self.pace(site_of(url)).delay
+            await asyncio.sleep(max(pause, rules.delay))
+            # Another site's page must not get at what the operator's trust or login opens.
+            request = self._request(url) if own else Request(url)
+            reply = await self._client.get(replace(request, cut_at=limits.BODY_BYTES))
+            if not reply.location:
+                if "javascript" in (reply.capture.header("content-type") or ""):
+                    self._scripts[key] = reply.capture
+                return reply.capture
+            url = reply.location
+        raise PageError(Cause.BAD_REDIRECT)
+
+    def _request(
+        self, url: str, headers: tuple[tuple[str, str], ...] = (), cut_at: int | None = None
+    ) -> Request:
+        login = self.scope.settings.login_for(url)
+        return Request(url, self.scope.trusts(url), headers, login, cut_at)
+
+    async def _ask_robots(self, url: str) -> Reply:
+        login = self.scope.settings.login_for(url)
+        return await ask_robots(self._client, url, self.scope.trusts(url), login)
+
+    def _heed(self, site: Site, reply: Reply) -> None:
+        name = site.lease.name
+        if reply.address and site_of(reply.capture.url) == name:
+            self._addresses[name] = reply.address
+            site.throttle.pace = self.pace(name)
+        throttled = reply.capture.status == 429
+        site.throttle.answered(time.time(), reply.latency, throttled, reply.retry_after)
+
+    def _has_open_side(self, site: Site, closed: str) -> bool:
+        name = site.lease.name
+        sides = {f"http{s}://{www}{name}" for s in ("", "s") for www in ("", "www.")} - {closed}
+        return any(isinstance(self._origins.get(side), Rules) for side in sides)

@@ -1,0 +1,76 @@
+"""A crawler's hold on its sites: taking them, keeping them, and giving them back."""
+
+import math
+import time
+from collections.abc import Callable
+
+from jujiao.crawl.scheduler import Scheduler, Site
+from jujiao.crawl.store_thread import Desk
+from jujiao.fetch.throttle import Pace
+from jujiao.store.frontier.leases import Company, Lease, Leases
+
+_MOST_SITES = 2000
+_MOST_SITES_WITH_TOPIC = 200
+# Requests stop this far into a lease, so that none is still running when another worker takes over.
+_SAFE_SHARE = 0.75
+
+
+class Tenancy:
+    def __init__(
+        self, leases: Leases, scheduler: Scheduler, desk: Desk, pace: Callable[[str], Pace]
+    ) -> None:
+        self._leases, self._scheduler, self._desk, self._pace = leases, scheduler, desk, pace
+        self.company = Company()
+        self.safe_until = -math.inf
+
+    @property
+    def _most(self) -> int:
+        return _MOST_SITES_WITH_TOPIC if self._scheduler.choosy else _MOST_SITES
+
+    async def renew(self, floor: float) -> None:
+        """Keep the leases, but for those of the sites that are spent or are another's share."""
+        started = time.monotonic()
+        self.company = await self._desk(self._leases.renew, self._scheduler.best, self._most, floor)
+        self.safe_until = started + _SAFE_SHARE * self._leases.seconds
+        sites = list(self._scheduler.sites.values())
+        if len(sites) > (share := self.company.share):
+            ranked = sorted(sites, key=lambda site: (site.leaving, -self._scheduler.promise(site)))
+            for site in ranked[int(share) :]:
+                site.leaving = True
+        await self._give_back(
+            [site for site in sites if site.idle and (site.spent or site.leaving)]
+        )
+
+    async def take(self, floor: float, make_way: bool) -> None:
+        """At the limit, the least promising sites make way, in case better ones are waiting."""
+        sites = self._scheduler.sites
+        if make_way and len(sites) >= self._most:
+            idle = sorted(
+                (site for site in sites.values() if site.idle), key=self._scheduler.promise
+            )
+            await self._give_back(idle[: self._most // 10])
+        room = int(min(self._most, self.company.share)) - len(sites)
+        for lease in await self._desk(self._leases.take, room, floor):
+            self._admit(lease)
+
+    async def site(self, name: str) -> Site | None:
+        """The site of a redirect's target, unless another worker holds it or it is postponed."""
+        sites = self._scheduler.sites
+        if name not in sites and (lease := await self._desk(self._leases.take_site, name)):
+            self._admit(lease)
+        return sites[name] if name in sites and not sites[name].throttle.postponed else None
+
+    async def work_remains(self, floor: float) -> bool:
+        return await self._desk(self._leases.work_remains, floor)
+
+    async def leave(self) -> None:
+        standings = [site.standing() for site in self._scheduler.sites.values()]
+        await self._desk(self._leases.leave, standings)
+
+    def _admit(self, lease: Lease) -> None:
+        self._scheduler.admit(lease, self._pace(lease.name))
+
+    async def _give_back(self, sites: list[Site]) -> None:
+        for site in sites:
+            self._scheduler.drop(site)
+        await self._desk(self._leases.give_back, [site.standing() for site in sites])

@@ -1,0 +1,127 @@
+"""What a page, a sitemap or a feed adds to the frontier."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from jujiao.core import limits
+from jujiao.core.causes import Cause
+from jujiao.core.pages import Link, Page, Task
+from jujiao.core.urls import id_of, site_of
+from jujiao.crawl.form_probing import Prober
+from jujiao.crawl.scheduler import Job
+from jujiao.crawl.scope import Scope
+from jujiao.crawl.traps import Traps, grows
+from jujiao.extract.feeds import Listed
+from jujiao.focus.guide import Guide
+from jujiao.focus.links.strategy import Bid
+from jujiao.parse.pipeline import Parsed
+from jujiao.store.frontier.enqueue import Offer
+
+# Nothing is known of a listed page, so it goes after a good link. More listings go after that,
+# since a site may have thousands.
+_LISTED = 0.2
+_FIRST_LISTING, _FURTHER_LISTING = 0.9, 0.15
+# A feed is announced on every page, and deep pages add one each for their comments.
+_FEED_DEPTH = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Judgement:
+    offers: list[Offer] = field(default_factory=list)
+    relevance: float | None = None
+    hidden: bool = False
+
+
+class LinkJudge:
+    def __init__(self, scope: Scope, guide: Guide, probers: list[Prober]) -> None:
+        self.scope, self.guide, self.probers = scope, guide, probers
+        self._traps = Traps()
+        topic = scope.settings.with_whole_topic()
+        self._lessons = dict.fromkeys(map(id_of, topic.examples), True)
+        self._lessons |= dict.fromkeys(map(id_of, topic.counter_examples), False)
+
+    def is_result_list(self, url: str) -> bool:
+        return any(prober.lists(url) for prober in self.probers)
+
+    def judge(self, job: Job, parsed: Parsed) -> Judgement:
+        task, page = job.task, parsed.digest.page
+        if parsed.is_listing:
+            return Judgement(self._listed(task, parsed.listed))
+        for prober in self.probers:
+            if prober.lists(task.url):
+                return Judgement([self.scoped(offer) for offer in prober.follow(task, page.links)])
+            prober.learn(task, page)
+        reading = parsed.reading if self.scope.settings.focused else None
+        lesson = self._lessons.get(job.tasks[0].id)
+        if reading is not None and lesson is not None:
+            self.guide.teach(task.id, reading, lesson)
+        if lesson is False and task.id not in self.scope.seeds:
+            return Judgement([], 0.0, hidden=True)
+        if page.withheld and not page.links:
+            return Judgement()
+        causes = self._refusals(task, page)
+        wanted = [link for link in page.links if causes[link.id] in (None, Cause.TOO_DEEP)]
+        relevance, bids = self.guide.visit(task, wanted, reading)
+        by_id = {bid.id: bid for bid in bids}
+        offers = [self._offer(task, x, by_id.pop(x.id, None), causes[x.id]) for x in page.links]
+        offers += [
+            Offer(id, priority, heritage=heritage, revises=revises, cause=self._low(priority))
+            for id, priority, heritage, revises in by_id.values()
+            if revises or not self._low(priority)
+        ]
+        if task.depth <= _FEED_DEPTH:
+            offers += self.listings(task, (feed.url for feed in parsed.listed))
+        if reading is None or task.depth == 0:
+            return Judgement(offers, relevance)
+        return Judgement(offers, relevance, bool(self.guide.judge(task.id, reading).hidden))
+
+    def listings(self, finder: Task, urls: Iterable[str]) -> list[Offer]:
+        """The sitemaps or feeds that a site names."""
+        if not self.scope.is_wanted_whole(site_of(finder.url)):
+            return []
+        offers = (
+            Offer(id_of(url), _FIRST_LISTING, url, 1, finder.id, listing=True) for url in urls
+        )
+        return [self.scoped(offer) for offer in offers]
+
+    def scoped(self, offer: Offer) -> Offer:
+        assert offer.url is not None
+        return replace(offer, cause=self.scope.refusal(offer.url, offer.depth, offer.listing))
+
+    def _listed(self, task: Task, entries: Iterable[Listed]) -> list[Offer]:
+        """A listing's heritage counts the sitemap indexes above it."""
+        now, offers = time.time(), []
+        for entry in entries:
+            offer = Offer(id_of(entry.url), _LISTED, entry.url, max(task.depth, 1), task.id)
+            # A date in the future would have the page fetched at every reading of the list.
+            offer.modified = entry.modified if entry.modified and entry.modified <= now else None
+            if entry.is_listing:
+                offer.priority, offer.listing = _FURTHER_LISTING, True
+                offer.heritage = task.heritage + 1
+            if offer.heritage <= limits.LISTING_NESTING:
+                offers.append(self.scoped(offer))
+        return offers
+
+    def _refusals(self, task: Task, page: Page) -> dict[int, Cause | None]:
+        endless = self._traps.endless(page, page.links)
+        return {
+            link.id: Cause.TRAP
+            if link.id in endless or grows(link.url) or self.is_result_list(link.url)
+            else self.scope.refusal(link.url, task.depth + 1)
+            for link in page.links
+        }
+
+    def _offer(self, task: Task, link: Link, bid: Bid | None, cause: Cause | None) -> Offer:
+        if bid is None:
+            # A link that is out of scope gets a fair priority, in case the scope is widened.
+            bid = Bid(link.id, min(task.priority, 1.0) / 2 if cause else 0.0)
+            cause = cause or Cause.UNPROMISING
+        cause = cause or self._low(bid.priority)
+        depth = task.depth + 1
+        return Offer(
+            link.id, bid.priority, link.url, depth, task.id, bid.heritage, bid.revises, cause
+        )
+
+    def _low(self, priority: float) -> Cause | None:
+        return Cause.UNPROMISING if priority < self.scope.settings.min_score else None

@@ -1,0 +1,73 @@
+"""What all kinds of document share. Unlike a web page, a document is main text from end to end."""
+
+import re
+from collections.abc import Iterable
+from itertools import chain
+from urllib.parse import unquote
+
+from jujiao.core.causes import Cause
+from jujiao.core.errors import PageError
+from jujiao.core.pages import Link, Page
+from jujiao.extract.cleaning import clean_line
+from jujiao.extract.html.layout import Layout, lay_out
+from jujiao.extract.html.parsing import parse
+from jujiao.extract.language import language_of
+from jujiao.extract.links import Resolver, anchor_links, one_per_target, written_links
+
+_FIRST_LINE_AS_TITLE = 100
+_GARBLED = re.compile("[\x80-\x9f\ufffd]")
+_LETTER = re.compile(r"\w")
+# What programs fill in when the author gives nothing.
+_PLACEHOLDER = re.compile(
+    r"microsoft \w+ - .*|.*\.(?:docx?|pptx?|xlsx?|pdf|dvi|tex|indd|wps)|powerpoint.*"
+    r"|(?:untitled|unknown|anonymous|(?:word )?document|presentation|slide|sheet|book|user|admin"
+    r"|administrator|python-docx|openpyxl|unspecified|about:blank|无标题|未命名|幻灯片|演示文稿|工作表"
+    r"|微软用户|windows 用户)[ -]?\d*",
+    re.IGNORECASE,
+)
+
+
+def document(
+    url: str,
+    filetype: str,
+    text: str,
+    *,
+    title: str = "",
+    author: str = "",
+    links: Iterable[Link] = (),
+) -> Page:
+    if not text.strip():
+        raise PageError(Cause.NO_TEXT)
+    return Page(
+        url,
+        title=meant(title) or _first_line(text) or _file_name(url),
+        text=text,
+        language=language_of(text),
+        filetype=filetype,
+        author=meant(author),
+        links=one_per_target(chain(links, written_links(text, Resolver(url))), url),
+    )
+
+
+def meant(declared: str) -> str:
+    """A title or an author from a file's properties, if a person wrote it and it is readable."""
+    value = clean_line(declared)
+    return "" if _GARBLED.search(value) or _PLACEHOLDER.fullmatch(value) else value
+
+
+def layout_of(html: str) -> Layout:
+    tree = parse(html)
+    return lay_out(tree.body or tree.root)
+
+
+def links_of(layout: Layout, url: str) -> Iterable[Link]:
+    return anchor_links(layout, range(len(layout.lines)), Resolver(url))
+
+
+def _first_line(text: str) -> str:
+    line = next((line for line in text.split("\n", 10)[:10] if _LETTER.search(line)), "")
+    return meant(line) if len(line) <= _FIRST_LINE_AS_TITLE else ""
+
+
+def _file_name(url: str) -> str:
+    return clean_line(unquote(url.partition("?")[0].rpartition("/")[2]))

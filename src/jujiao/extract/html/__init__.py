@@ -1,0 +1,1 @@
+"""Reading a web page: its main text, title, date and Markdown."""

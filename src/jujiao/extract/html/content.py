@@ -1,0 +1,266 @@
+"""Which lines of a page are its main text, and which are other prose.
+
+Each line gets a score: prose counts for it, links and furniture against. The box whose lines score
+highest together is the content, less the furniture inside it.
+"""
+
+from dataclasses import dataclass
+from itertools import compress
+
+from jujiao.extract.dates import date_in
+from jujiao.extract.html.boilerplate import SENTENCE_ENDS
+from jujiao.extract.html.forums import thread_lines
+from jujiao.extract.html.layout import HEADINGS, Box, Layout, Line, boxes_around
+from jujiao.extract.html.line_scores import Sums, Weights, weigh
+from jujiao.extract.html.roles import TEXT_ROLES, Role
+
+_LINK_COST = 0.5
+_FURNITURE_COST = 0.3
+_LABEL_WORTH = 0.1
+_SENTENCE_WORTH = 0.5
+_ABOVE_TITLE_WORTH = 0.3
+_HALF_WORTH_LINKS = 1000
+"""Prose is worth half once links of this width lie between it and the title."""
+_TEASER_WORTH = 0.2
+_TEASER_LINES = 6
+_TEASER_LINK_WIDTH = 25
+_TEASERS = 3
+_INNER_BOX_SHARE = 0.85
+_DECLARED_SHARE = 0.3
+_LISTING_SHARE = 0.5
+_CHAPTER_FURNITURE = 0.02
+_CHAPTER_SHARE = 0.8
+_DATELINE_LENGTH = 80
+_DATELINE_DISTANCE = 2
+_LISTING_PROSE = 100
+_LISTING_WIDTH = 60
+_PARAGRAPH_WIDTH = 100
+_PROMPT_WIDTH = 500
+_REPLIES = 4
+
+_PARTS_OF_TEXT = HEADINGS | {"p", "li", "pre", "dd", "dl", "ul", "ol", "tr", "blockquote"}
+_CHAPTER_CLASSES = frozenset(("section", "chapter", "book", "part", "appendix", "preface"))
+_FURNITURE = frozenset((Role.EXTRA, Role.COMMENTS, Role.CHROME))
+_RUNNING = frozenset((Role.PLAIN, Role.MAIN))
+# Looking up an enum's member is slow enough to show in a loop over every line.
+_MAIN, _CONTENTS, _HIDDEN, _CHROME = Role.MAIN, Role.CONTENTS, Role.HIDDEN, Role.CHROME
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    main: list[Line]
+    numbers: list[int]
+    """Those of the main lines, in order."""
+    aside: list[Line]
+
+
+def find_content(layout: Layout, headline: int | None, is_thread: bool) -> Content:
+    weights = weigh(layout, headline, is_thread)
+    if box := _chapter(layout, weights, headline):
+        chosen = [n for n in range(box.start, box.end) if weights.roles[n] < _HIDDEN]
+    else:
+        box, core = _best_boxes(layout, weights, headline)
+        chosen = _article_lines(core, layout, weights, headline)
+        if is_thread:
+            chosen = thread_lines(layout, weights, headline, otherwise=chosen)
+        elif _is_mostly_comments(weights, chosen):
+            return find_content(layout, headline, is_thread=True)
+    taken = {headline, *chosen}
+    span = range(chosen[0], chosen[-1]) if chosen else range(0)
+    aside = [
+        line
+        for number, line in enumerate(layout.lines)
+        if number not in taken and _is_other_prose(number, line, weights, box, span)
+    ]
+    numbers = [number for number in chosen if number != headline]
+    return Content([layout.lines[number] for number in numbers], numbers, aside)
+
+
+def _is_mostly_comments(weights: Weights, chosen: list[int]) -> bool:
+    """A few words and many replies make a thread, whatever the site calls itself."""
+    width = sum([weights.widths[number] for number in chosen])
+    if width > _PROMPT_WIDTH:
+        return False
+    pairs = zip(weights.prose, weights.roles, strict=True)
+    replies = [prose for prose, role in pairs if prose and role is Role.COMMENTS]
+    return len(replies) >= _REPLIES and sum(replies) > width
+
+
+def _scores(layout: Layout, weights: Weights, headline: int | None) -> list[float]:
+    scores: list[float] = []
+    links_passed = 0
+    teasers = _teaser_lines(layout, weights, headline)
+    datelines = _datelines(layout.lines, headline)
+    for number, role in enumerate(weights.roles):
+        width = weights.widths[number]
+        if role not in TEXT_ROLES:
+            score = 0 if role is _HIDDEN else -_FURNITURE_COST * width
+        elif role is _CONTENTS:
+            score = width
+        elif weights.is_link[number]:
+            score = -_LINK_COST * width
+        elif number in datelines:
+            score = 0
+        else:
+            score = weights.prose[number] or _short_line_worth(layout.lines[number])
+            if number in teasers:
+                score *= _TEASER_WORTH
+        if headline is not None:
+            if score > 0:
+                distance = 1 + links_passed / _HALF_WORTH_LINKS
+                score *= _ABOVE_TITLE_WORTH if number < headline else 1 / distance
+            elif number > headline and weights.is_link[number]:
+                links_passed += width
+        scores.append(score)
+    return scores
+
+
+def _short_line_worth(line: Line) -> float:
+    return line.width * (_SENTENCE_WORTH if line.text.endswith(SENTENCE_ENDS) else _LABEL_WORTH)
+
+
+def _teaser_lines(layout: Layout, weights: Weights, headline: int | None) -> set[int]:
+    """Teasers come in rows: each a link to another page, and a few lines about it."""
+    rows: dict[tuple[str, str], list[Box]] = {}
+    for box in layout.boxes:
+        if (
+            1 < box.end - box.start <= _TEASER_LINES
+            and weights.is_link[box.start]
+            and weights.widths[box.start] > _TEASER_LINK_WIDTH
+            and not box.holds(headline)
+        ):
+            rows.setdefault((box.tag, box.classes), []).append(box)
+    teasers = (box for row in rows.values() if len(row) >= _TEASERS for box in row)
+    return {number for box in teasers for number in range(box.start, box.end)}
+
+
+def _best_boxes(layout: Layout, weights: Weights, headline: int | None) -> tuple[Box, Box]:
+    """The box with the best score, and the innermost that has nearly all of it."""
+    score_of = Sums(_scores(layout, weights, headline))
+    boxes = [box for box in layout.boxes if box.tag not in _PARTS_OF_TEXT]
+    best = max(boxes, key=score_of)
+    declared = [
+        box
+        for box in boxes
+        if box.role is _MAIN
+        and all(outer.role is _MAIN for outer in boxes_around(box) if outer in weights.marked)
+        and (box.holds(headline) or score_of(box) >= _DECLARED_SHARE * score_of(best))
+    ]
+    whole = max(declared, key=score_of, default=boxes[-1])
+    if not whole.contains(best):
+        best = max(filter(whole.contains, boxes), key=score_of)
+    if score_of(best) <= 0 or _is_listing(whole, best, weights, headline):
+        return whole, whole
+    enough = _INNER_BOX_SHARE * score_of(best)
+    inner = next(box for box in boxes if score_of(box) >= enough and best.contains(box))
+    outside = layout.lines[best.start : inner.start] + layout.lines[inner.end : best.end]
+    if any(
+        line.box is best or (line.box.parent is best and line.box.tag == "p") for line in outside
+    ):
+        return best, best
+    return best, inner
+
+
+def _is_listing(whole: Box, best: Box, weights: Weights, headline: int | None) -> bool:
+    """A page of links with no text to speak of: then the links are what it has to say."""
+    prose = sum(weights.prose[best.start : best.end])
+    return prose < _LISTING_PROSE and prose < _LISTING_SHARE * _link_width(whole, weights, headline)
+
+
+def _link_width(box: Box, weights: Weights, headline: int | None) -> int:
+    """Links above the title are a menu, and don't count."""
+    return sum(
+        weights.widths[number]
+        for number in range(max(box.start, headline or 0), box.end)
+        if weights.is_link[number] and weights.roles[number] in TEXT_ROLES
+    )
+
+
+def _chapter(layout: Layout, weights: Weights, headline: int | None) -> Box | None:
+    """A manual's page is one section under the title, all of it text: side notes and links too."""
+    if headline is None:
+        return None
+    chapter = None
+    for box in boxes_around(layout.lines[headline].box):
+        if box.start != headline:
+            break
+        is_section = box.tag == "section" or box.classes in _CHAPTER_CLASSES
+        if is_section or (chapter and box.role is _MAIN):
+            chapter = box
+    if chapter is None:
+        return None
+    inside = slice(chapter.start, chapter.end)
+    width = sum(weights.widths[inside])
+    furniture = _width_as(_FURNITURE, weights, inside)
+    rest = sum(
+        _width_as(_RUNNING, weights, part)
+        for part in (slice(chapter.start), slice(chapter.end, None))
+    )
+    is_clean = furniture <= _CHAPTER_FURNITURE * width
+    return chapter if is_clean and width >= _CHAPTER_SHARE * (width + rest) else None
+
+
+def _width_as(roles: frozenset[Role], weights: Weights, lines: slice) -> int:
+    return sum(compress(weights.widths[lines], map(roles.__contains__, weights.roles[lines])))
+
+
+def _article_lines(box: Box, layout: Layout, weights: Weights, headline: int | None) -> list[int]:
+    numbers = [n for n in range(box.start, box.end) if weights.roles[n] in TEXT_ROLES]
+    linked = _link_width(box, weights, headline)
+    plain = sum(weights.widths[n] for n in numbers if not weights.is_link[n] and n != headline)
+    if not plain or linked >= max(plain, _LISTING_WIDTH):
+        return [n for n in numbers if n >= (headline or 0) or not weights.is_link[n]]
+    lines = layout.lines
+    numbers = [
+        n
+        for n in numbers
+        if n != headline
+        and (not weights.is_link[n] or _is_link_in_text(lines[n], weights.roles[n]))
+    ]
+    datelines = _datelines(lines, headline)
+    return [n for n in numbers if n not in datelines] or numbers
+
+
+def _is_link_in_text(line: Line, role: Role) -> bool:
+    return (
+        role is _CONTENTS
+        or line.is_code
+        or line.box.tag in ("td", "dt")
+        or line.text.startswith("http")
+    )
+
+
+def _datelines(lines: list[Line], headline: int | None) -> set[int]:
+    if headline is None:
+        return set()
+    near = range(len(lines))[
+        max(0, headline - _DATELINE_DISTANCE) : headline + _DATELINE_DISTANCE + 1
+    ]
+    return {number for number in near if _is_dateline(lines[number])}
+
+
+def _is_dateline(line: Line) -> bool:
+    return (
+        len(line.text) < _DATELINE_LENGTH
+        and (line.box.tag not in ("td", "li", "pre") or "：" in line.text)
+        and not line.text.endswith(SENTENCE_ENDS)
+        and date_in(line.text) is not None
+    )
+
+
+def _is_other_prose(number: int, line: Line, weights: Weights, content: Box, span: range) -> bool:
+    role = weights.roles[number]
+    if role is _CHROME:
+        # A paragraph in the midst of the text is no menu, whatever its box is called.
+        return number in span and weights.prose[number] > _PARAGRAPH_WIDTH
+    if weights.is_link[number]:
+        is_in_text = (
+            number in span or line.box.tag == "p" or weights.widths[number] > _PARAGRAPH_WIDTH
+        )
+        return is_in_text and content.holds(number) and role in TEXT_ROLES
+    return (
+        weights.prose[number] > 0
+        or role is Role.COMMENTS
+        or (content.holds(number) and role is not _HIDDEN)
+        or line.text.endswith(SENTENCE_ENDS)
+    )

@@ -1,0 +1,163 @@
+"""Forum threads and questions with answers, where the replies are the content."""
+
+import re
+from collections import Counter, defaultdict
+
+from jujiao.extract.dates import date_in
+from jujiao.extract.html.boilerplate import SENTENCE_ENDS
+from jujiao.extract.html.head import Head, types_of
+from jujiao.extract.html.layout import Box, Layout, Line
+from jujiao.extract.html.line_scores import Sums, Weights
+from jujiao.extract.html.roles import TEXT_ROLES, Role
+
+_TYPES = frozenset(("DiscussionForumPosting", "QAPage", "Question"))
+_ADDRESS = re.compile(
+    r"(?i)forum|\bbbs|bbs\b|[/=]thread|(?:view|show)(?:thread|topic)|/topic/|discuss|//community\."
+    r"|/questions?\b|/comments/|/t/|/issues/\d|//(?:ask|answers|boards?|club)\."
+)
+_SITE_NAME = re.compile(r"(?i)(?:forums?|community|[论論][坛壇]|社[区區]|贴吧|问答)$|\bforums\b")
+_SOFTWARE = re.compile(r"(?i)discuz|discourse|phpbb|vbulletin|xenforo|mybb|nodebb|flarum|phpwind")
+_THREAD_CLASS = re.compile(r"(?:forum|topic|answer|question|discussion|postbit|postbody)[^\0]*")
+_THREAD_CLASSES = 5
+_POST_CLASS = re.compile(
+    r"post(?:profile|bit)|message-(?:user|cell)|topic[-_](?:content|body)|l_post"
+)
+_MIN_SHARE = 0.3
+_SIGNS_NEEDED = 2
+_BODY_SHARE = 0.6
+_LABEL_COST = 20
+_SHORT_COST = 3
+_SHORT_WORTH = 0.5
+_NAMED_WORTH = 1.3
+_LABEL_WIDTH = 100
+_REMARK_WIDTH = 60
+_THREAD_STAMPS = 2
+_NUMBER = re.compile(r"\d+")
+_TIME = re.compile(r"\d(?::\d\d| ?(?:[a-z]+ ago|(?:分钟|小时|天|个月|年)前))")
+_BODY_NAME = re.compile(
+    r"(?i)(?:[a-z]+[-_])?(?:post|message|msg|reply|comment|answer)[-_]*(?:body|content|text|message)_?"
+)
+
+
+def is_thread(url: str, head: Head, layout: Layout) -> bool:
+    types = {head.item_type}.union(*map(types_of, head.things))
+    if "NewsArticle" in types:
+        return False
+    addresses = (url, head.canonical, *head.meta("og:url"))
+    classes = "\0".join({box.classes for box in layout.boxes}).lower()
+    return (
+        bool(types & _TYPES)
+        or any(map(_ADDRESS.search, addresses))
+        or any(map(_SITE_NAME.search, (head.title, *head.meta("og:site_name"))))
+        or any(map(_SOFTWARE.search, head.meta("generator")))
+        or bool(_POST_CLASS.search(classes))
+        or len(_THREAD_CLASS.findall(classes)) >= _THREAD_CLASSES
+    )
+
+
+def thread_lines(
+    layout: Layout, weights: Weights, headline: int | None, otherwise: list[int]
+) -> list[int]:
+    """The lines of the posts. If the markup doesn't show them, `otherwise` less its labels."""
+    lines = layout.lines
+    labels = _label_lines(layout, weights)
+    posts = _find_posts(layout, weights, labels, headline)
+    if not posts:
+        stamps = sum(_is_stamp(lines[number]) for number in otherwise)
+        return [n for n in otherwise if stamps < _THREAD_STAMPS or n not in labels] or otherwise
+    # The question often has markup of its own, between the title and the first reply.
+    opening = range(posts[0].start if headline is None else headline, posts[0].start)
+    numbers = {n for n in opening if weights.prose[n] or lines[n].box.tag == "p"} - labels
+    numbers.update(number for post in posts for number in range(post.start, post.end))
+    # So do remarks on a post, unlike signatures, which repeat.
+    counts = Counter(line.text for line in lines)
+    numbers.update(
+        number
+        for number, line in enumerate(lines)
+        if weights.prose[number] > _REMARK_WIDTH
+        and number > posts[0].start
+        and line.box.role is Role.COMMENTS
+        and counts[line.text] == 1
+    )
+    echoes = () if headline is None else (lines[headline].text, f"Re: {lines[headline].text}")
+    return [
+        n for n in sorted(numbers) if weights.roles[n] in TEXT_ROLES and lines[n].text not in echoes
+    ]
+
+
+def _find_posts(
+    layout: Layout, weights: Weights, labels: set[int], headline: int | None
+) -> list[Box]:
+    """The posts' bodies: boxes of one name that hold the most writing with the fewest labels."""
+    first = -1 if headline is None else headline
+    written_in = Sums(
+        0 if number <= first or number in labels else prose or _SHORT_WORTH * width
+        for number, (prose, width) in enumerate(zip(weights.prose, weights.widths, strict=True))
+    )
+    cost_in = Sums(
+        _LABEL_COST if number in labels else 0 if prose else _SHORT_COST
+        for number, prose in enumerate(weights.prose)
+    )
+    groups = []
+    for (_, name), boxes in _boxes_by_name(layout, weights, first).items():
+        written = sum(map(written_in, boxes))
+        is_named, is_repeated = bool(_BODY_NAME.fullmatch(name)), len(boxes) > 1
+        is_much = written > _MIN_SHARE * written_in.total
+        if is_named and is_repeated and headline is not None:
+            written += written_in.between(headline, max(headline, boxes[0].start))
+        if written and is_named + is_repeated + is_much >= _SIGNS_NEEDED:
+            groups.append((written * (_NAMED_WORTH if is_named else 1), boxes))
+    if not groups:
+        return []
+    most = max(written for written, _ in groups)
+    return max(
+        (group for group in groups if group[0] >= _BODY_SHARE * most),
+        key=lambda group: group[0] - sum(map(cost_in, group[1])),
+    )[1]
+
+
+def _label_lines(layout: Layout, weights: Weights) -> set[int]:
+    """What the software wrote: links, times, and lines that recur but for their numbers."""
+    shapes = {
+        number: _NUMBER.sub("", line.text)
+        for number, line in enumerate(layout.lines)
+        if line.width < _LABEL_WIDTH and not line.is_code
+    }
+    counts = Counter(shapes.values())
+    return {
+        number
+        for number, line in enumerate(layout.lines)
+        if weights.is_link[number]
+        or weights.roles[number] not in TEXT_ROLES
+        or _is_stamp(line)
+        # A sentence that stands twice was quoted.
+        or (number in shapes and counts[shapes[number]] > 1 + line.text.endswith(SENTENCE_ENDS))
+    }
+
+
+def _is_stamp(line: Line) -> bool:
+    if line.width >= _LABEL_WIDTH or line.text.endswith(SENTENCE_ENDS):
+        return False
+    return bool(_NUMBER.search(line.text) and (_TIME.search(line.text) or date_in(line.text)))
+
+
+def _boxes_by_name(
+    layout: Layout, weights: Weights, first: int
+) -> dict[tuple[str, str], list[Box]]:
+    """By their first class, and by their id less its number."""
+    by_name: dict[tuple[str, str], list[Box]] = defaultdict(list)
+    furniture = {box for box in weights.marked if box.role not in TEXT_ROLES}
+    for box in reversed(layout.boxes):
+        if box.parent in furniture:
+            furniture.add(box)
+    for box in layout.boxes:
+        if box.tag != "p" and box.end > first and box not in furniture:
+            names = box.classes.split()
+            names[1:] = filter(_BODY_NAME.fullmatch, names[1:])
+            if box.identifier[-1:].isdigit():
+                names.append(_NUMBER.sub("", box.identifier))
+            for name in names:
+                alike = by_name[box.tag, name]
+                if not alike or alike[-1].end <= box.start:
+                    alike.append(box)
+    return by_name

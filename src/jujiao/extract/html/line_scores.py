@@ -1,0 +1,127 @@
+"""How much each line of a page looks like its text."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate, compress
+from operator import attrgetter
+
+from jujiao.extract.html.boilerplate import furniture_lines
+from jujiao.extract.html.layout import Box, Layout, Line, boxes_around
+from jujiao.extract.html.roles import TEXT_ROLES, Role
+
+PROSE_WIDTH = 40
+"""A narrower line may as well be a label or a menu item."""
+_LINK_SHARE = 0.7
+_WRAPPER_SHARE = 0.2
+_WRAPPER_LINES = 20
+_MISNAMED_TRIES = 10
+_MISNAMED_RATIO = 2.0
+_MISNAMED_DISTANCE = 30
+_MISNAMED_CHROME_WIDTH = 1000
+_SEPARATOR = re.compile(r" ?[|｜·•>›»【】] ?")
+_PLAIN: Role = Role.PLAIN  # Looking up an enum's member is slow enough to show in a loop.
+
+
+class Sums:
+    """The sum of a value over any box's lines, at no cost."""
+
+    def __init__(self, values: Iterable[float]) -> None:
+        self._before = [0, *accumulate(values)]
+        self.total = self._before[-1]
+
+    def __call__(self, box: Box) -> float:
+        return self._before[box.end] - self._before[box.start]
+
+    def between(self, start: int, end: int) -> float:
+        return self._before[end] - self._before[start]
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    """Each list has one entry for each line."""
+
+    widths: list[int]
+    is_link: list[bool]
+    prose: list[float]
+    """The width outside links, or 0 for a line that is too short or mostly links."""
+    roles: list[Role]
+    marked: set[Box]
+    """The boxes whose role is believed, and holds for all that is in them."""
+
+
+def weigh(layout: Layout, headline: int | None, is_thread: bool) -> Weights:
+    lines = layout.lines
+    widths = [line.width for line in lines]
+    shares = [line.linked and _link_share(line) for line in lines]
+    is_link = [share >= _LINK_SHARE for share in shares]
+    prose = [
+        own
+        if share < _LINK_SHARE and ((own := width * (1 - share)) > PROSE_WIDTH or line.is_code)
+        else 0
+        for line, width, share in zip(lines, widths, shares, strict=True)
+    ]
+    text_roles = TEXT_ROLES | {Role.COMMENTS} if is_thread else TEXT_ROLES
+    telling = [box for box in layout.boxes if box.role is not _PLAIN]
+    named = [box for box in telling if box.role not in text_roles]
+    marked = set(named) - _misnamed(named, lines, prose, headline)
+    marked.update(box for box in telling if box.role in TEXT_ROLES)
+    roles = [_PLAIN] * len(lines)
+    for box in sorted(marked, key=attrgetter("role")):
+        box.fill(roles, box.role)
+    plain = [n for n, role in enumerate(roles) if role in TEXT_ROLES and not is_link[n]]
+    for number in furniture_lines(layout, plain, headline):
+        if roles[number] is not Role.CONTENTS:
+            roles[number] = Role.CHROME
+    return Weights(widths, is_link, prose, roles, marked)
+
+
+def _link_share(line: Line) -> float:
+    """The signs between links count as neither link nor text."""
+    share = line.linked / len(line.text)
+    if not _LINK_SHARE / 2 < share < _LINK_SHARE:
+        return share
+    return line.linked / (len(_SEPARATOR.sub("", line.text)) or 1)
+
+
+def _misnamed(
+    named: list[Box], lines: list[Line], prose: list[float], headline: int | None
+) -> set[Box]:
+    """Boxes named like furniture that hold the page itself, as `class="sidebar-layout"` may."""
+    wrappers = set()
+    if headline is not None:
+        least = _WRAPPER_SHARE * sum(prose)
+        wrappers = {
+            box
+            for box in named
+            if box.start <= headline < box.end
+            and (box.end - box.start > _WRAPPER_LINES or sum(prose[box.start : box.end]) > least)
+        }
+    # Credit each line's prose to the innermost of the remaining names.
+    owners: list[Box | None] = [None] * len(lines)
+    for box in reversed(named):
+        if box not in wrappers:
+            box.fill(owners, box)
+    owned: Counter[Box | None] = Counter()
+    for owner, amount in compress(zip(owners, prose, strict=True), prose):
+        owned[owner] += int(amount)
+    for owner, width in owned.most_common(_MISNAMED_TRIES):
+        if owner is None or width < _MISNAMED_RATIO * owned[None]:
+            break
+        has_rival = any(
+            not (line.linked or owners[number] or number == headline)
+            for number, line in enumerate(lines)
+        )
+        if _may_be_the_text(owner, width, headline, has_rival):
+            return wrappers.union(boxes_around(owner))
+    return wrappers
+
+
+def _may_be_the_text(box: Box, width: int, headline: int | None, has_rival: bool) -> bool:
+    if box.role is Role.COMMENTS or box.is_called("footer"):
+        return False
+    is_plainly_marked = has_rival and any(map(box.is_called, ("header", "aside", "sidebar")))
+    if (box.role is Role.CHROME or is_plainly_marked) and width < _MISNAMED_CHROME_WIDTH:
+        return False
+    return headline is None or (box.end > headline and box.start - headline < _MISNAMED_DISTANCE)

@@ -1,0 +1,1 @@
+"""The page model, which estimates whether a page is on topic."""

@@ -1,0 +1,1 @@
+"""Scoring links before they are fetched."""

@@ -1,0 +1,131 @@
+"""The crawl's short-term memory: its latest pages with their links, and how URLs turned out."""
+
+from array import array
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from jujiao.core.pages import Link, Task
+from jujiao.focus.classifier.page_features import LinkWords, Reading
+from jujiao.focus.links.strategy import RELEVANT, Bid
+from jujiao.focus.topic import Score
+from jujiao.focus.vectors import Flags, Floats, Ints
+
+_STOPS = 1000
+_LINKS = 20_000
+_SLOTS = 2**17
+_REVISIONS_A_PAGE = 30
+_NOTICEABLE = 0.004
+_GROWTH = 1 / 16
+_PAUSE = (3, 80)
+"""Old bids are reviewed when the pages have grown by that share, within these counts."""
+
+
+class Ledger:
+    """A number for each of the latest URLs. A newcomer takes the slot of whoever was there."""
+
+    def __init__(self) -> None:
+        self.ids = np.full(_SLOTS, -1, np.int64)
+        self.values = np.zeros(_SLOTS, np.float32)
+
+    def put(self, ids: Ints | int, values: Floats | float) -> None:
+        self.ids[ids % _SLOTS] = ids
+        self.values[ids % _SLOTS] = values
+
+    def has(self, ids: Ints) -> Flags:
+        return np.asarray(self.ids[ids % _SLOTS] == ids)
+
+    def get(self, ids: Ints, default: Floats | float) -> Floats:
+        return np.where(self.has(ids), self.values[ids % _SLOTS].astype(np.float64), default)
+
+
+class Stop(NamedTuple):
+    """A fetched page."""
+
+    id: int
+    relevance: float
+    match: float
+    seed: bool
+    astray: int
+    """How many off-topic pages in a row end here, if the strategy hands that down."""
+    links: LinkWords
+    followed: bytes
+    """A byte for each link: whether it may be followed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Graph:
+    """Pages and their links as arrays. `source`, `target` and `followed` have an entry a link."""
+
+    stops: Sequence[Stop]
+    pages: Ints
+    urls: Ints
+    """The distinct ids that the links lead to, sorted."""
+    source: Ints
+    """An index into `pages`."""
+    target: Ints
+    """An index into `urls`."""
+    followed: Flags
+    degrees: Ints
+
+    @classmethod
+    def of(cls, stops: Sequence[Stop]) -> "Graph":
+        ids = np.frombuffer(b"".join([stop.links.ids for stop in stops]), np.int64)
+        followed = np.frombuffer(b"".join([stop.followed for stop in stops]), np.bool_)
+        degrees = np.array([len(stop.followed) for stop in stops], np.int64)
+        pages = np.array([stop.id for stop in stops], np.int64)
+        urls, target = np.unique(ids, return_inverse=True)
+        source = np.arange(len(stops)).repeat(degrees)
+        return cls(stops, pages, urls, source, target, followed, degrees)
+
+
+class Trail:
+    def __init__(self) -> None:
+        self.stops: deque[Stop] = deque()
+        self.outcomes = Ledger()
+        """The standing of fetched pages."""
+        self.offers = Ledger()
+        """The priority that waiting URLs were last given."""
+        self.lessons: deque[tuple[int, Floats]] = deque(maxlen=_STOPS)
+        """Fetched pages, each with what a strategy that learns knew of it beforehand."""
+        self._links = 0
+        self._unreviewed = 0
+
+    def add(self, stop: Stop) -> None:
+        self.stops.append(stop)
+        self._links += len(stop.followed)
+        self._unreviewed += 1
+        while len(self.stops) > _STOPS or self._links > _LINKS:
+            self._links -= len(self.stops.popleft().followed)
+
+    @property
+    def review_due(self) -> bool:
+        return self._unreviewed >= min(max(len(self.stops) * _GROWTH, _PAUSE[0]), _PAUSE[1])
+
+    def note(self, task: Task, links: Sequence[Link], reading: Reading, score: Score) -> None:
+        """Remember a page that has just been judged. Only `links` may be followed."""
+        allowed = {link.id for link in links}
+        followed = bytes([id in allowed for id in array("q", reading.links.ids)])
+        seed = task.depth == 0
+        astray = 0 if seed or score.relevance >= RELEVANT else int(task.heritage) + 1
+        self.outcomes.put(task.id, score.standing)
+        self.add(Stop(task.id, score.relevance, score.match, seed, astray, reading.links, followed))
+
+    def waiting(self, graph: Graph) -> Flags:
+        """Which of the graph's URLs may be followed and have not been fetched."""
+        allowed = np.bincount(graph.target, graph.followed, len(graph.urls)) > 0
+        return allowed & ~self.outcomes.has(graph.urls)
+
+    def revise(self, ids: Ints, priorities: Floats, heritages: Floats) -> list[Bid]:
+        """The changes that matter most: those that are or were nearest the head of the queue."""
+        old = self.offers.get(ids, -1.0)
+        changed = np.flatnonzero(np.abs(priorities - old) > _NOTICEABLE)
+        stakes = np.maximum(priorities, old)[changed]
+        chosen = changed[np.argsort(-stakes)[: _REVISIONS_A_PAGE * self._unreviewed]]
+        self._unreviewed = 0
+        self.offers.put(ids[chosen], priorities[chosen])
+        columns = ids[chosen].tolist(), priorities[chosen].tolist(), heritages[chosen].tolist()
+        return [Bid(*row, revises=True) for row in zip(*columns, strict=True)]

@@ -1,8 +1,0 @@
-"""Best-first (Cho, Garcia-Molina and Page, 1998): a link is worth its best parent's relevance."""
-
-from jujiao.focus.strategy import Bid, Visit
-
-
-class BestFirst:
-    def bids(self, visit: Visit) -> list[Bid]:
-        return [Bid(link.id, visit.relevance) for link in visit.links]

@@ -1,9 +1,0 @@
-"""Breadth-first: the fewer links from a seed, the sooner."""
-
-from jujiao.focus.strategy import Bid, Visit
-
-
-class Breadth:
-    def bids(self, visit: Visit) -> list[Bid]:
-        priority = 1 / (visit.task.depth + 2)
-        return [Bid(link.id, priority) for link in visit.links]

@@ -1,0 +1,1 @@
+"""The index of a cluster, on an OpenSearch server."""

@@ -1,0 +1,1 @@
+"""The embedded index, in a folder of the collection."""

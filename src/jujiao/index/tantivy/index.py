@@ -1,0 +1,198 @@
+"""The embedded index: Tantivy, in a folder of the collection.
+
+Each rebuild makes a new subfolder, and the file CURRENT names the one in use. Replacing that file
+is the swap, so a reader or a crash sees either the old index or the new one, whole.
+"""
+
+import json
+import os
+import shutil
+import threading
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from uuid import uuid4
+
+import tantivy
+
+from jujiao.core.errors import JujiaoError
+from jujiao.core.pages import IndexDoc
+from jujiao.core.stamps import Stamp, stamp_of
+from jujiao.index.entries import FORMAT, entry_of
+from jujiao.index.tantivy.reader import TantivySnapshot
+from jujiao.index.tantivy.schema import document_of, new_index, open_index
+from jujiao.text.analyser import Analyser
+
+_HEAP_BYTES = 96_000_000
+_SUBFOLDER = "build-"
+
+
+@dataclass(frozen=True, slots=True)
+class _Build:
+    """What CURRENT holds."""
+
+    subfolder: str
+    format: str
+    analyser: str
+
+
+class TantivyWriter:
+    def __init__(self, writer: tantivy.IndexWriter, analyser: Analyser) -> None:
+        self._writer = writer
+        self._analyser = analyser
+        self._changed = False
+
+    def put(self, docs: Iterable[IndexDoc]) -> None:
+        for doc in docs:
+            document = document_of(entry_of(doc, self._analyser))
+            self.delete({doc.id: doc.version})
+            with _explained("written"):
+                self._writer.add_document(document)
+
+    def delete(self, versions: Mapping[int, int]) -> None:
+        for page_id in versions:
+            self._writer.delete_documents_by_term("id", page_id)
+            self._changed = True
+
+    def commit(self) -> None:
+        if self._changed:
+            with _explained("written"):
+                self._writer.commit()
+            self._changed = False
+
+
+class TantivyIndex:
+    """A `SearchIndex` that needs no server."""
+
+    def __init__(self, folder: Path, analyser: Analyser) -> None:
+        self._folder = folder
+        self._analyser = analyser
+        self._refreshing = threading.Lock()
+        self._open: tuple[str, tantivy.Index] | None = None
+        self._snapshot: TantivySnapshot | None = None
+
+    @contextmanager
+    def reading(self) -> Iterator[TantivySnapshot]:
+        with _explained("read"):
+            with self._refreshing:
+                snapshot = self._latest()
+            yield snapshot
+
+    def is_current(self) -> bool:
+        build = self._build()
+        if build is None or build.analyser != self._analyser.version:
+            return False
+        try:
+            with _explained("read"):
+                open_index(self._folder / build.subfolder)
+        except JujiaoError:
+            return False
+        return True
+
+    @contextmanager
+    def updating(self) -> Iterator[TantivyWriter]:
+        if (build := self._build()) is None:
+            with self.rebuilding():
+                pass
+            build = self._build()
+            assert build is not None
+        self._remove_all_but(build)
+        with _explained("read"):
+            index = open_index(self._folder / build.subfolder)
+        with self._writing(index) as writer:
+            yield writer
+
+    @contextmanager
+    def rebuilding(self) -> Iterator[TantivyWriter]:
+        self._remove_all_but(self._build())
+        build = _Build(_SUBFOLDER + uuid4().hex, FORMAT, self._analyser.version)
+        try:
+            with _explained("written"):
+                (self._folder / build.subfolder).mkdir(parents=True)
+                index = new_index(self._folder / build.subfolder)
+            with self._writing(index) as writer:
+                yield writer
+            with _explained("written"):
+                self._swap(build)
+        finally:
+            self._remove_all_but(self._build())
+
+    @contextmanager
+    def _writing(self, index: tantivy.Index) -> Iterator[TantivyWriter]:
+        with _explained("written"):
+            # One thread keeps up with the analyser, and makes fewer segments.
+            inner = index.writer(_HEAP_BYTES, num_threads=1)
+            # A killed commit leaves files under the very names that repeating it would use.
+            inner.garbage_collect_files()
+        try:
+            writer = TantivyWriter(inner, self._analyser)
+            yield writer
+            writer.commit()
+        finally:
+            with _explained("written"):
+                inner.wait_merging_threads()  # This also gives up Tantivy's lock.
+
+    def _build(self) -> _Build | None:
+        """The index in use, unless there is none that this version can read."""
+        try:
+            build = _Build(**json.loads((self._folder / "CURRENT").read_bytes()))
+        except (FileNotFoundError, NotADirectoryError, ValueError, TypeError):
+            return None
+        return build if build.format == FORMAT else None
+
+    def _swap(self, build: _Build) -> None:
+        draft = self._folder / "CURRENT.new"
+        with draft.open("w", encoding="utf-8") as file:
+            json.dump(asdict(build), file)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self._folder / "CURRENT")
+
+    def _remove_all_but(self, build: _Build | None) -> None:
+        for subfolder in self._folder.glob(f"{_SUBFOLDER}*"):
+            if build is None or subfolder.name != build.subfolder:
+                shutil.rmtree(subfolder, ignore_errors=True)
+
+    def _latest(self) -> TantivySnapshot:
+        while self._snapshot is None or self._snapshot.version != self._version():
+            # Each file is stamped before it is read, so that no change in between goes unseen.
+            current, build = self._stamp("CURRENT"), self._build()
+            version = current, build and self._stamp(f"{build.subfolder}/meta.json")
+            try:
+                self._snapshot = TantivySnapshot(self._searcher_of(build), version)
+            except (OSError, ValueError):
+                if self._build() == build:  # Otherwise a rebuild took it away under our hands.
+                    raise
+        return self._snapshot
+
+    def _version(self) -> Hashable:
+        """A swap replaces CURRENT, and a commit replaces the open index's meta.json."""
+        return self._stamp("CURRENT"), self._open and self._stamp(f"{self._open[0]}/meta.json")
+
+    def _stamp(self, name: str) -> Stamp:
+        return stamp_of(f"{self._folder}/{name}")
+
+    def _searcher_of(self, build: _Build | None) -> tantivy.Searcher:
+        if build is None:
+            self._open = None
+            return new_index(None).searcher()
+        if self._open and self._open[0] == build.subfolder:
+            self._open[1].reload()
+        else:
+            self._open = build.subfolder, open_index(self._folder / build.subfolder)
+        return self._open[1].searcher()
+
+
+@contextmanager
+def _explained(action: str) -> Iterator[None]:
+    """Turn Tantivy's failures into a message. A damaged file can even make it panic."""
+    try:
+        yield
+    except BaseException as error:
+        if isinstance(error, OSError | ValueError) or type(error).__name__ == "PanicException":
+            raise JujiaoError(
+                f"the search index could not be {action} ({error}); "
+                "if it is damaged, `jujiao reindex` makes it anew"
+            ) from error
+        raise

@@ -1,0 +1,133 @@
+"""Searching one commit of the embedded index."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, cast
+
+import tantivy
+
+from jujiao.index.base import EXACT_GROUPS, Matches, Scored
+from jujiao.index.clauses import EVERYTHING, GROUPED, Clause, Ids, Signal, Slot, every
+from jujiao.index.records import Record
+from jujiao.index.tantivy.schema import query_of, scored_query_of
+
+_FACET_VALUES = 10_000
+
+
+class TantivySnapshot:
+    def __init__(self, searcher: tantivy.Searcher, version: Hashable) -> None:
+        self._searcher = searcher
+        self.version = version
+        self._has_groups = searcher.doc_freq(GROUPED.slot, GROUPED.token) > 0
+
+    def search(
+        self, match: Clause, signals: Sequence[Signal] = (), limit: int = 0, by_date: bool = False
+    ) -> Matches:
+        if not limit:
+            return Matches(self._count(match) - self._surplus(match), [])
+        if by_date:
+            found = self._searcher.search(query_of(match), limit, order_by_field="published")
+        else:
+            weights = None if self._common_weight else "prior"
+            query = scored_query_of(match, signals)
+            found = self._searcher.search(query, limit, weight_by_field=weights)
+        hits = found.hits  # Each reading makes them anew.
+        addresses = [address for _, address in hits]
+        weight = 0.0 if by_date else self._common_weight or 1.0
+        scores = [weight * score for score, _ in hits]
+        ids = self._column("id", addresses)
+        groups = self._column("group", addresses) if self._has_groups else ids
+        best = list(map(Scored, ids, groups, scores))
+        if _count_of(found) <= limit:
+            return Matches(len(set(groups)), best)
+        return Matches(_count_of(found) - self._surplus(match), best)
+
+    def tally(self, match: Clause, facets: Sequence[str]) -> Mapping[str, Mapping[str, int]]:
+        counts = {
+            facet: Counter({bucket["key"]: bucket["doc_count"] for bucket in buckets})
+            for facet, buckets in self._buckets(match, facets, {}).items()
+        }
+        grouped = every([match, GROUPED])
+        if self._has_groups and (pages := self._count(grouped)):
+            for facet, buckets in self._buckets(grouped, facets, _groups_of(pages)).items():
+                for bucket in buckets:
+                    counts[facet][bucket["key"]] -= _surplus_in(bucket)
+        return counts
+
+    def records(self, ids: Sequence[int]) -> Mapping[int, Record]:
+        if not ids:
+            return {}
+        found = self._searcher.search(query_of(Ids(tuple(ids))), len(ids), count=False)
+        addresses = [address for _, address in found.hits]
+        stored = (self._searcher.doc(address)["record"][0] for address in addresses)
+        records = map(Record.from_bytes, stored)
+        return dict(zip(self._column("id", addresses), records, strict=True))
+
+    def frequencies(self, slot: Slot, tokens: Sequence[str]) -> list[int]:
+        return [self._searcher.doc_freq(slot, token) for token in tokens]
+
+    def completions(self, slot: Slot, prefixes: Sequence[str], limit: int) -> Mapping[str, int]:
+        found = (self._searcher.terms_with_prefix(slot, prefix, limit=limit) for prefix in prefixes)
+        return {token: count for tokens in found for token, count in tokens}
+
+    def size(self) -> int:
+        return self._searcher.num_docs
+
+    @cached_property
+    def _common_weight(self) -> float | None:
+        """What the `prior` field multiplies by, if that is the same for every page.
+
+        It is in an import without links. Weighting page by page makes scoring two thirds slower.
+        """
+        request = {"priors": {"stats": {"field": "prior"}}}
+        priors = self._searcher.aggregate(query_of(EVERYTHING), request)["priors"]
+        is_common = priors["count"] and priors["min"] == priors["max"]
+        return math.log2(2 + priors["min"]) if is_common else None
+
+    def _column(self, name: str, addresses: list[tantivy.DocAddress]) -> list[int]:
+        return cast(list[int], self._searcher.fast_field_values(name, addresses))
+
+    def _count(self, match: Clause) -> int:
+        # Tantivy has no search that only counts. Ordering by a field at least skips scoring.
+        return _count_of(self._searcher.search(query_of(match), 1, order_by_field="published"))
+
+    def _surplus(self, match: Clause) -> int:
+        """How many more pages than groups match."""
+        if not self._has_groups:
+            return 0
+        grouped = query_of(every([match, GROUPED]))
+        found = self._searcher.search(grouped, EXACT_GROUPS, order_by_field="group")
+        # Ids are hashes, so if these are not all of the groups they are a fair sample.
+        groups = [group for group, _ in found.hits]
+        return (len(groups) - len(set(groups))) * _count_of(found) // max(len(groups), 1)
+
+    def _buckets(
+        self, match: Clause, facets: Sequence[str], inner: dict[str, Any]
+    ) -> dict[str, list[dict[str, Any]]]:
+        request = {
+            facet: {"terms": {"field": facet, "size": _FACET_VALUES}, "aggs": inner}
+            for facet in facets
+        }
+        answer = self._searcher.aggregate(query_of(match), request)
+        return {facet: answer[facet]["buckets"] for facet in facets}
+
+
+def _count_of(found: tantivy.SearchResult) -> int:
+    return cast(int, found.count)  # type: ignore[attr-defined]  # Missing from Tantivy's stubs.
+
+
+def _groups_of(pages: int) -> dict[str, Any]:
+    """An aggregation that tells how many groups so many pages form."""
+    if pages > EXACT_GROUPS:
+        return {"groups": {"cardinality": {"field": "group"}}}
+    return {"groups": {"terms": {"field": "group", "size": EXACT_GROUPS}}}
+
+
+def _surplus_in(bucket: dict[str, Any]) -> int:
+    pages: int = bucket["doc_count"]
+    groups = bucket["groups"]
+    return max(
+        0, pages - (len(groups["buckets"]) if "buckets" in groups else round(groups["value"]))
+    )

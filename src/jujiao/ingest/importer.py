@@ -1,0 +1,161 @@
+"""Reading without the network: importing files, and reading the archive again."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from jujiao.core.causes import Cause
+from jujiao.core.errors import JujiaoError, PageError
+from jujiao.core.exports import Exported
+from jujiao.core.pages import Capture, Digest, IndexDoc
+from jujiao.core.reports import Intake, Problem
+from jujiao.core.urls import id_of, site_of
+from jujiao.ingest.sources import capture_file
+from jujiao.parse.pipeline import Recipe
+from jujiao.parse.pool import Workers
+from jujiao.store.archive.folder import Location
+from jujiao.store.archive.warc import capture_in, record_of
+from jujiao.store.disk import Disk
+from jujiao.store.pages.writer import Stored, Version
+from jujiao.store.store import Store
+
+_BATCH_PAGES = 500
+_BATCH_BYTES = 8 * 2**20
+
+T = TypeVar("T")
+
+
+def _batches(
+    workers: Workers, jobs: Iterable[tuple[T, Capture]], most_bytes: Callable[[], int]
+) -> Iterator[list[tuple[T, Capture, Digest]]]:
+    batch: list[tuple[T, Capture, Digest]] = []
+    size = 0
+    for tag, capture, parsed in workers.map(jobs):
+        batch.append((tag, capture, parsed.digest))
+        size += len(capture.body)
+        if len(batch) == _BATCH_PAGES or size >= most_bytes():
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+class Importer:
+    def __init__(self, store: Store, max_disk: int, report: Callable[[Problem], None]) -> None:
+        self._store = store
+        self._max_disk = max_disk
+        self._report = report
+        self._disk = Disk(store.folder)
+        self._standings = store.decisions.standings()
+        self._pages = self._unchanged = self._problems = 0
+
+    def run(self, workers: Workers, found: Iterable[tuple[str, Capture] | Problem]) -> Intake:
+        self._check_disk()
+        jobs = self._usable(found)
+        for batch in _batches(workers, jobs, lambda: min(_BATCH_BYTES, self._disk.allowance)):
+            self._check_disk()
+            self._record(batch)
+        return Intake(self._pages, self._unchanged, self._problems)
+
+    def _check_disk(self) -> None:
+        if self._disk.allowance <= 0:
+            self._disk.measure(self._max_disk, self._store.library.backlog()[1])
+        if self._disk.ending:
+            raise JujiaoError(f"the import stopped after {self._pages} pages: {self._disk.ending}")
+
+    def _usable(
+        self, found: Iterable[tuple[str, Capture] | Problem]
+    ) -> Iterator[tuple[str, Capture]]:
+        for item in found:
+            if isinstance(item, Problem):
+                self._complain(item)
+            elif self._standings.get(site_of(item[1].url)) == "blocked":
+                self._complain(Problem(item[0], Cause.REMOVED.describe()))
+            else:
+                yield item
+
+    def _record(self, batch: list[tuple[str, Capture, Digest]]) -> None:
+        ids = [id_of(capture.url) for _, capture, _ in batch]
+        stored, removed = self._store.ledger.stored(ids), self._store.ledger.removed(ids)
+        kept = []
+        for id, (name, capture, digest) in zip(ids, batch, strict=True):
+            if id in removed:
+                self._complain(Problem(name, Cause.REMOVED.describe()))
+                continue
+            old = stored.get(id, Stored())
+            withheld = digest.page.withheld
+            # A crawler's WARC file has every image and style sheet, which is no fault of it.
+            if withheld and (capture.resource or withheld is not Cause.UNSUPPORTED):
+                self._complain(Problem(name, withheld.describe(digest.detail)))
+            if withheld and (old.searchable or withheld is Cause.UNSUPPORTED):
+                continue
+            is_same = digest.checksum == old.checksum and self._is_stored(id, digest)
+            if is_same or (old.searchable and capture.time < old.fetched_at):
+                self._unchanged += not withheld
+                continue
+            stored[id] = Stored(not withheld, None, capture.time)
+            kept.append((id, capture, digest))
+            self._pages += not withheld
+            self._disk.allowance -= len(capture.body) + 200
+        with self._store.recording():
+            locations = self._store.archive.append([record_of(capture) for _, capture, _ in kept])
+            self._store.ledger.record(
+                [
+                    Version(id, digest, location, capture.time, imported=True)
+                    for (id, capture, digest), location in zip(kept, locations, strict=True)
+                ]
+            )
+
+    def _is_stored(self, id: int, digest: Digest) -> bool:
+        """The checksum overlooks small changes, but whoever imports one means it."""
+        (shelved,) = self._store.library.get([id])
+        return shelved.doc.page == replace(digest.page, links=(), withheld=None) and not (
+            shelved.doc.hidden
+        )
+
+    def _complain(self, problem: Problem) -> None:
+        self._problems += 1
+        self._report(problem)
+
+
+def reread(store: Store, workers: Workers, report: Callable[[Problem], None]) -> Intake:
+    """Derive every page again from its capture. One that can't be read keeps its text."""
+    pages = problems = 0
+
+    def captures() -> Iterator[tuple[tuple[int, Location], Capture]]:
+        nonlocal problems
+        for id, location in store.curation.locations():
+            try:
+                yield (id, location), capture_in(store.archive.read(location))
+            except PageError as error:
+                problems += 1
+                report(Problem(f"{location.file}, byte {location.offset}", str(error)))
+
+    for batch in _batches(workers, captures(), lambda: _BATCH_BYTES):
+        # A busy machine can make a reader time out; that must not cost a page.
+        read = [(*tag, d) for tag, _, d in batch if d.page.withheld is not Cause.TOO_COMPLEX]
+        store.curation.reread(read)
+        pages += sum(not digest.page.withheld for _, _, digest in read)
+    store.groups.forget_bands()
+    return Intake(pages, problems=problems)
+
+
+def extract_files(files: Sequence[Path], recipe: Recipe) -> Iterator[Exported]:
+    """What is read in each file, in order. One that can't be read has its `error`."""
+
+    def captures() -> Iterator[tuple[str | None, Capture]]:
+        for file in files:
+            try:
+                yield None, capture_file(file)
+            except (OSError, PageError) as error:
+                reason = getattr(error, "strerror", None) or str(error)
+                yield reason, Capture(file.absolute().as_uri(), b"")
+
+    with Workers(recipe) as workers:
+        for reason, capture, parsed in workers.map(captures()):
+            page, detail = parsed.digest.page, parsed.digest.detail
+            if reason is None and page.withheld and not (page.title or page.text):
+                reason = page.withheld.describe(detail)
+            doc = IndexDoc(0, page, fetched=capture.time, keywords=parsed.digest.keywords)
+            yield replace(Exported.of(doc), error=reason)

@@ -1,0 +1,157 @@
+"""Files to captures: WARC files, JSON Lines, documents, and folders of them."""
+
+import gzip
+import json
+import mimetypes
+import os
+import time
+import unicodedata
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import IO, Any
+
+from jujiao.core import limits
+from jujiao.core.causes import Cause
+from jujiao.core.errors import InputError, PageError
+from jujiao.core.pages import Capture
+from jujiao.core.reports import Problem
+from jujiao.core.urls import parse_name
+from jujiao.extract.dates import date_in
+from jujiao.extract.filetypes import READABLE_SUFFIXES, ROW_TYPE
+from jujiao.store.archive.warc import captures_in
+
+_WARCS = (".warc", ".warc.gz")
+_ROWS = (".jsonl", ".ndjson", ".jsonl.gz")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_TOO_LONG = f"it is longer than {limits.BODY_BYTES // 2**20} MiB"
+
+
+def captures_at(path: Path, skip: Path) -> Iterator[tuple[str, Capture] | Problem]:
+    """Each capture with a name for messages. Below a folder, `skip` is left out."""
+    unlisted: list[OSError] = []
+    is_folder = os.path.isdir(path)  # noqa: PTH112 (never raises)
+    for file in _files_below(path, skip.resolve(), unlisted.append) if is_folder else [path]:
+        try:
+            _refuse_special(file)
+            if file.name.lower().endswith(_WARCS):
+                yield from _warc(file)
+            elif file.name.lower().endswith(_ROWS):
+                yield from _rows(file)
+            else:
+                yield str(file), capture_file(file)
+        except OSError as error:
+            yield Problem(str(file), error.strerror or str(error))
+        except (PageError, EOFError, zlib.error, UnicodeError) as error:
+            yield Problem(str(file), str(error))
+    yield from (Problem(str(fault.filename), fault.strerror or str(fault)) for fault in unlisted)
+
+
+def _files_below(folder: Path, skip: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
+    endings = (*READABLE_SUFFIXES, *_WARCS, *_ROWS)
+    for root, folders, names in os.walk(folder, onerror=on_error):
+        folders[:] = sorted(f for f in folders if f[0] != "." and Path(root, f).resolve() != skip)
+        for name in sorted(names):
+            # Office leaves a lock file that starts with ~$ beside each open document.
+            if name.lower().endswith(endings) and not name.startswith((".", "~$")):
+                yield Path(root, name)
+
+
+def _refuse_special(path: Path) -> None:
+    """Opening a pipe would wait for ever."""
+    if path.exists() and not path.is_file():
+        raise PageError(Cause.UNSUPPORTED, "it is not an ordinary file")
+
+
+def capture_file(path: Path) -> Capture:
+    _refuse_special(path)
+    with path.open("rb") as file:
+        body = file.read(limits.BODY_BYTES + 1)
+    if len(body) > limits.BODY_BYTES:
+        raise PageError(Cause.TOO_LARGE, f"over {limits.BODY_BYTES // 2**20} MiB")
+    kind = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
+    return Capture(path.resolve().as_uri(), body, (("Content-Type", kind),), 200, time.time(), True)
+
+
+def _warc(path: Path) -> Iterator[tuple[str, Capture] | Problem]:
+    with path.open("rb") as stream:
+        for found in captures_in(stream):
+            if isinstance(found, PageError):
+                yield Problem(str(path), str(found))
+                continue
+            try:
+                url = parse_name(found.url)
+            except InputError as error:
+                yield Problem(str(path), str(error))
+                continue
+            if not url.endswith("/robots.txt"):
+                yield url, replace(found, url=url)
+
+
+def _rows(path: Path) -> Iterator[tuple[str, Capture] | Problem]:
+    opener: Callable[..., IO[Any]] = gzip.open if path.suffix.lower() == ".gz" else open
+    with opener(path, "rb") as probe:
+        # What Windows PowerShell writes when output is sent to a file.
+        encoding = "utf-16" if probe.read(2) in _UTF16_MARKS else "utf-8-sig"
+    with opener(path, "rt", encoding=encoding, errors="surrogateescape") as lines:
+        for number, line in enumerate(_bounded_lines(lines), 1):
+            name = f"{path}, line {number}"
+            try:
+                if line.strip() and (row := _row(line)).get("change") != "deleted":
+                    if (typed := row.get("published")) and not _mend_date(row):
+                        yield Problem(name, f"its date {typed!r:.40} is left out: write YYYY-MM-DD")
+                    yield name, _capture_row(row)
+            except InputError as error:
+                yield Problem(name, str(error))
+
+
+def _bounded_lines(lines: IO[str]) -> Iterator[str]:
+    """A line past the limit comes cut off, and its rest is never held in memory."""
+    while line := lines.readline(limits.BODY_BYTES + 1):
+        rest = line
+        while rest and not rest.endswith("\n"):
+            rest = lines.readline(2**20)
+        yield line
+
+
+def _row(line: str) -> dict[str, Any]:
+    if len(line) > limits.BODY_BYTES:
+        raise InputError(_TOO_LONG)
+    try:
+        line.encode()
+        parsed = json.loads(line.strip().removeprefix("\ufeff"), strict=False)
+    except UnicodeError:
+        raise InputError("it is not UTF-8: save the file as UTF-8") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not JSON: {getattr(error, 'msg', 'too large')}") from None
+    if not isinstance(parsed, dict):
+        raise InputError("it is not a JSON object")
+    row: dict[str, Any] = {key.strip().lower(): value for key, value in parsed.items()}
+    if not isinstance(row.get("url"), str):
+        raise InputError('it has no "url"')
+    for key in ("title", "text"):
+        if isinstance(row.get(key), list | dict):
+            raise InputError(f'its "{key}" is not text')
+    return row
+
+
+def _mend_date(row: dict[str, Any]) -> bool:
+    """False if it is no date, or one that can be read in two ways, such as 03/05/2024."""
+    typed = unicodedata.normalize("NFKC", str(row["published"])).strip()[:100]
+    try:
+        found: date | None = date.fromisoformat(typed[:10])
+    except ValueError:
+        found = date_in(typed)
+    row["published"] = found and found.isoformat()
+    return found is not None
+
+
+def _capture_row(row: dict[str, Any]) -> Capture:
+    body = json.dumps(row, ensure_ascii=False).encode(errors="replace")
+    # The archive would not give a longer one back.
+    if len(body) > limits.BODY_BYTES:
+        raise InputError(_TOO_LONG)
+    headers = (("Content-Type", ROW_TYPE),)
+    return Capture(parse_name(row["url"]), body, headers, 200, time.time(), True)

@@ -1,0 +1,135 @@
+"""The topic model's life in the store: its lessons, its saved state, and judging pages again."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from jujiao.config.loader import Setup
+from jujiao.core.errors import PageError
+from jujiao.core.reports import Problem
+from jujiao.core.urls import id_of, is_web
+from jujiao.focus.classifier.page_features import Reading, read
+from jujiao.focus.guide import Guide
+from jujiao.ingest.sources import capture_file
+from jujiao.parse.pool import Workers
+from jujiao.store.pages.derived import Judged, Revision
+from jujiao.store.store import Store
+
+_MODEL = "topic model"
+_SAMPLE = 5000
+_AT_ONCE = 500
+# A smaller drift of relevance is stored, but is not worth indexing the page again.
+_NOTICEABLE = 0.2
+_TELLING = 0.005
+
+
+class Topics:
+    def __init__(self, store: Store, setup: Setup) -> None:
+        self._store = store
+        self._setup = setup
+        self.settings = setup.settings.with_whole_topic()
+
+    def guide(self, afresh: bool = False) -> Guide:
+        """The saved model or, if the topic has changed, one learned from the stored pages."""
+        saved = None if afresh else self._store.database.blob(_MODEL)
+        guide = Guide(self.settings, self._setup.analyser, saved)
+        if self.settings.focused:
+            self.teach(guide)
+            if not guide.restored:
+                for page, reading in self.readings(islice(self._store.curation.judged(), _SAMPLE)):
+                    guide.observe(page.id, reading, seed=page.depth == 0)
+                guide.retrain()
+        return guide
+
+    def save(self, guide: Guide) -> None:
+        if self.settings.focused:
+            self._store.database.set_blob(_MODEL, guide.dump())
+
+    def teach(self, guide: Guide) -> None:
+        """The examples, the counter-examples, and last the marks, which overrule both."""
+        for on_topic in (True, False):
+            sources = self.settings.examples if on_topic else self.settings.counter_examples
+            for id, reading in self.examples(sources):
+                guide.teach(id, reading, on_topic)
+        marks = self._store.decisions.marks()
+        for id, reading in self.readings_of(marks):
+            guide.teach(id, reading, marks[id])
+
+    def mark(self, id: int, on_topic: bool | None) -> None:
+        self._store.decisions.mark(id, on_topic)
+        guide = self.guide()
+        for _, reading in self.readings_of([id]):
+            guide.teach(id, reading, on_topic)
+        guide.retrain()
+        self.save(guide)
+
+    def reasons(self, id: int, limit: int) -> tuple[tuple[str, float], ...]:
+        """The words that decided a page's relevance."""
+        guide = self.guide()
+        found = (guide.reasons(reading, limit) for _, reading in self.readings_of([id]))
+        return tuple(
+            (word, float(weight)) for word, weight in next(found, []) if abs(weight) >= _TELLING
+        )
+
+    def examples(self, sources: Iterable[str]) -> Iterator[tuple[int, Reading]]:
+        """Those that have been fetched or read."""
+        for source in sources:
+            if is_web(source):
+                yield from self.readings_of([self._store.reports.destination(source)])
+            elif kept := self._store.database.blob(f"example {source}"):
+                yield id_of(source), Reading.load(kept)
+
+    def read_files(self, workers: Workers, report: Callable[[Problem], None]) -> None:
+        """Keep the reading of each example file, so that the file may be moved afterwards."""
+        sources = [*self.settings.examples, *self.settings.counter_examples]
+        sources += [source for category in self.settings.categories for source in category.examples]
+        for source in {source for source in sources if not is_web(source)}:
+            try:
+                digest = (
+                    workers.submit(capture_file(self._store.folder / Path(source))).result().digest
+                )
+                if digest.page.withheld:
+                    raise PageError(digest.page.withheld, digest.detail)
+                self._store.database.set_blob(f"example {source}", digest.reading or b"")
+            except (OSError, PageError) as error:
+                if self._store.database.blob(f"example {source}") is None:
+                    report(Problem(source, getattr(error, "strerror", None) or str(error)))
+
+    def readings_of(self, ids: Iterable[int]) -> Iterator[tuple[int, Reading]]:
+        pages = self._store.curation.judged_among(list(ids))
+        return ((page.id, reading) for page, reading in self.readings(pages))
+
+    def readings(self, pages: Iterable[Judged]) -> Iterator[tuple[Judged, Reading]]:
+        """A page that was stored before there was a topic gets its reading now."""
+        remaining = iter(pages)
+        while batch := list(islice(remaining, _AT_ONCE)):
+            unread = self._store.library.get([page.id for page in batch if page.reading is None])
+            made = {s.doc.id: read(s.doc.page, self._setup.analyser).dump() for s in unread}
+            self._store.curation.keep_readings(made)
+            yield from ((page, Reading.load(page.reading or made[page.id])) for page in batch)
+
+    def judge_again(self) -> None:
+        """Give every stored page the current model's verdict."""
+        if self.settings.focused:
+            self._store.curation.revise(self._verdicts())
+        else:
+            self._store.curation.forget_verdicts()
+
+    def _verdicts(self) -> Iterator[tuple[int, Revision]]:
+        guide = self.guide()
+        marks = self._store.decisions.marks()
+        unwanted = {id for id, _ in self.examples(self.settings.counter_examples)}
+        for page, reading in self.readings(self._store.curation.judged()):
+            mark = marks.get(page.id)
+            relevance, hidden = (
+                guide.judge(page.id, reading) if mark is None else (float(mark), not mark)
+            )
+            is_seed = page.depth == 0 and page.id not in unwanted
+            hidden = hidden and not (is_seed or page.imported)
+            if (relevance, hidden) != (page.relevance, page.hidden):
+                moved = page.relevance is None or abs(relevance - page.relevance) > _NOTICEABLE
+                values = {"relevance": float(relevance), "hidden": bool(hidden)}
+                if hidden == page.hidden:
+                    yield page.id, Revision(values, visible=moved)
+                else:  # A hidden page must not stand for its copies.
+                    yield page.id, Revision(values | {"grouped": False}, exported=True)

@@ -1,0 +1,1 @@
+"""Parse workers: child processes that derive all that needs only the page."""

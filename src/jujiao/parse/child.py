@@ -1,0 +1,57 @@
+"""A parse worker's process: captures come in, and digests go back."""
+
+import os
+import resource
+import signal
+from contextlib import suppress
+from dataclasses import dataclass
+
+from jujiao.core import limits
+from jujiao.core.causes import Cause
+from jujiao.core.errors import PageError
+from jujiao.core.pages import Capture
+from jujiao.parse.pipeline import Parsed, Recipe, Role
+from jujiao.process.children import serve
+
+# The limit is on processor time, so that a busy machine costs no page. This ends a mere hang.
+_SLOWEST = 10
+
+
+def _end_after(seconds: float) -> None:
+    """With no handler an alarm ends the process, even in the middle of native code. 0 is never."""
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    signal.setitimer(signal.ITIMER_REAL, _SLOWEST * seconds)
+
+
+@dataclass(frozen=True)
+class _Parser:
+    recipe: Recipe
+    seconds: float
+
+    def __call__(self, captures: list[Capture], role: Role) -> list[Parsed]:
+        parsed = []
+        for capture in captures:
+            _end_after(self.seconds)
+            parsed.append(self._parse(capture, role))
+        _end_after(0)
+        return parsed
+
+    def _parse(self, capture: Capture, role: Role) -> Parsed:
+        try:
+            return self.recipe.parse(capture, role)
+        except MemoryError:
+            return Parsed.failure(capture.url, PageError(Cause.TOO_COMPLEX, "memory"))
+        except ImportError:
+            raise
+        except BaseException as error:
+            # One strange file must never end a crawl, and a panic in Rust is not even an Exception.
+            return Parsed.failure(capture.url, PageError(Cause.CORRUPT, type(error).__name__))
+
+
+if __name__ == "__main__":
+    # Several workers would crowd out the one indexer, which then had to finish alone, on one core.
+    os.nice(5)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(ValueError):  # A lower limit is in force already.
+        resource.setrlimit(resource.RLIMIT_DATA, (limits.PARSE_BYTES, limits.PARSE_BYTES))
+    serve(_Parser)

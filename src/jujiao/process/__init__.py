@@ -1,0 +1,1 @@
+"""Child processes, and the supervisor that starts and ends them."""

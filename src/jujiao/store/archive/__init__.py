@@ -1,0 +1,1 @@
+"""The captures' bytes, as WARC files in a folder or on S3."""

@@ -1,0 +1,125 @@
+"""WARC files in an S3 bucket. An object can't be appended to, so each batch is a file."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from jujiao.core.causes import Cause
+from jujiao.core.errors import JujiaoError, PageError, UnavailableError
+from jujiao.store.archive.folder import SUFFIX, Location, locate, new_name
+
+if TYPE_CHECKING:
+    from obstore.store import S3Store
+
+_URL = re.compile(r"s3://([\w.-]+)(/[^?#@]*)?(\?credentials=role)?", re.IGNORECASE)
+_KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
+_ENDPOINTS = ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT")
+_ENDPOINT = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w./-]*)?", re.ASCII)
+_LASTING = {"AccessDenied", "InvalidAccessKeyId", "NoSuchBucket", "SignatureDoesNotMatch"}
+_CONNECTING = timedelta(seconds=5)
+_REQUEST = timedelta(seconds=60)
+_RETRIES = 4
+_RETRYING = timedelta(seconds=15)
+
+
+class S3Archive:
+    """At `s3://bucket/prefix`, with the keys, region and endpoint of the AWS_* variables."""
+
+    def __init__(self, url: str) -> None:
+        if not (parts := _URL.fullmatch(url)):
+            raise JujiaoError(
+                "the archive's URL must be s3://BUCKET/PREFIX, perhaps with ?credentials=role"
+            )
+        bucket, prefix, as_role = parts[1], (parts[2] or "").strip("/"), bool(parts[3])
+        self._name = f"s3://{bucket}/{prefix}"
+        # Without keys, obstore would go looking for a cloud's metadata service.
+        if not as_role and not all(map(os.environ.get, _KEYS)):
+            raise JujiaoError(
+                f"the archive {self._name} needs {' and '.join(_KEYS)}; "
+                "to use this machine's role instead, end its URL with ?credentials=role"
+            )
+        endpoint = next(filter(None, map(os.environ.get, _ENDPOINTS)), "")
+        if endpoint:
+            if not _ENDPOINT.fullmatch(endpoint):  # obstore would panic at the first request.
+                raise JujiaoError(f"the endpoint of {self._name} must be http(s)://HOST[:PORT]")
+            self._name += f" at {urlsplit(endpoint).netloc}"
+        with self._explained("opened"):
+            self._store = _store_of(bucket, prefix, plain=endpoint.startswith("http:"))
+
+    def append(self, members: Sequence[bytes]) -> list[Location]:
+        """Returns once the members are durable."""
+        if not members:
+            return []
+        file = new_name()
+        with self._explained("written"):
+            # An upload in parts that is cut short would leave them behind, unseen and paid for.
+            self._store.put(file, b"".join(members), use_multipart=False)
+        return locate(file, 0, members)
+
+    def read(self, location: Location) -> bytes:
+        file = location.file
+        with self._explained("read"):
+            try:
+                data = self._store.get_range(file, start=location.offset, length=location.length)
+            except Exception as error:
+                # A missing bucket is "not found" too, but says nothing about this page.
+                if fault := {"NoSuchKey": "missing", "InvalidRange": "cut off"}.get(_code(error)):
+                    raise PageError(Cause.CORRUPT, f"{file} is {fault}") from None
+                raise
+        return bytes(data)
+
+    def finished_files(self) -> dict[str, int]:
+        """The size of each file. What lies under a longer prefix may be another collection's."""
+        with self._explained("listed"):
+            objects = self._store.list_with_delimiter()["objects"]
+        return {one["path"]: one["size"] for one in objects if one["path"].endswith(SUFFIX)}
+
+    def delete(self, file: str) -> None:
+        with self._explained("written"):
+            self._store.delete(file)
+
+    def close(self) -> None:
+        """Every file is finished as it is written."""
+
+    @contextmanager
+    def _explained(self, action: str) -> Iterator[None]:
+        try:
+            from obstore.exceptions import BaseError
+        except ImportError:
+            raise JujiaoError(
+                f"the archive {self._name} needs Jujiao's extra `cluster`, which is not installed"
+            ) from None
+        try:
+            yield
+        except (BaseError, OSError, ValueError) as error:
+            reason = _code(error) or _innermost(error)
+            kind = JujiaoError if action == "opened" or reason in _LASTING else UnavailableError
+            raise kind(f"the archive {self._name} could not be {action}: {reason}") from None
+
+
+def _store_of(bucket: str, prefix: str, plain: bool) -> "S3Store":
+    from obstore.store import S3Store
+
+    return S3Store(
+        bucket,
+        prefix=prefix or None,
+        disable_bulk_delete=True,  # Some servers, such as Alibaba Cloud's, don't have it.
+        client_options={"allow_http": plain, "connect_timeout": _CONNECTING, "timeout": _REQUEST},
+        retry_config={"max_retries": _RETRIES, "retry_timeout": _RETRYING},
+    )
+
+
+def _code(error: Exception) -> str:
+    """The server's own name for what went wrong, which obstore leaves inside its message."""
+    found = re.search(r"<Code>(\w+)</Code>", str(error))
+    return found[1] if found else ""
+
+
+def _innermost(error: Exception) -> str:
+    """Such as `Connection refused`, from the pages of causes that obstore prints."""
+    causes = re.findall(r'message: "(.+)"|(InvalidCertificate|TimedOut)', str(error))
+    return "".join(causes[-1]) if causes else str(error).partition("\n")[0]

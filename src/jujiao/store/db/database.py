@@ -1,0 +1,211 @@
+"""Connections, transactions and the format version."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import (
+    URL,
+    BindParameter,
+    ColumnElement,
+    Connection,
+    Engine,
+    Executable,
+    Table,
+    Update,
+    bindparam,
+    create_engine,
+    event,
+    func,
+    inspect,
+    select,
+    text,
+)
+from sqlalchemy.exc import DBAPIError, OperationalError
+
+from jujiao.core.errors import JujiaoError, UnavailableError
+from jujiao.store.db.schema import FORMAT, blobs, counters, metadata
+
+PER_TICK = 2**20
+"""Rows are put in order by their tick times this, plus their place in its transaction."""
+_BUSY_SECONDS = 120
+_JULIAN_EPOCH = 2_440_587.5
+_KEYS_AT_ONCE = 10_000
+_TICK = (
+    counters.update()
+    .where(counters.c.name == "tick")
+    .values(value=counters.c.value + 1)
+    .returning(counters.c.value)
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Transaction:
+    """A write. Writes take turns, so their ticks are in the order in which they commit."""
+
+    sql: Connection
+    tick: int
+
+    def insert(self, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+        if rows:
+            self.sql.execute(table.insert(), rows)
+
+    def update(self, table: Table, rows: Mapping[Any, Mapping[str, Any]]) -> None:
+        """Set columns in the rows with these primary keys."""
+        alike: dict[tuple[str, ...], list[dict[str, Any]]] = {}
+        for key, values in rows.items():
+            alike.setdefault(tuple(values), []).append({"key": key, **values})
+        for batch in alike.values():
+            self.sql.execute(_update_by_key(table), batch)
+
+    def put(self, table: Table, name: str, value: int | bytes) -> None:
+        """Set a counter or a blob."""
+        if not self.sql.execute(_update_by_key(table), {"key": name, "value": value}).rowcount:
+            self.insert(table, [{"name": name, "value": value}])
+
+
+@cache
+def _update_by_key(table: Table) -> Update:
+    return table.update().where(table.primary_key.columns[0] == bindparam("key"))
+
+
+KEYS: BindParameter[Any] = bindparam("keys", expanding=True)
+
+
+def rows_for(sql: Connection, query: Executable, keys: Sequence[Any]) -> list[Any]:
+    """Run a query that has `KEYS` in it, however many keys there are."""
+    return [
+        row
+        for first in range(0, len(keys), _KEYS_AT_ONCE)
+        for row in sql.execute(query, {"keys": keys[first : first + _KEYS_AT_ONCE]}).all()
+    ]
+
+
+class Database:
+    """SQLite, unless a subclass says otherwise."""
+
+    is_shared = False
+    """Whether other machines use it, and it may be away for a while."""
+    clock: ColumnElement[float] = (func.julianday("now") - _JULIAN_EPOCH) * 86_400
+
+    def __init__(self, engine: Engine, name: str) -> None:
+        self._engine = engine
+        self.name = name
+        # SQLite makes a second writer poll for its turn; threads can do better than that.
+        self._turn = threading.Lock()
+
+    def format(self) -> str | None:
+        """None if it holds no collection."""
+        with self.reading() as sql:
+            return _format_of(sql)
+
+    def migrate(self) -> None:
+        """Create the tables, or bring older ones up to date."""
+        if self.format() != FORMAT:
+            with self.transaction() as sql:
+                self._begin_migration(sql)
+                _migrate(sql, self.name)
+
+    @classmethod
+    def embedded(cls, path: Path) -> "Database":
+        engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": _BUSY_SECONDS, "isolation_level": None},
+            max_overflow=-1,
+            # A connection drops its cache when another has written, so keep to the same one.
+            pool_use_lifo=True,
+        )
+        event.listen(engine, "connect", _prepare_sqlite)
+        return cls(engine, str(path))
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as sql:
+                yield sql
+        except DBAPIError as error:
+            is_away = isinstance(error, OperationalError) or error.connection_invalidated
+            kind = UnavailableError if self.is_shared and is_away else JujiaoError
+            raise kind(f"{self.name}: {str(error.orig).splitlines()[0]}") from error
+
+    @contextmanager
+    def writing(self) -> Iterator[Transaction]:
+        with self.transaction() as sql:
+            yield Transaction(sql, sql.execute(_TICK).scalar_one())
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """Without a tick, so that on PostgreSQL it does not queue behind the other writers."""
+        with nullcontext() if self.is_shared else self._turn, self.reading() as sql:
+            self._begin(sql)
+            yield sql
+            sql.commit()
+
+    def _begin(self, sql: Connection) -> None:
+        sql.exec_driver_sql("BEGIN IMMEDIATE")
+
+    def _begin_migration(self, sql: Connection) -> None:
+        """Keep out any other migration. In SQLite the transaction does that."""
+
+    def make_durable(self) -> None:
+        """Have every commit so far outlive a power cut."""
+        if not self.is_shared:
+            with self.reading() as sql:
+                sql.exec_driver_sql("PRAGMA wal_checkpoint(FULL)")
+
+    def counter(self, name: str) -> int:
+        with self.reading() as sql:
+            return sql.scalar(select(counters.c.value).where(counters.c.name == name)) or 0
+
+    def set_counter(self, name: str, value: int) -> None:
+        with self.writing() as write:
+            write.put(counters, name, value)
+
+    def blob(self, name: str) -> bytes | None:
+        with self.reading() as sql:
+            value: bytes | None = sql.scalar(select(blobs.c.value).where(blobs.c.name == name))
+            return value
+
+    def set_blob(self, name: str, value: bytes) -> None:
+        with self.writing() as write:
+            write.put(blobs, name, value)
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    # In WAL mode a power cut may undo the last commits, but never part of one; the pages that
+    # they recorded are then fetched again.
+    connection.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+        "PRAGMA cache_size = -16000; PRAGMA journal_size_limit = 4000000"
+    )
+
+
+def _format_of(sql: Connection) -> str | None:
+    if not inspect(sql).has_table("alembic_version"):
+        return None
+    version: str | None = sql.scalar(text("SELECT version_num FROM alembic_version"))
+    return version
+
+
+def _migrate(sql: Connection, name: str) -> None:
+    found = _format_of(sql)
+    if found is None:
+        # The same tables as the migrations make, without a third of a second to load Alembic.
+        metadata.create_all(sql)
+        sql.execute(counters.insert().values(name="tick"))
+        sql.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) PRIMARY KEY)"))
+        sql.execute(text("INSERT INTO alembic_version VALUES (:format)"), {"format": FORMAT})
+    elif not found.isdecimal() or int(found) > int(FORMAT):
+        raise JujiaoError(f"{name} has format {found}, which needs a newer version of Jujiao")
+    elif found != FORMAT:
+        from jujiao.store.db.migrations import upgrade
+
+        upgrade(sql)

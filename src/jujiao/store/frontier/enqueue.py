@@ -1,0 +1,186 @@
+"""The link database's way in: new URLs, and better reasons to fetch known ones."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import select
+
+from jujiao.core.causes import Cause
+from jujiao.core.states import OUT_OF_SCOPE, State
+from jujiao.core.urls import site_of
+from jujiao.store.db.database import KEYS, PER_TICK, Transaction, rows_for
+from jujiao.store.db.schema import contents, sites, urls
+from jujiao.store.pages.codec import unpack_targets
+
+REVISIT = 1.0
+"""Revisits have priorities above this and links have the rest, so one queue holds both."""
+_KNOWN = select(
+    urls.c.id,
+    urls.c.site,
+    urls.c.state,
+    urls.c.cause,
+    urls.c.queued,
+    urls.c.priority,
+    urls.c.depth,
+    urls.c.visited_at,
+).where(urls.c.id.in_(KEYS))
+_SITES = select(sites.c.name, sites.c.best).where(sites.c.name.in_(KEYS))
+_TARGETS = select(contents.c.id, contents.c.targets).where(contents.c.id.in_(KEYS))
+
+
+@dataclass(slots=True)
+class Offer:
+    id: int
+    priority: float
+    url: str | None = None
+    """None for a new priority of a URL that is already known."""
+    depth: int = 0
+    parent: int | None = None
+    heritage: float = 0.0
+    revises: bool = False
+    """It replaces the priority, and does not just raise it."""
+    cause: Cause | None = None
+    """Why the link is not followed."""
+    listing: bool = False
+    lifted: bool = False
+    """If it is new, it goes among the revisits."""
+    modified: float | None = None
+    """When a sitemap or feed says that the page last changed."""
+
+
+@dataclass(slots=True)
+class _Known:
+    """A URL's row while the offers for it are weighed."""
+
+    site: str
+    state: str
+    cause: str | None
+    queued: bool
+    priority: float
+    depth: int
+    visited_at: float | None = None
+
+
+def take_offers(
+    write: Transaction, offers: Sequence[Offer], max_depth: int | None = None
+) -> set[str]:
+    """Returns the sites whose queues changed."""
+    ids = list({offer.id for offer in offers})
+    known = {id: _Known(*row) for id, *row in rows_for(write.sql, _KNOWN, ids)}
+    fresh: dict[int, dict[str, Any]] = {}
+    changes: dict[int, dict[str, Any]] = {}
+    for offer in offers:
+        if row := known.get(offer.id):
+            if change := _improve(row, offer):
+                (fresh.get(offer.id) or changes.setdefault(offer.id, {})).update(change)
+        elif offer.url is not None:
+            known[offer.id] = row = _admit(offer, offer.url)
+            fresh[offer.id] = _values(offer, row, write.tick * PER_TICK + len(fresh))
+    write.insert(urls, list(fresh.values()))
+    write.update(urls, changes)
+    queued = [known[id] for id in (*fresh, *changes) if known[id].queued]
+    touched = raise_best(write, [(row.site, row.priority) for row in queued])
+    if max_depth is not None:
+        nearer = {id: known[id].depth for id, change in changes.items() if "depth" in change}
+        touched |= _pass_depth_on(write, nearer, max_depth)
+    return touched
+
+
+def _admit(offer: Offer, url: str) -> _Known:
+    state = State.SKIPPED if offer.cause else State.NEW
+    priority = _banded(offer.priority, offer.lifted)
+    return _Known(site_of(url), state, offer.cause, not offer.cause, priority, offer.depth)
+
+
+def _values(offer: Offer, row: _Known, found: int) -> dict[str, Any]:
+    return {
+        "id": offer.id,
+        "url": offer.url,
+        "site": row.site,
+        "state": row.state,
+        "cause": row.cause,
+        "queued": row.queued,
+        "priority": row.priority,
+        "heritage": offer.heritage,
+        "found": found,
+        "depth": offer.depth,
+        "parent": offer.parent,
+        "listing": offer.listing,
+    }
+
+
+def _improve(row: _Known, offer: Offer) -> dict[str, Any]:
+    """Apply to the row what the offer adds, and return that as columns."""
+    change: dict[str, Any] = {}
+    if offer.url is not None and offer.depth < row.depth:
+        row.depth = offer.depth
+        change |= {"depth": offer.depth, "parent": offer.parent}
+    if offer.cause is not None:
+        if offer.url is None and row.state == State.NEW:
+            row.state, row.cause, row.queued = State.SKIPPED, offer.cause, False
+            change |= {"state": row.state, "cause": row.cause, "queued": False}
+        return change
+    if row.state == State.FETCHED and (offer.modified or 0) > (row.visited_at or 0):
+        row.queued, row.priority = True, REVISIT + 0.75
+        return change | {"queued": True, "due_at": None, "priority": row.priority}
+    if row.state == State.SKIPPED and _reopens(row.cause, offer):
+        row.state, row.cause, row.queued = State.NEW, None, True
+        change |= {"state": row.state, "cause": None, "queued": True}
+    elif row.state != State.NEW or not (
+        offer.revises or offer.priority > within_band(row.priority)
+    ):
+        return change
+    row.priority = _banded(offer.priority, lifted=row.priority > REVISIT)
+    return change | {"priority": row.priority, "heritage": offer.heritage}
+
+
+def within_band(priority: float) -> float:
+    return priority - REVISIT if priority > REVISIT else priority
+
+
+def _banded(priority: float, lifted: bool) -> float:
+    return REVISIT + max(priority, 1e-6) if lifted else priority
+
+
+def _reopens(cause: str | None, offer: Offer) -> bool:
+    """Only what was held against an earlier link can be outweighed by a later one."""
+    if offer.url is None:
+        return cause == Cause.UNPROMISING
+    return cause in OUT_OF_SCOPE and (cause != Cause.PRIVATE_ADDRESS or offer.parent is None)
+
+
+def _pass_depth_on(write: Transaction, nearer: dict[int, int], max_depth: int) -> set[str]:
+    """A shorter way to a fetched page is one to its links too, and may bring them within reach."""
+    touched: set[str] = set()
+    while nearer:
+        reached: dict[int, tuple[int, int]] = {}
+        for parent, targets in rows_for(write.sql, _TARGETS, list(nearer)):
+            way = nearer[parent] + 1, parent
+            for target in unpack_targets(targets):
+                reached[target] = min(way, reached.get(target, way))
+        changes: dict[int, dict[str, Any]] = {}
+        queued = []
+        for row in rows_for(write.sql, _KNOWN, list(reached)):
+            depth, parent = reached[row.id]
+            if depth < min(row.depth, max_depth + 1):
+                changes[row.id] = {"depth": depth, "parent": parent}
+                if row.cause == Cause.TOO_DEEP:
+                    changes[row.id] |= {"state": State.NEW, "cause": None, "queued": True}
+                    queued.append((row.site, row.priority))
+        write.update(urls, changes)
+        touched |= raise_best(write, queued)
+        nearer = {id: change["depth"] for id, change in changes.items()}
+    return touched
+
+
+def raise_best(write: Transaction, queued: Iterable[tuple[str, float]]) -> set[str]:
+    """Note on each site that it has a URL of this priority waiting."""
+    best: dict[str, float] = {}
+    for site, priority in queued:
+        best[site] = max(priority, best.get(site, priority))
+    stored = {row.name: row.best for row in rows_for(write.sql, _SITES, list(best))}
+    write.insert(sites, [{"name": s, "best": p} for s, p in best.items() if s not in stored])
+    raised = [site for site, old in stored.items() if old is None or best[site] > old]
+    write.update(sites, {site: {"best": best[site]} for site in raised})
+    return set(best)

@@ -1,0 +1,1 @@
+"""Stored pages: writing them, reading them, and what is derived from them."""

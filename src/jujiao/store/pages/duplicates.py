@@ -1,0 +1,84 @@
+"""Groups of copies, and the bands of fingerprints that find them."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from jujiao.store.db.database import KEYS, Database, rows_for
+from jujiao.store.db.schema import bands, is_live, is_ungrouped, pages
+from jujiao.store.frontier.queue import shown
+
+
+class Kin(NamedTuple):
+    """A page as the search for copies sees it."""
+
+    id: int
+    live: bool
+    hidden: bool
+    version: int
+    fingerprint: bytes | None
+    original: int | None
+    canonical: int | None
+    published: str | None
+    importance: float | None
+    stored: int
+
+
+# A restricted page joins no group, where its URL would be listed for visitors.
+_KIN = select(
+    pages.c.id, is_live & ~pages.c.restricted, *(pages.c[name] for name in Kin._fields[2:])
+)
+_BANDS = select(bands.c.band, bands.c.id).where(bands.c.band.in_(KEYS))
+
+
+class Groups:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def ungrouped(self) -> list[int]:
+        """The pages that are new or changed since they were grouped, the oldest first."""
+        query = select(pages.c.id).where(is_ungrouped).order_by(pages.c.stored)
+        with self._database.reading() as sql:
+            return list(sql.scalars(query))
+
+    def kin(self, ids: Sequence[int]) -> list[Kin]:
+        with self._database.reading() as sql:
+            return [Kin(*row) for row in rows_for(sql, _KIN.where(pages.c.id.in_(KEYS)), ids)]
+
+    def copies(self, originals: Sequence[int]) -> list[Kin]:
+        query = _KIN.where(pages.c.original.in_(KEYS))
+        with self._database.reading() as sql:
+            return [Kin(*row) for row in rows_for(sql, query, originals)]
+
+    def banded(self, keys: Sequence[int]) -> list[tuple[int, int]]:
+        with self._database.reading() as sql:
+            return [(band, id) for band, id in rows_for(sql, _BANDS, keys)]
+
+    def regroup(
+        self,
+        done: Sequence[Kin],
+        new_bands: Sequence[tuple[int, int]],
+        originals: Mapping[int, int | None],
+    ) -> None:
+        """Record a batch's groups. A page that changed meanwhile stays ungrouped."""
+        versions = select(pages.c.id, pages.c.version).where(pages.c.id.in_(KEYS))
+        with self._database.writing() as write:
+            now = dict(rows_for(write.sql, versions, [kin.id for kin in done]))
+            write.insert(bands, [{"band": band, "id": id} for band, id in sorted(new_bands)])
+            write.update(
+                pages, {id: {"original": to, **shown(write)} for id, to in originals.items()}
+            )
+            settled = [kin.id for kin in done if now[kin.id] == kin.version]
+            write.update(pages, {id: {"grouped": True} for id in settled})
+
+    def ungroup_copies(self) -> None:
+        """Have each group's original chosen again."""
+        originals = select(pages.c.original).where(pages.c.original.is_not(None))
+        with self._database.writing() as write:
+            write.sql.execute(pages.update().where(pages.c.id.in_(originals)).values(grouped=False))
+
+    def forget_bands(self) -> None:
+        with self._database.writing() as write:
+            write.sql.execute(bands.delete())
+            write.sql.execute(pages.update().values(grouped=False))

@@ -1,0 +1,1 @@
+"""The routes for the operator: the console and its JSON API."""

@@ -1,0 +1,1 @@
+"""The routes for visitors: search pages, the JSON API and feeds."""

@@ -1,0 +1,102 @@
+"""The pages on which visitors search and browse."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi.responses import PlainTextResponse
+
+from jujiao.core.query import category_filter
+from jujiao.core.results import Sort
+from jujiao.web.public import navigation as listings
+from jujiao.web.public.api import PageUrl, stored_page
+from jujiao.web.public.navigation import PAGE_SIZE, Branch
+from jujiao.web.rendering import go_to, page
+from jujiao.web.visits import ThisVisit, Visit
+
+router = APIRouter(include_in_schema=False)
+
+PageNumber = Annotated[int, Query(alias="page", ge=1, le=listings.LAST_PAGE)]
+# No site has this reserved name.
+_EVERYTHING = "NOT site:invalid"
+
+
+@router.get("/")
+def search(
+    visit: ThisVisit,
+    q: str = "",
+    number: PageNumber = 1,
+    sort: Sort = "relevance",
+    hidden: bool = False,
+    category: str = "",
+    sources: bool = False,
+) -> Response:
+    """The home page, the results for a query, or a category of the directory."""
+    q = q.strip()
+    if not (q or category):
+        return _home(visit)
+    within = f"{category_filter(category)} " if category else ""
+    ask = visit.collection.metasearch
+    if not sources:
+        ask = partial(visit.collection.search, sort=sort, hidden=hidden, facets=True, clusters=True)
+    offset = (number - 1) * PAGE_SIZE
+    results = ask(within + q, limit=PAGE_SIZE, offset=offset, visitor=visit.visitor)
+    if results.did_you_mean:
+        results = replace(results, did_you_mean=results.did_you_mean.removeprefix(within))
+    return page(
+        visit,
+        "results.html",
+        q=q,
+        whole_query=(within + q).strip(),
+        sources=sources,
+        sort=sort,
+        hidden=hidden,
+        category=category,
+        branches=_branches(visit, category) if category else (),
+        results=results,
+        choices=listings.choices(q, results),
+        number=number,
+        numbers=listings.page_numbers(number, results.total),
+    )
+
+
+@router.get("/directory")
+def directory(visit: ThisVisit) -> Response:
+    if not visit.settings.categories:
+        raise HTTPException(404, "This collection has no directory.")
+    return page(visit, "directory.html", branches=_branches(visit, ""))
+
+
+@router.get("/similar")
+def similar(visit: ThisVisit, url: PageUrl) -> Response:
+    model = stored_page(visit, url)
+    results = visit.collection.similar(url, hidden=model.hidden, visitor=visit.visitor)
+    return page(visit, "similar.html", model=model, results=results)
+
+
+@router.get("/help")
+def tips(visit: ThisVisit) -> Response:
+    return page(visit, "help.html")
+
+
+@router.get("/robots.txt")
+def robots(visit: ThisVisit) -> Response:
+    """Pages of results stay open, so that another engine can harvest them through the form."""
+    paths = ("/saved", "/similar", "/admin", "/api/", "/login")
+    rules = "".join(f"Disallow: {visit.link(path)}\n" for path in paths)
+    return PlainTextResponse(f"User-agent: *\n{rules}")
+
+
+def _home(visit: Visit) -> Response:
+    size = visit.collection.search(_EVERYTHING, limit=0, visitor=visit.visitor).total
+    is_new = not (size or visit.settings.starts)
+    if is_new and visit.operator:
+        return go_to(visit, "/admin")
+    return page(visit, "home.html", size=size, is_new=is_new, branches=_branches(visit, ""))
+
+
+def _branches(visit: Visit, under: str) -> tuple[Branch, ...]:
+    paths = [category.name for category in visit.settings.categories]
+    counts = visit.collection.category_counts(visitor=visit.visitor) if paths else {}
+    return listings.branches(paths, counts, under)

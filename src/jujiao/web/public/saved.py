@@ -1,0 +1,43 @@
+"""Saved copies. Only what was read in a page is shown, never the page's own markup."""
+
+from pathlib import PurePosixPath
+from urllib.parse import quote, unquote, urlsplit
+
+from fastapi import APIRouter, HTTPException, Response
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from jujiao.web.public.api import PageUrl, stored_page
+from jujiao.web.rendering import page
+from jujiao.web.visits import ThisVisit
+
+router = APIRouter(include_in_schema=False)
+
+# No rule for HTML, links or images, so nothing in a copy can run or make a request.
+_MARKDOWN = MarkdownIt("zero").enable(
+    "backticks blockquote code emphasis entity escape fence heading hr list newline table".split()
+)
+# A longer text is shown plain, since Markdown takes about a second a megabyte.
+_LONGEST_FORMATTED = 300_000
+_DOCUMENTS = frozenset("pdf doc docx xls xlsx ppt pptx".split())
+
+
+@router.get("/saved")
+def saved_copy(visit: ThisVisit, url: PageUrl) -> Response:
+    copy = stored_page(visit, url)
+    fits = len(copy.markdown) <= _LONGEST_FORMATTED
+    formatted = Markup(_MARKDOWN.render(copy.markdown)) if fits else ""
+    has_file = copy.filetype in _DOCUMENTS
+    return page(visit, "saved.html", copy=copy, formatted=formatted, has_file=has_file)
+
+
+@router.get("/saved/file")
+def saved_file(visit: ThisVisit, url: PageUrl) -> Response:
+    """A document as it was fetched or imported, for the browser to save and not to open."""
+    copy = stored_page(visit, url)
+    capture = copy.filetype in _DOCUMENTS and visit.collection.capture(url, visitor=visit.visitor)
+    if not capture:
+        raise HTTPException(404, "this page is not a document")
+    name = f"{PurePosixPath(unquote(urlsplit(copy.url).path)).stem or 'document'}.{copy.filetype}"
+    disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
+    return Response(capture.body, headers=disposition, media_type="application/octet-stream")
