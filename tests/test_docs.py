@@ -9,7 +9,7 @@ import pytest
 import typer
 
 from jujiao.cli import app
-from jujiao.store.config import validate
+from jujiao.config.files import validate
 from scripts import reference
 
 ROOT = Path(__file__).parent.parent

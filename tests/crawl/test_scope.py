@@ -6,9 +6,9 @@ from collections import namedtuple
 import pytest
 
 from jujiao import JujiaoError
+from jujiao.config.files import decode
 from jujiao.core.reports import Ending
 from jujiao.core.seeds import read_seeds
-from jujiao.store.config import decode
 from jujiao.store.disk import size_of
 from tests.support.running import found, urls
 from tests.support.sites import Response, html, prose, redirect, tree

@@ -125,12 +125,10 @@ def reindex(dir: Dir = HERE) -> None:
 def _prepare(options: CrawlOptions, needs_seeds: bool) -> tuple["Collection", list["Seed"]]:
     """The collection with these options saved. Nothing is created for a command that is wrong."""
     from jujiao.collection import Collection
-    from jujiao.config.editor import changed
-    from jujiao.core.settings import Settings
 
     seeds, settings = _seeds(options), options.settings()
     if not Collection.exists(options.dir):
-        changed(Settings(), settings, seeds)
+        Collection.check(settings)
         if needs_seeds and not (seeds or options.examples):
             raise InputError(f"there is no collection in {options.dir}; give the URL of a site")
     collection = open_collection(options.dir, create=True)
@@ -140,8 +138,8 @@ def _prepare(options: CrawlOptions, needs_seeds: bool) -> tuple["Collection", li
 
 
 def _seeds(options: CrawlOptions) -> list["Seed"]:
+    from jujiao.core.files import decode
     from jujiao.core.seeds import parse_seeds, read_seeds, weighted
-    from jujiao.store.config import decode
 
     if files := [url for url in options.urls or () if os.path.isfile(url)]:  # noqa: PTH113
         raise InputError(f"{files[0]} is a file: use --seeds for a list of URLs, or `import`")

@@ -109,7 +109,9 @@ class Upkeep:
 
     def _round(self, survey: Survey, waiting: int) -> None:
         if self._deputy is None and waiting >= _MANY_PAGES:
-            self._deputy = Child("jujiao.collection.child", self._store.folder, self._store.places)
+            self._deputy = Child(
+                "jujiao.collection.child", self._store.folder, self._store.backends
+            )
         if self._deputy:
             with suppress(DiedError):
                 self._deputy.ask(survey)

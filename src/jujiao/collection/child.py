@@ -6,6 +6,7 @@ Where it fails, its parent does the same work itself, and so comes to report the
 from contextlib import suppress
 from pathlib import Path
 
+from jujiao.collection.opening import open_store
 from jujiao.collection.services import Wiring
 from jujiao.config.loader import Setups
 from jujiao.core.errors import InputError, JujiaoError
@@ -14,14 +15,13 @@ from jujiao.core.results import Results
 from jujiao.maintenance.schedule import Survey
 from jujiao.process.children import serve
 from jujiao.search.searcher import Request
-from jujiao.store.backends import Places
-from jujiao.store.store import Store
+from jujiao.store.backends import Backends
 
 
 class _Deputy:
-    def __init__(self, folder: Path, places: Places) -> None:
-        store = Store.open(folder, False, places)
-        self._wiring = Wiring(store, Setups(store.config, _ignore), _ignore)
+    def __init__(self, folder: Path, backends: Backends) -> None:
+        store, files = open_store(folder, False, backends)
+        self._wiring = Wiring(store, Setups(files, _ignore), _ignore)
 
     def __call__(self, task: Survey | Request, visitor: bool = True) -> Results | None:
         if isinstance(task, Survey):

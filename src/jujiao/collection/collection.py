@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import chain
 from os import PathLike
@@ -13,9 +13,11 @@ from typing import Any, Self
 from jujiao.collection.background import EAGERLY, PROMPTLY, UNHURRIED
 from jujiao.collection.export import Export
 from jujiao.collection.moving import move
+from jujiao.collection.opening import exists, open_store
 from jujiao.collection.services import Wiring
 from jujiao.collection.steering import Steering
-from jujiao.config.editor import Editor
+from jujiao.config.editor import Editor, changed
+from jujiao.config.files import backends_of
 from jujiao.config.loader import Setups
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.exports import Exported
@@ -36,10 +38,9 @@ from jujiao.parse.pipeline import Recipe
 from jujiao.parse.pool import Workers
 from jujiao.search.searcher import Request
 from jujiao.store.archive.compaction import reclaim
-from jujiao.store.backends import Places, folder_at
+from jujiao.store.backends import Backends, folder_at
 from jujiao.store.disk import size_of
 from jujiao.store.frontier.budget import Budget
-from jujiao.store.store import Store
 
 Watch = Callable[[Progress], None]
 
@@ -63,17 +64,22 @@ class Collection:
         """`on_problem` hears of each input that is passed over."""
         self.folder = folder_at(folder)
         self._report = on_problem
-        self._store = Store.open(self.folder, create)
-        self._setups = Setups(self._store.config, on_problem)
+        self._store, files = open_store(self.folder, create, backends_of(self.folder))
+        self._setups = Setups(files, on_problem)
         self._wiring = Wiring(self._store, self._setups, on_problem)
-        self.editor = Editor(self._store.config)
+        self.editor = Editor(files)
         self.steering = Steering(self._store, self._setups, self._wiring.settle)
         if create:
             self.editor.change({})
 
     @staticmethod
     def exists(folder: str | PathLike[str]) -> bool:
-        return Store.exists(folder_at(folder))
+        return exists(folder_at(folder))
+
+    @staticmethod
+    def check(settings: Mapping[str, Any]) -> None:
+        """Raise InputError if a new collection could not have these settings."""
+        changed(Settings(), settings, ())
 
     def __enter__(self) -> Self:
         return self
@@ -191,8 +197,7 @@ class Collection:
     ) -> None:
         """Move an embedded collection to a cluster, which its folder then opens."""
         folder = folder_at(folder)
-        with closing(Store.open(folder, False, Places.saved(folder))) as source:
-            move(source, Places(database, index, archive))
+        move(folder, Backends(database, index, archive))
         with cls(folder) as moved:
             moved._wiring.upkeep.run(Survey.NOT_YET)
 

@@ -1,40 +1,45 @@
 """Moving an embedded collection to a cluster, with all that it knows."""
 
 from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import func, select
 
+from jujiao.collection.opening import open_store
+from jujiao.config.files import SETTINGS, TOKEN, backends_of, with_changes
 from jujiao.core.errors import JujiaoError
+from jujiao.core.files import decode
 from jujiao.store.archive.folder import Location
-from jujiao.store.backends import PLACES, Places
-from jujiao.store.config import SETTINGS, TOKEN, decode, with_changes
+from jujiao.store.backends import BACKENDS, Backends
 from jujiao.store.db.schema import blobs, counters, metadata, pages, urls, workers
 from jujiao.store.store import Store
 
 _ROWS_AT_ONCE = 1000
 
 
-def move(source: Store, places: Places) -> None:
+def move(folder: Path, backends: Backends) -> None:
     """The rows go in one transaction, and the folder is told last. Its files stay as they are."""
-    if source.database.is_shared or not places.database:
-        raise JujiaoError("only an embedded collection moves, and only to a PostgreSQL database")
-    with ExitStack() as stack:
+    source, files = open_store(folder, False, backends_of(folder, environment={}))
+    with closing(source), ExitStack() as stack:
+        if source.database.is_shared or not backends.database:
+            raise JujiaoError("only an embedded collection moves, and only to PostgreSQL")
         try:
             stack.enter_context(source.locks.hold("crawl", wait=False))
         except BlockingIOError:
             raise JujiaoError("stop the crawler before moving its collection") from None
         stack.enter_context(source.locks.hold("upkeep"))
         stack.enter_context(source.locks.hold("recording"))
-        target = stack.enter_context(closing(Store.open(source.folder, True, places)))
+        target, shared_files = open_store(folder, True, backends)
+        stack.callback(target.close)
         with target.database.reading() as sql:
             if any(sql.scalar(select(func.count()).select_from(table)) for table in (urls, pages)):
                 raise JujiaoError("the database holds a collection already")
-        moved = {} if places.archive == source.places.archive else _copy_files(source, target)
+        moved = {} if backends.archive == source.backends.archive else _copy_files(source, target)
         _copy_rows(source, target, moved)
-        target.config.edit(TOKEN, lambda _: decode(source.config.read(TOKEN)))
-        changes = {name: getattr(places, name) for name in PLACES}
-        source.config.edit(SETTINGS, lambda text: with_changes(text, changes))
+        shared_files.edit(TOKEN, lambda _: decode(files.read(TOKEN)))
+        changes = {name: getattr(backends, name) for name in BACKENDS}
+        files.edit(SETTINGS, lambda text: with_changes(text, changes))
 
 
 def _copy_files(source: Store, target: Store) -> dict[str, Location]:

@@ -26,7 +26,7 @@ class Overflow:
     def __init__(self, store: Store, search_here: Callable[[Request, bool], Results]) -> None:
         self._store, self._search_here = store, search_here
         # With an index on a server, searches mostly wait, which threads do well enough.
-        self._most = 0 if store.places.index else min((os.cpu_count() or 1) - 1, _MOST_CHILDREN)
+        self._most = 0 if store.backends.index else min((os.cpu_count() or 1) - 1, _MOST_CHILDREN)
         self._guard = threading.Condition()
         self._children: set[Child] = set()
         self._idle: list[Child] = []
@@ -71,7 +71,7 @@ class Overflow:
                 self._start_child()
 
     def _start_child(self) -> None:
-        child = Child("jujiao.collection.child", self._store.folder, self._store.places)
+        child = Child("jujiao.collection.child", self._store.folder, self._store.backends)
         self._children.add(child)
         threading.Thread(target=self._ask, args=(child, _WARM_UP, True), daemon=True).start()
 

@@ -103,7 +103,7 @@ class Wiring:
     @property
     def _place(self) -> bytes:
         """Only the index's name: members of a cluster may reach it through different nodes."""
-        name = (self._store.places.index or "").partition("?")[0].rstrip("/").rpartition("/")[2]
+        name = (self._store.backends.index or "").partition("?")[0].rstrip("/").rpartition("/")[2]
         return sha256(name.encode()).digest()
 
     def _current(self) -> _Parts:
@@ -118,7 +118,7 @@ class Wiring:
         return self._parts
 
     def _open_index(self, analyser: Analyser) -> SearchIndex:
-        if url := self._store.places.index:
+        if url := self._store.backends.index:
             from jujiao.index.opensearch.index import OpenSearchIndex
 
             return OpenSearchIndex(url, analyser)

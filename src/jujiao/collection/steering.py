@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import get_args
 
+from jujiao.config.files import TOKEN
 from jujiao.config.loader import Setups
 from jujiao.core import limits
 from jujiao.core.errors import InputError
+from jujiao.core.files import decode
 from jujiao.core.names import SiteStanding
 from jujiao.core.printing import printable
 from jujiao.core.reports import Ending, PageReport, SiteReport, Submission
 from jujiao.core.urls import id_of, parse_name, parse_typed, site_of
 from jujiao.crawl.session import ENDING, PAUSED
 from jujiao.maintenance.relevance import Topics
-from jujiao.store.config import TOKEN, decode
 from jujiao.store.frontier.enqueue import Offer
 from jujiao.store.store import Store
 
@@ -139,7 +140,7 @@ class Steering:
 
     def token(self, reset: bool = False) -> str:
         """Made on first use, in a file that only its owner can read."""
-        files = self._store.config
+        files = self._setups.files
         if reset or not files.read(TOKEN).strip():
             new = secrets.token_urlsafe(32)
             files.edit(TOKEN, lambda old: old if old.strip() and not reset else f"{new}\n")

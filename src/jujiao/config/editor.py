@@ -7,22 +7,31 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from jujiao.config.files import (
+    DICTIONARY,
+    SETTINGS,
+    STOP_WORDS,
+    SYNONYMS,
+    Config,
+    parse_settings,
+    validate,
+    with_changes,
+)
 from jujiao.config.loader import check_selectors
 from jujiao.core.errors import InputError
+from jujiao.core.files import decode
 from jujiao.core.seeds import merge
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import id_of, is_web
-from jujiao.store import config
-from jujiao.store.config import Config, parse_settings, validate, with_changes
 from jujiao.text.wordlists import read_synonyms, read_words
 
 _HEADER = "# This collection's settings. Jujiao's docs/reference.md lists them all.\n"
 _EXAMPLES = ("examples", "counter_examples")
 _CHECKS: dict[str, Callable[[str], object]] = {
-    config.SETTINGS: lambda text: check_selectors(parse_settings(text)),
-    config.DICTIONARY: lambda text: read_words(text.encode()),
-    config.STOP_WORDS: lambda text: read_words(text.encode()),
-    config.SYNONYMS: lambda text: read_synonyms(text.encode()),
+    SETTINGS: lambda text: check_selectors(parse_settings(text)),
+    DICTIONARY: lambda text: read_words(text.encode()),
+    STOP_WORDS: lambda text: read_words(text.encode()),
+    SYNONYMS: lambda text: read_synonyms(text.encode()),
 }
 
 
@@ -32,7 +41,7 @@ class Editor:
 
     def read(self, name: str) -> str:
         """The text of `jujiao.toml`, `dictionary.txt`, `stopwords.txt` or `synonyms.txt`."""
-        return config.decode(self._files.read(_known(name)))
+        return decode(self._files.read(_known(name)))
 
     def write(self, name: str, text: str) -> None:
         try:
@@ -56,7 +65,7 @@ class Editor:
             values = values_for(parse_settings(text))
             return with_changes(text or _HEADER, values) if values else text or _HEADER
 
-        self._files.edit(config.SETTINGS, edit)
+        self._files.edit(SETTINGS, edit)
 
 
 def changed(old: Settings, changes: Mapping[str, Any], seeds: Iterable[Seed]) -> dict[str, Any]:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
+from jujiao.config.files import DICTIONARY, STOP_WORDS, SYNONYMS, Config
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.reports import Problem
 from jujiao.core.settings import Settings
 from jujiao.parse.pipeline import Recipe
-from jujiao.store.config import DICTIONARY, STOP_WORDS, SYNONYMS, Config
 from jujiao.text.analyser import Analyser
 from jujiao.text.wordlists import read_synonyms, read_words
 
@@ -35,15 +35,15 @@ def check_selectors(settings: Settings) -> None:
 
 
 class Setups:
-    def __init__(self, config: Config, report: Callable[[Problem], None]) -> None:
-        self._config = config
+    def __init__(self, files: Config, report: Callable[[Problem], None]) -> None:
+        self.files = files
         self._report = report
-        self._stamp = config.stamp()
+        self._stamp = files.stamp()
         self._current = self._load()
 
     def current(self) -> Setup:
         """The same object until a file changes. A bad edit is reported, and has no effect."""
-        if (stamp := self._config.stamp()) != self._stamp:
+        if (stamp := self.files.stamp()) != self._stamp:
             try:
                 self._current = self._load(self._current.recipe)
             except JujiaoError as error:
@@ -52,7 +52,7 @@ class Setups:
         return self._current
 
     def _load(self, old: Recipe | None = None) -> Setup:
-        settings = self._config.settings()
+        settings = self.files.settings()
         check_selectors(settings)
         recipe = Recipe(
             settings.segmenter,
@@ -68,6 +68,6 @@ class Setups:
 
     def _read(self, name: str, parse: Callable[[bytes], T]) -> T:
         try:
-            return parse(self._config.read(name))
+            return parse(self.files.read(name))
         except InputError as error:
             raise JujiaoError(f"{name}: {error}") from None

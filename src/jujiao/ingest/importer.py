@@ -1,18 +1,14 @@
 """Reading without the network: importing files, and reading the archive again."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import TypeVar
 
 from jujiao.core.causes import Cause
 from jujiao.core.errors import JujiaoError, PageError
-from jujiao.core.exports import Exported
-from jujiao.core.pages import Capture, Digest, IndexDoc
+from jujiao.core.pages import Capture, Digest
 from jujiao.core.reports import Intake, Problem
 from jujiao.core.urls import id_of, site_of
-from jujiao.ingest.sources import capture_file
-from jujiao.parse.pipeline import Recipe
 from jujiao.parse.pool import Workers
 from jujiao.store.archive.folder import Location
 from jujiao.store.archive.warc import capture_in, record_of
@@ -139,23 +135,3 @@ def reread(store: Store, workers: Workers, report: Callable[[Problem], None]) ->
         pages += sum(not digest.page.withheld for _, _, digest in read)
     store.groups.forget_bands()
     return Intake(pages, problems=problems)
-
-
-def extract_files(files: Sequence[Path], recipe: Recipe) -> Iterator[Exported]:
-    """What is read in each file, in order. One that can't be read has its `error`."""
-
-    def captures() -> Iterator[tuple[str | None, Capture]]:
-        for file in files:
-            try:
-                yield None, capture_file(file)
-            except (OSError, PageError) as error:
-                reason = getattr(error, "strerror", None) or str(error)
-                yield reason, Capture(file.absolute().as_uri(), b"")
-
-    with Workers(recipe) as workers:
-        for reason, capture, parsed in workers.map(captures()):
-            page, detail = parsed.digest.page, parsed.digest.detail
-            if reason is None and page.withheld and not (page.title or page.text):
-                reason = page.withheld.describe(detail)
-            doc = IndexDoc(0, page, fetched=capture.time, keywords=parsed.digest.keywords)
-            yield replace(Exported.of(doc), error=reason)

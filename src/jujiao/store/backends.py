@@ -3,11 +3,9 @@
 import os
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Self
 
 from jujiao.core.errors import JujiaoError
 from jujiao.store.archive.folder import Archive, FolderArchive
-from jujiao.store.config import FolderConfig
 
 
 def folder_at(typed: str | os.PathLike[str], base: Path = Path()) -> Path:
@@ -16,23 +14,11 @@ def folder_at(typed: str | os.PathLike[str], base: Path = Path()) -> Path:
 
 
 @dataclass(frozen=True)
-class Places:
+class Backends:
     # A URL may hold a password.
     database: str | None = field(default=None, repr=False)
     index: str | None = field(default=None, repr=False)
     archive: str | None = field(default=None, repr=False)
-
-    @classmethod
-    def saved(cls, folder: Path) -> Self:
-        """From the folder's own `jujiao.toml`."""
-        settings = FolderConfig(folder).settings()
-        return cls(*(getattr(settings, name) for name in PLACES))
-
-    @classmethod
-    def of(cls, folder: Path) -> Self:
-        """The environment overrules what is saved."""
-        saved = cls.saved(folder)
-        return cls(*(os.environ.get(f"JUJIAO_{n.upper()}") or getattr(saved, n) for n in PLACES))
 
     def open_archive(self, folder: Path) -> Archive:
         if not self.archive:
@@ -46,4 +32,4 @@ class Places:
         return FolderArchive(folder_at(self.archive.removeprefix("file://"), folder))
 
 
-PLACES = tuple(place.name for place in fields(Places))
+BACKENDS = tuple(backend.name for backend in fields(Backends))

@@ -17,8 +17,8 @@ from uuid import uuid4
 import tantivy
 
 from jujiao.core.errors import JujiaoError
+from jujiao.core.files import Stamp, stamp_of
 from jujiao.core.pages import IndexDoc
-from jujiao.core.stamps import Stamp, stamp_of
 from jujiao.index.entries import FORMAT, entry_of
 from jujiao.index.tantivy.reader import TantivySnapshot
 from jujiao.index.tantivy.schema import document_of, new_index, open_index

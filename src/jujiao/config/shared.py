@@ -8,9 +8,10 @@ from hashlib import sha256
 
 from sqlalchemy import select
 
+from jujiao.config.files import NAMES, SETTINGS, Config, parse_settings, with_changes
 from jujiao.core.errors import UnavailableError
-from jujiao.store.backends import PLACES
-from jujiao.store.config import NAMES, SETTINGS, Config, decode, parse_settings, with_changes
+from jujiao.core.files import decode
+from jujiao.store.backends import BACKENDS
 from jujiao.store.db.database import Database
 from jujiao.store.db.schema import blobs, counters
 
@@ -49,7 +50,7 @@ class SharedConfig(Config):
         for name in NAMES:
             text = decode(local.read(name))
             if name == SETTINGS and text:
-                text = with_changes(text, dict.fromkeys(PLACES))
+                text = with_changes(text, dict.fromkeys(BACKENDS))
             state = f"adopted {sha256(text.encode()).hexdigest()}"
             seen = f"{state} as {name}"
             # Version 0.1.0 noted the state without its file's name.

@@ -10,11 +10,11 @@ from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
-from w3lib.encoding import html_to_unicode
 
 from jujiao.core.errors import InputError, JujiaoError
+from jujiao.core.files import decode, stamp_of
 from jujiao.core.settings import Settings
-from jujiao.core.stamps import stamp_of
+from jujiao.store.backends import BACKENDS, Backends
 from jujiao.store.db.locks import FolderLocks
 
 SETTINGS = "jujiao.toml"
@@ -23,11 +23,6 @@ STOP_WORDS = "stopwords.txt"
 SYNONYMS = "synonyms.txt"
 TOKEN = "token"
 NAMES = (SETTINGS, DICTIONARY, STOP_WORDS, SYNONYMS)
-
-
-def decode(data: bytes) -> str:
-    """A file's text, whichever way an editor saved it."""
-    return html_to_unicode(None, data)[1]
 
 
 def parse_settings(text: str, name: str = SETTINGS) -> Settings:
@@ -135,3 +130,11 @@ class FolderConfig(Config):
                 file.flush()
                 os.fsync(file)
             draft.replace(path)
+
+
+def backends_of(folder: Path, environment: Mapping[str, str] = os.environ) -> Backends:
+    """Those in the folder's own `jujiao.toml`, unless the environment overrules them."""
+    saved = FolderConfig(folder).settings()
+    return Backends(
+        *(environment.get(f"JUJIAO_{n.upper()}") or getattr(saved, n) for n in BACKENDS)
+    )

@@ -1,0 +1,21 @@
+"""Files that are edited while Jujiao runs: their text, and whether they have changed."""
+
+import os
+
+from w3lib.encoding import html_to_unicode
+
+Stamp = tuple[int, int, int] | None
+
+
+def decode(data: bytes) -> str:
+    """A file's text, whichever way an editor saved it."""
+    return html_to_unicode(None, data)[1]
+
+
+def stamp_of(path: str) -> Stamp:
+    """A value that changes with the file, or None if it is missing. Every search asks for it."""
+    try:
+        found = os.stat(path)  # noqa: PTH116 (a Path takes longer to build than the call takes)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return found.st_mtime_ns, found.st_size, found.st_ino
