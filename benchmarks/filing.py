@@ -25,18 +25,18 @@ def accuracy(web: Web, site: Site, draw: int, with_words: bool) -> tuple[float, 
     pages outside all eight that are rightly left unfiled.
     """
     topics = {crawl.label: crawl.topic for crawl in web.crawls}
-    readings = {site.paths[id]: reading for id, (_, reading) in site.pages.items()}
+    features = {site.paths[id]: reading for id, (_, reading) in site.pages.items()}
     draws = random.Random(draw)
     chosen = {label: draws.sample(web.having(label), EXAMPLES) for label in topics}
     filer = Filer(
         [Category(name=label, words=words * with_words) for label, words in topics.items()],
         Analyser(),
-        {label: [readings[path] for path in paths] for label, paths in chosen.items()},
+        {label: [features[path] for path in paths] for label, paths in chosen.items()},
     )
-    for reading in readings.values():
+    for reading in features.values():
         filer.observe(reading)
-    rest = readings.keys() - {path for paths in chosen.values() for path in paths}
-    filed = [(set(filer.file(readings[path])), web.labels[path] & topics.keys()) for path in rest]
+    rest = features.keys() - {path for paths in chosen.values() for path in paths}
+    filed = [(set(filer.file(features[path])), web.labels[path] & topics.keys()) for path in rest]
     return (
         mean(bool(ours & theirs) for ours, theirs in filed if theirs),
         mean(bool(ours - theirs) for ours, theirs in filed if theirs),

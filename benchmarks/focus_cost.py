@@ -23,7 +23,7 @@ from benchmarks.webs import WEBS, Web
 from jujiao.core.pages import Link, Task
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of
-from jujiao.focus.classifier.page_features import Reading
+from jujiao.focus.classifier.page_features import PageFeatures
 from jujiao.focus.guide import Guide
 from tests.support.frontier import Pages
 from tests.support.sites import Site
@@ -54,7 +54,7 @@ def share(data: Path) -> None:
         print(f"| {name} | {plain:.1f} | {focused:.1f} | {focused / plain - 1:.0%} |", flush=True)
 
 
-def endless(pages: Pages) -> Iterator[tuple[Task, list[Link], Reading]]:
+def endless(pages: Pages) -> Iterator[tuple[Task, list[Link], PageFeatures]]:
     """The web again and again, each time under other URLs."""
     for lap in count():
         mask = id_of(f"lap {lap}")

@@ -17,7 +17,7 @@ from jujiao.core.pages import Capture, Page
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of
 from jujiao.extract.reader import read as read_capture
-from jujiao.focus.classifier.page_features import read
+from jujiao.focus.classifier.page_features import features_of
 from jujiao.focus.guide import Guide
 from jujiao.text.analyser import Analyser
 from tests.support.frontier import Frontier, Pages
@@ -39,7 +39,7 @@ def read_web(web: Web, cache: Path | None = None, short: bool = False) -> Site:
         pages = list(map(_shorten, pages))
     return Site(
         {id_of(page.url): page.url.removeprefix(ORIGIN) for page in pages},
-        {id_of(page.url): (page.links, read(page, ANALYSER)) for page in pages},
+        {id_of(page.url): (page.links, features_of(page, ANALYSER)) for page in pages},
     )
 
 

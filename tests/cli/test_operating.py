@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from jujiao import InputError
 from jujiao.cli import app
-from jujiao.maintenance.relevance import Topics
+from jujiao.maintenance.relevance import Relevance
 from tests.support.running import urls
 from tests.support.sites import html, redirect, tree
 
@@ -24,8 +24,8 @@ def test_several_pages_cost_one_judging(collection, serve, run, monkeypatch, com
     site = serve(tree(4))
     collection.crawl(site.url(), topic="page", stay=True, categories=[{"name": "news"}])
     chosen = [site.url(f"/p{n}") for n in (1, 2, 3)]
-    judgings, judge = [], Topics.judge_again
-    monkeypatch.setattr(Topics, "judge_again", lambda topics: judgings.append(judge(topics)))
+    judgings, judge = [], Relevance.judge_again
+    monkeypatch.setattr(Relevance, "judge_again", lambda topics: judgings.append(judge(topics)))
     run(*command.split(), *chosen)
     assert all(page.hidden or page.categories for page in map(collection.page, chosen))
     assert len(judgings) == 1

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from jujiao.core import limits
 from jujiao.core.pages import Field
-from jujiao.index.clauses import Slot
+from jujiao.index.clauses import IndexField
 from jujiao.index.opensearch.index import OpenSearchIndex
 from jujiao.index.public import PublicIndex
 from jujiao.index.tantivy.index import TantivyIndex
@@ -113,7 +113,7 @@ def test_suggestions_and_corrections(open_index):
     assert searcher.search("cralwer").did_you_mean == "crawler"
     assert searcher.search("网落").did_you_mean == "网络"
     with open_index().reading() as snapshot:
-        assert snapshot.frequencies(Slot.UNITS, ["crawler", "none", "crayon"]) == [4, 0, 1]
+        assert snapshot.frequencies(IndexField.UNITS, ["crawler", "none", "crayon"]) == [4, 0, 1]
 
 
 def test_odd_pages_are_taken(open_index):
@@ -219,7 +219,7 @@ def test_the_engines_find_the_same_pages(both, query, hidden):
 
 
 def test_pages_with_every_slot_filled_score_the_same_on_any_shard(opensearch, tmp_path):
-    # Where many pages leave a slot empty, the engines take its usual length differently.
+    # Where many pages leave a field empty, the engines take its usual length differently.
     pages = [
         replace(one, anchors="cat", page=replace(one.page, title="dog 长江", aside="fox"))
         for one in some_pages()

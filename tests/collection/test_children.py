@@ -61,7 +61,7 @@ def test_the_upkeep_goes_on_until_its_last_user_leaves(collection, weigh):
 def handed_over(collection, monkeypatch):
     """Holds up one search in this process, so that the others meet it and go to a child."""
     held, release, here = threading.Event(), threading.Event(), []
-    overflow = collection._wiring._overflow
+    overflow = collection._services._search_pool
     search_here = overflow._search_here
 
     def spy(request, visitor):

@@ -1,6 +1,6 @@
 """The operator's removals and blocks, and taking them back."""
 
-from jujiao.core.reports import Intake
+from jujiao.core.reports import ImportReport
 from tests.support.running import urls
 from tests.support.sites import html, redirect
 
@@ -30,6 +30,6 @@ def test_an_import_tells_of_a_removed_page_and_keeps_none_of_it(collection, tmp_
     rows = tmp_path / "rows.jsonl"
     rows.write_text('{"url": "http://a.test/", "text": "Unwanted"}')
     collection.steering.remove("http://a.test/")
-    assert collection.import_paths(rows) == Intake(pages=0, problems=1)
+    assert collection.import_paths(rows) == ImportReport(pages=0, problems=1)
     assert "removed" in problems[0]
     assert not list(collection.folder.glob("warc/*"))

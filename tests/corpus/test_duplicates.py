@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from jujiao.core.pages import Page
 from jujiao.corpus.duplicates import COMPARED_LENGTH, Member, choose_original, is_copy, may_match
-from jujiao.corpus.edits import Comparison, Text
+from jujiao.corpus.edits import ComparedText, Comparison
 from jujiao.corpus.fingerprints import fingerprint
 from tests.support.reprints import notices, reprint
 
@@ -197,7 +197,7 @@ WORDS = st.lists(
 
 @given(WORDS, WORDS)
 def test_the_edits_turn_one_text_into_the_other(a, b):
-    ours, theirs = Text.of(" ".join(a)), Text.of(" ".join(b))
+    ours, theirs = ComparedText.of(" ".join(a)), ComparedText.of(" ".join(b))
     tokens = list(ours.tokens)
     for old, new in reversed(list(Comparison(ours, theirs).edits())):
         tokens[old.places.start : old.places.stop] = new.tokens

@@ -1,6 +1,6 @@
 from jujiao.core.pages import Page
 from jujiao.core.settings import Category
-from jujiao.focus.classifier.page_features import read
+from jujiao.focus.classifier.page_features import features_of
 from jujiao.focus.filing import Filer
 from tests.support.topics import ANALYSER, names, reading
 
@@ -29,7 +29,7 @@ def test_pages_are_filed_by_words_or_examples_and_the_rest_are_not():
 
 def relative():
     """It has none of the words that name its category."""
-    return read(Page("", "Heron", "Its beak, wing, feather, egg, song and flock."), ANALYSER)
+    return features_of(Page("", "Heron", "Its beak, wing, feather, egg, song and flock."), ANALYSER)
 
 
 def test_the_collection_teaches_words_that_the_category_was_not_given():

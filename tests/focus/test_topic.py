@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from jujiao.core.pages import Link, Page, Task
 from jujiao.core.settings import Settings
-from jujiao.focus.classifier.page_features import Reading, read
+from jujiao.focus.classifier.page_features import PageFeatures, features_of
 from jujiao.focus.guide import Guide
 from jujiao.text.analyser import Analyser
 from tests.support.topics import ANALYSER, TOPIC, guide, id_for, names, page, reading, visit
@@ -117,7 +117,7 @@ def blurb():
 @pytest.mark.parametrize("seed", [portal(), table_of_contents(), blurb(), page("seed", "money")])
 def test_a_portal_seed_does_not_pull_the_topic(seed):
     taught = guide()
-    taught.visit(Task(1, seed.url), seed.links, read(seed, ANALYSER))
+    taught.visit(Task(1, seed.url), seed.links, features_of(seed, ANALYSER))
     verdicts = observe(taught, birds=10, money=20, cars=20)
     assert hidden(verdicts("money")) == 1
     assert not {"bank", "loan", "tax", "stock"} & dict(taught.lexicon(13)).keys()
@@ -135,7 +135,7 @@ def test_the_lexicon_and_the_reasons_are_words_as_written():
     lexicon = taught.lexicon(13)
     assert {"birds", "plumage", "migration"} <= dict(lexicon).keys()
     assert sorted(lexicon, key=lambda pair: -pair[1]) == lexicon
-    reasons = dict(taught.reasons(read(Page("", text="Migration of engines"), ANALYSER), 5))
+    reasons = dict(taught.reasons(features_of(Page("", text="Migration of engines"), ANALYSER), 5))
     assert reasons["migration"] > 0 > reasons["engines"]
 
 
@@ -188,8 +188,8 @@ def test_what_is_saved_stops_growing():
 @given(st.text(), st.text(), st.text(max_size=30))
 def test_any_text_can_be_read_kept_and_judged(title, text, anchor):
     link = Link(2, "http://a.test/" + anchor, anchor, text)
-    made = read(Page("http://a.test/%ff", title, text, links=(link,)), ANALYSER)
-    loaded = Reading.load(made.dump())
+    made = features_of(Page("http://a.test/%ff", title, text, links=(link,)), ANALYSER)
+    loaded = PageFeatures.load(made.dump())
     assert replace(loaded, prose=made.prose) == made.without_links()
     taught = guide(topic=anchor or "the")
     assert 0 <= taught.visit(Task(1, ""), [link], made).relevance <= 1

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from jujiao import Collection, InputError
 from jujiao.core.pages import Capture
-from jujiao.core.reports import Intake
+from jujiao.core.reports import ImportReport
 from jujiao.store.archive.warc import capture_in, record_of, whole_members
 from tests.support.documents import make_docx
 from tests.support.running import check_warcs, found, urls, write_rows
@@ -46,7 +46,7 @@ def test_bad_lines_are_named_and_the_rest_go_in(collection, tmp_path, problems, 
         '{"url": "doi:10.1/x", "title": null, "text": "sea otter"}',
     ]
     (tmp_path / "rows.jsonl").write_bytes("\r\n".join(lines).encode(encoding))
-    assert collection.import_paths(tmp_path / "rows.jsonl") == Intake(2, 0, 5)
+    assert collection.import_paths(tmp_path / "rows.jsonl") == ImportReport(2, 0, 5)
     assert [problem.split(", line ")[1][0] for problem in problems] == list("34567")
     assert sorted(found(collection, "otter")) == ["doi:10.1/x", "http://a.test/1"]
 
@@ -66,7 +66,7 @@ def test_importing_again_changes_only_what_differs(collection, tmp_path):
     collection.import_paths(write_rows(tmp_path / "a.jsonl", rows))
     cursor = collection.export().cursor
     rows[1]["text"] = rows[1]["text"].replace("10:", "11:")
-    assert collection.import_paths(write_rows(tmp_path / "a.jsonl", rows)) == Intake(1, 1, 0)
+    assert collection.import_paths(write_rows(tmp_path / "a.jsonl", rows)) == ImportReport(1, 1, 0)
     assert [(p.text, p.change) for p in collection.export(since=cursor)] == [
         (rows[1]["text"], "changed")
     ]
@@ -81,7 +81,7 @@ def test_a_folder_of_documents(collection, tmp_path, problems):
     )
     (tmp_path / "broken.pdf").write_bytes(b"%PDF-1.4 and no more")
     (tmp_path / "photo.jpg").write_bytes(b"\xff\xd8")
-    assert collection.import_paths(tmp_path, tmp_path / "absent") == Intake(2, 0, 2)
+    assert collection.import_paths(tmp_path, tmp_path / "absent") == ImportReport(2, 0, 2)
     assert len(found(collection, "流域")) == 2
     assert collection.why((tmp_path / "broken.pdf").as_uri()).cause == "corrupt"
     assert "absent: No such file" in "".join(problems)
@@ -161,5 +161,5 @@ def test_what_cannot_be_opened_is_told_and_the_rest_is_imported(
     os.mkfifo(folder / "pipe.jsonl")
     os.mkfifo(folder / "pipe.warc")
     monkeypatch.setattr(os, "scandir", scandir)
-    assert collection.import_paths("n" * 300, folder) == Intake(pages=1, problems=4)
+    assert collection.import_paths("n" * 300, folder) == ImportReport(pages=1, problems=4)
     assert f"{folder / 'shut'}: Permission denied" in problems

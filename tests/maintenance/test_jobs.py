@@ -9,8 +9,8 @@ from jujiao.core.pages import Capture
 from jujiao.ingest.importer import Importer
 from jujiao.maintenance.categorize import file_pages
 from jujiao.maintenance.schedule import Survey, curate
-from jujiao.parse.pipeline import Recipe
-from jujiao.parse.pool import Workers
+from jujiao.parse.pipeline import Pipeline
+from jujiao.parse.pool import ParsePool
 from tests.support.running import eventually, found, urls, workers_of, write_rows
 from tests.support.sites import html, prose, tree
 
@@ -96,9 +96,9 @@ def test_in_a_large_collection_new_pages_are_indexed_once(collection, serve, mon
         collection.crawl(site.url())
     assert site.url("/p3") in found(collection, "zebra3")
 
-    curate(collection._store, collection._setups.current(), Survey.NOW)
+    curate(collection._store, collection._loader.current(), Survey.NOW)
     again = {
-        shelved.doc.page.url for batch in collection._store.library.stale() for shelved in batch
+        shelved.doc.page.url for batch in collection._store.reader.stale() for shelved in batch
     }
     assert again == {site.url(), site.url("/famous")}
 
@@ -130,7 +130,7 @@ def test_pages_are_filed_and_corrections_stick(collection, tmp_path):
 def test_a_page_that_arrives_during_the_filing_is_filed_too(collection, monkeypatch):
     def arrive(name):
         capture = Capture(f"http://a.test/{name}", html("Sky", f"comet {prose(name, 4)}").encode())
-        with Workers(collection.recipe) as workers:
+        with ParsePool(collection.pipeline) as workers:
             Importer(collection._store, 10**9, print).run(workers, [(name, capture)])
 
     def file_and_be_overtaken(*args, **options):
@@ -142,7 +142,7 @@ def test_a_page_that_arrives_during_the_filing_is_filed_too(collection, monkeypa
     arrive("early")
     monkeypatch.setattr("jujiao.maintenance.schedule.file_pages", file_and_be_overtaken)
     for _ in range(2):
-        collection._wiring.settle()
+        collection._services.settle()
     assert collection.category_counts() == {"sky": 2}
 
 
@@ -166,7 +166,7 @@ def test_a_dictionary_word_is_found_at_once(collection, serve):
 
 def test_a_page_that_takes_too_long_costs_only_its_worker():
     endless = Capture("http://a.test/", b"<p>word <a href=x>link</a>" * 1_000_000)
-    with Workers(Recipe(), seconds=1.5) as workers:
+    with ParsePool(Pipeline(), seconds=1.5) as workers:
         assert workers.submit(endless).result().digest.page.withheld is Cause.TOO_COMPLEX
         plain = Capture("http://a.test/", html("Fine").encode())
         assert workers.submit(plain).result().digest.page.title == "Fine"
@@ -181,7 +181,7 @@ def test_anchor_text_goes_with_the_last_link(collection, serve):
 
 
 def test_a_worker_that_is_kept_from_the_processor_loses_no_page():
-    with Workers(Recipe(), seconds=1) as workers:
+    with ParsePool(Pipeline(), seconds=1) as workers:
         workers.submit(Capture("http://a.test/", html("First").encode())).result()
         (worker,) = workers_of(os.getpid())
         busy = worker.cpu_times().user

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from jujiao.core import limits
 from jujiao.core.errors import InputError
-from jujiao.core.query import And, Filter, Group, Not, Or, Phrase, Words, parse
+from jujiao.core.query import AndNode, Filter, Group, NotNode, OrNode, Quoted, Words, parse
 
 a, b, c = map(Words, "abc")
 
@@ -12,21 +12,21 @@ a, b, c = map(Words, "abc")
 @pytest.mark.parametrize(
     ("query", "items"),
     [
-        ("a b OR c", [a, Or((b, c))]),
-        ("a AND b OR c", [Or((And((a, b)), c))]),
-        ("a AND (b OR c)", [And((a, Group((Or((b, c)),))))]),
-        ("a NOT b -c", [a, Not(b), Not(c)]),
-        ('-"a b" "a b"~5', [Not(Phrase("a b")), Phrase("a b", 5)]),
+        ("a b OR c", [a, OrNode((b, c))]),
+        ("a AND b OR c", [OrNode((AndNode((a, b)), c))]),
+        ("a AND (b OR c)", [AndNode((a, Group((OrNode((b, c)),))))]),
+        ("a NOT b -c", [a, NotNode(b), NotNode(c)]),
+        ('-"a b" "a b"~5', [NotNode(Quoted("a b")), Quoted("a b", 5)]),
         (
             'site:x.cn:80 intitle:"a b"',
-            [Filter("site", Words("x.cn:80")), Filter("intitle", Phrase("a b"))],
+            [Filter("site", Words("x.cn:80")), Filter("intitle", Quoted("a b"))],
         ),
         ("a (b c)", [a, b, c]),
         ("a-b --c - a", [Words("a-b"), Words("--c"), Words("-"), a]),
         ("a or b", [a, Words("or"), b]),
         ('a "b c', [a, b, c]),
         ("OR a AND", [Words("OR"), a, Words("AND")]),
-        ("a AND OR b", [And((a, Words("OR"))), b]),
+        ("a AND OR b", [AndNode((a, Words("OR"))), b]),
     ],
 )
 def test_parses(query, items):
@@ -59,11 +59,11 @@ PIECES = ["a", "b", " ", " ", "AND", "OR", "NOT", "(", ")", '"', "-", ":", "~", 
 
 def leaves(node):
     match node:
-        case Words(text) | Phrase(text):
+        case Words(text) | Quoted(text):
             return text
         case Filter(name, value):
             return name + value.text
-        case Not(item):
+        case NotNode(item):
             return leaves(item)
     return "".join(map(leaves, node.items))
 

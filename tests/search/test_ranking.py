@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from jujiao.index.tantivy import reader as embedded_snapshot
+from jujiao.index.tantivy import reader
 from tests.support.searching import doc, names, searcher_of, url_of
 
 FILLER = "lorem ipsum dolor " * 30
@@ -110,7 +110,7 @@ def test_many_copies_crowd_nothing_out(tmp_path):
 
 
 def test_very_many_groups_are_estimated_closely(tmp_path, monkeypatch):
-    monkeypatch.setattr(embedded_snapshot, "EXACT_GROUPS", 51)
+    monkeypatch.setattr(reader, "EXACT_GROUPS", 51)
     originals = [doc(f"{n}", "cat", copies=(url_of(f"copy{n}"),)) for n in range(200)]
     copies = [doc(page.copies[0], "cat", original=page.id) for page in originals]
     results = searcher_of(tmp_path, originals + copies).search("cat", facets=True)

@@ -45,10 +45,10 @@ def assert_whole(collection, site):
     [
         ("store.archive.folder:_OpenFile.append", "torn", 3),
         ("store.archive.folder:_OpenFile.append", "after", 3),
-        ("store.pages.writer._enter", "after", 3),
-        ("store.pages.writer:Ledger.record", "after", 3),
+        ("store.pages.writer._update_urls", "after", 3),
+        ("store.pages.writer:PageWriter.record", "after", 3),
         ("maintenance.indexer._write", "after", 1),
-        ("store.pages.reader:Library.acknowledge", "before", 1),
+        ("store.pages.reader:PageReader.acknowledge", "before", 1),
     ],
     ids=["in the WARC", "after the WARC", "in SQL", "after SQL", "in the index", "after the index"],
 )
@@ -149,9 +149,7 @@ def test_a_hundred_kills_at_random_moments(tmp_path, serve):
         assert "Traceback" not in process.communicate()[1]
         kills[command[0]] += process.returncode == -signal.SIGKILL
         with Collection(folder, create=False) as opened:
-            now = {
-                shelved.doc.page.url for b in opened._store.library.everything() for shelved in b
-            }
+            now = {shelved.doc.page.url for b in opened._store.reader.everything() for shelved in b}
         assert now >= recorded
         recorded = now
     assert len(+kills) == len(commands)

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from jujiao.core.pages import Link, Task
-from jujiao.focus.classifier.page_features import Reading
+from jujiao.focus.classifier.page_features import PageFeatures
 from jujiao.focus.guide import Guide
 from jujiao.focus.links.strategy import Bid
 
-Pages = Mapping[int, tuple[Sequence[Link], Reading | None]]
+Pages = Mapping[int, tuple[Sequence[Link], PageFeatures | None]]
 
 
 class Frontier:
@@ -51,5 +51,5 @@ class Frontier:
             task = Task(bid.id, "", depth)
         elif task is None or not (bid.revises or bid.priority > task.priority):
             return
-        self._waiting[bid.id] = replace(task, priority=bid.priority, heritage=bid.heritage)
+        self._waiting[bid.id] = replace(task, priority=bid.priority, inherited=bid.inherited)
         heapq.heappush(self._queue, (-bid.priority, self._ages[bid.id], bid.id))

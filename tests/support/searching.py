@@ -16,7 +16,7 @@ class Searcher(searcher.Searcher):
     """Takes a query and its options as `Collection` does."""
 
     def search(self, query, **options):
-        return super().search(searcher.Request(query, **options))
+        return super().search(searcher.SearchRequest(query, **options))
 
 
 def url_of(name):

@@ -5,7 +5,7 @@ import random
 from jujiao.core.pages import Link, Page, Task
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of
-from jujiao.focus.classifier.page_features import read
+from jujiao.focus.classifier.page_features import features_of
 from jujiao.focus.guide import Guide
 from jujiao.text.analyser import Analyser
 from tests.support.frontier import Frontier
@@ -37,7 +37,7 @@ def page(name, about, links=(), words=40):
 
 
 def reading(name, about, words=40):
-    return read(page(name, about, words=words), ANALYSER)
+    return features_of(page(name, about, words=words), ANALYSER)
 
 
 def id_for(name):
@@ -53,10 +53,10 @@ def guide(saved=None, **settings):
     return Guide(Settings(**{"topic": TOPIC} | settings), ANALYSER, saved)
 
 
-def visit(guide, name, about, links=(), depth=1, heritage=0.0):
+def visit(guide, name, about, links=(), depth=1, inherited=0.0):
     made = page(name, about, links)
-    task = Task(id_for(name), made.url, depth, heritage=heritage)
-    return guide.visit(task, made.links, read(made, ANALYSER))
+    task = Task(id_for(name), made.url, depth, inherited=inherited)
+    return guide.visit(task, made.links, features_of(made, ANALYSER))
 
 
 def names(prefix, count):
@@ -73,7 +73,7 @@ class Web:
     def __init__(self, graph, ahead=1):
         made = {id_for(name): page(name, *facts) for name, facts in graph.items()}
         self._names = {id_for(name): name for name in graph}
-        pages = {id: (each.links, read(each, ANALYSER)) for id, each in made.items()}
+        pages = {id: (each.links, features_of(each, ANALYSER)) for id, each in made.items()}
         self._frontier = Frontier(pages, [id_for("seed")], ahead)
 
     def crawl(self, guide, budget=10_000):

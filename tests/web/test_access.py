@@ -6,7 +6,7 @@ from fastapi.routing import iter_route_contexts
 from jujiao import Collection
 from jujiao.core import limits
 from jujiao.web import credentials
-from jujiao.web.rate_limit import Allowance
+from jujiao.web.rate_limit import RateLimit
 from tests.support.sites import html
 
 METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")
@@ -132,7 +132,7 @@ def test_guessing_is_cut_short_but_a_stale_token_locks_nobody_out(library, visit
 
 def test_an_allowance_is_a_household_s_and_returns_in_time():
     now = 0
-    allowance = Allowance(2, 60, lambda: now)
+    allowance = RateLimit(2, 60, lambda: now)
     assert [allowance.spend(f"2001:db8::{n}", str(n)) for n in range(3)] == [True, True, False]
     assert not allowance.is_spent("2001:db8:1::1")
     now = 60

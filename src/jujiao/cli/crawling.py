@@ -106,12 +106,12 @@ def import_paths(
     if not any(path.exists() for path in paths):
         raise JujiaoError(f"no such file or folder: {', '.join(map(str, paths))}")
     with open_collection(dir, create=True) as collection:
-        intake = collection.import_paths(*paths)
+        report = collection.import_paths(*paths)
     say(
-        f"Imported {counted(intake.pages, 'page')}; {intake.unchanged:,} unchanged, "
-        f"{counted(intake.problems, 'problem')}."
+        f"Imported {counted(report.pages, 'page')}; {report.unchanged:,} unchanged, "
+        f"{counted(report.problems, 'problem')}."
     )
-    if intake.problems and not (intake.pages or intake.unchanged):
+    if report.problems and not (report.pages or report.unchanged):
         raise typer.Exit(1)
 
 

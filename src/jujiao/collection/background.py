@@ -92,7 +92,7 @@ class Upkeep:
         while not stop.wait(pause):
             now = time.monotonic()
             try:
-                if waiting := self._store.library.backlog()[0]:
+                if waiting := self._store.reader.backlog()[0]:
                     stirred = now
                 survey = Survey.NOT_YET
                 if now - stirred >= _REST_SECONDS:

@@ -7,28 +7,28 @@ from contextlib import suppress
 from pathlib import Path
 
 from jujiao.collection.opening import open_store
-from jujiao.collection.services import Wiring
-from jujiao.config.loader import Setups
+from jujiao.collection.services import Services
+from jujiao.config.loader import ConfigLoader
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.reports import Problem
 from jujiao.core.results import Results
 from jujiao.maintenance.schedule import Survey
 from jujiao.process.children import serve
-from jujiao.search.searcher import Request
+from jujiao.search.searcher import SearchRequest
 from jujiao.store.backends import Backends
 
 
 class _Deputy:
     def __init__(self, folder: Path, backends: Backends) -> None:
         store, files = open_store(folder, False, backends)
-        self._wiring = Wiring(store, Setups(files, _ignore), _ignore)
+        self._services = Services(store, ConfigLoader(files, _ignore), _ignore)
 
-    def __call__(self, task: Survey | Request, visitor: bool = True) -> Results | None:
+    def __call__(self, task: Survey | SearchRequest, visitor: bool = True) -> Results | None:
         if isinstance(task, Survey):
-            self._wiring.upkeep.run(task, wait=False)
+            self._services.upkeep.run(task, wait=False)
             return None
         try:
-            return self._wiring.search_here(task, visitor)
+            return self._services.search_here(task, visitor)
         except InputError:  # Anyone can type a bad query, which must not cost a process.
             return None
 

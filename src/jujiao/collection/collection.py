@@ -14,29 +14,29 @@ from jujiao.collection.background import EAGERLY, PROMPTLY, UNHURRIED
 from jujiao.collection.export import Export
 from jujiao.collection.moving import move
 from jujiao.collection.opening import exists, open_store
-from jujiao.collection.services import Wiring
+from jujiao.collection.services import Services
 from jujiao.collection.steering import Steering
 from jujiao.config.editor import Editor, changed
 from jujiao.config.files import backends_of
-from jujiao.config.loader import Setups
+from jujiao.config.loader import ConfigLoader
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.exports import Exported
 from jujiao.core.names import DEFAULT_FOLDER
 from jujiao.core.pages import Capture, IndexDoc
-from jujiao.core.reports import Intake, Problem, Progress, Status, Why
+from jujiao.core.reports import ImportReport, Problem, Progress, Status, Why
 from jujiao.core.results import Results, Sort
 from jujiao.core.seeds import parse_seeds
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import id_of, parse_name
-from jujiao.crawl.plans import Plan
-from jujiao.crawl.seeds import failures, plant, plant_found, scope_of
+from jujiao.crawl.plans import CrawlPlan
+from jujiao.crawl.seeds import enqueue_found, enqueue_seeds, failures, scope_of
 from jujiao.ingest.importer import Importer
 from jujiao.ingest.sources import captures_at
-from jujiao.maintenance.relevance import Topics
+from jujiao.maintenance.relevance import Relevance
 from jujiao.maintenance.schedule import Survey
-from jujiao.parse.pipeline import Recipe
-from jujiao.parse.pool import Workers
-from jujiao.search.searcher import Request
+from jujiao.parse.pipeline import Pipeline
+from jujiao.parse.pool import ParsePool
+from jujiao.search.searcher import SearchRequest
 from jujiao.store.archive.compaction import reclaim
 from jujiao.store.backends import Backends, folder_at
 from jujiao.store.disk import size_of
@@ -65,10 +65,10 @@ class Collection:
         self.folder = folder_at(folder)
         self._report = on_problem
         self._store, files = open_store(self.folder, create, backends_of(self.folder))
-        self._setups = Setups(files, on_problem)
-        self._wiring = Wiring(self._store, self._setups, on_problem)
+        self._loader = ConfigLoader(files, on_problem)
+        self._services = Services(self._store, self._loader, on_problem)
         self.editor = Editor(files)
-        self.steering = Steering(self._store, self._setups, self._wiring.settle)
+        self.steering = Steering(self._store, self._loader, self._services.settle)
         if create:
             self.editor.change({})
 
@@ -88,17 +88,17 @@ class Collection:
         self.close()
 
     def close(self) -> None:
-        self._wiring.close()
+        self._services.close()
         self._store.close()
 
     @property
     def settings(self) -> Settings:
-        return self._setups.current().settings
+        return self._loader.current().settings
 
     @property
-    def recipe(self) -> Recipe:
+    def pipeline(self) -> Pipeline:
         """The settings that decide how a page is read."""
-        return self._setups.current().recipe
+        return self._loader.current().pipeline
 
     # Filling it
 
@@ -107,10 +107,10 @@ class Collection:
         parsed = list(parse_seeds(seeds, self._report))
         self.editor.change(settings, parsed)
         scope = scope_of(self._store, self.settings)
-        plant(self._store, scope)
-        if self.recipe.judged:
-            with Workers(self.recipe) as workers:
-                self._topics().read_files(workers, self._report)
+        enqueue_seeds(self._store, scope)
+        if self.pipeline.judged:
+            with ParsePool(self.pipeline) as workers:
+                self._topic().read_files(workers, self._report)
         for seed in parsed:
             if cause := scope.refusal(seed.url, 0):
                 self._report(Problem(seed.url, cause.describe()))
@@ -133,7 +133,7 @@ class Collection:
             self._find_seeds()
         if not (forever or self.settings.starts or self._store.reports.has_urls()):
             raise InputError("there is nothing to crawl: give the URL of a site")
-        plan = Plan("forever" if forever else "crawl", max_pages, max_time)
+        plan = CrawlPlan("forever" if forever else "crawl", max_pages, max_time)
         progress = self._run(plan, stop, on_progress)
         if not forever:
             self._tell_failures()
@@ -149,7 +149,7 @@ class Collection:
         on_progress: Watch | None = None,
     ) -> Progress:
         """Be one member of a cluster. `max_pages` is a limit for all of them together."""
-        plan = Plan("crawl" if until_idle else "forever", max_pages, max_time, is_worker=True)
+        plan = CrawlPlan("crawl" if until_idle else "forever", max_pages, max_time, is_worker=True)
         return self._run(plan, stop, on_progress)
 
     def limit_workers(self, max_pages: int | None) -> None:
@@ -168,23 +168,23 @@ class Collection:
         on_progress: Watch | None = None,
     ) -> Progress:
         """Revisit the pages that are due, or all, and fetch the new pages that they link to."""
-        plan = Plan("refresh all" if everything else "refresh", max_pages, max_time)
+        plan = CrawlPlan("refresh all" if everything else "refresh", max_pages, max_time)
         return self._run(plan, stop, on_progress)
 
-    def import_paths(self, *paths: str | PathLike[str]) -> Intake:
+    def import_paths(self, *paths: str | PathLike[str]) -> ImportReport:
         """Take in WARC files, JSON Lines files, documents and folders of them."""
         found = chain.from_iterable(captures_at(Path(path), self.folder) for path in paths)
         importer = Importer(self._store, self.settings.max_disk, self._report)
         try:
-            with Workers(self.recipe) as workers, self._wiring.kept_up(EAGERLY):
+            with ParsePool(self.pipeline) as workers, self._services.kept_up(EAGERLY):
                 return importer.run(workers, found)
         finally:
             self._store.archive.close()
-            self._wiring.upkeep.run(Survey.IF_CHANGED)
+            self._services.upkeep.run(Survey.IF_CHANGED)
 
-    def reindex(self) -> Intake:
+    def reindex(self) -> ImportReport:
         """Rebuild all that is derived from the stored pages, without the network."""
-        return self._wiring.reindex()
+        return self._services.reindex()
 
     def reclaim(self) -> int:
         """Free the space of old versions and removed pages. Returns the bytes freed."""
@@ -199,11 +199,11 @@ class Collection:
         folder = folder_at(folder)
         move(folder, Backends(database, index, archive))
         with cls(folder) as moved:
-            moved._wiring.upkeep.run(Survey.NOT_YET)
+            moved._services.upkeep.run(Survey.NOT_YET)
 
     def kept_up(self) -> AbstractContextManager[None]:
         """While inside, a thread keeps the index up with the store, as a server needs."""
-        return self._wiring.kept_up(PROMPTLY)
+        return self._services.kept_up(PROMPTLY)
 
     # Searching it
 
@@ -221,8 +221,8 @@ class Collection:
         visitor: bool = False,
     ) -> Results:
         """`hidden` includes off-topic pages; `visitor` leaves out those fetched with a login."""
-        request = Request(query, limit, offset, sort, hidden, facets, clusters, explain)
-        return self._wiring.search(request, visitor)
+        request = SearchRequest(query, limit, offset, sort, hidden, facets, clusters, explain)
+        return self._services.search(request, visitor)
 
     def metasearch(
         self, query: str, *, limit: int = 10, offset: int = 0, visitor: bool = False
@@ -235,15 +235,15 @@ class Collection:
         return replace(fused, hits=fused.hits[offset : offset + limit])
 
     def suggest(self, prefix: str, limit: int = 8, visitor: bool = False) -> list[str]:
-        return self._wiring.searcher(visitor).suggest(prefix, limit)
+        return self._services.searcher(visitor).suggest(prefix, limit)
 
     def similar(
         self, url: str, limit: int = 10, hidden: bool = False, visitor: bool = False
     ) -> Results:
-        return self._wiring.searcher(visitor).similar(parse_name(url), limit, hidden)
+        return self._services.searcher(visitor).similar(parse_name(url), limit, hidden)
 
     def category_counts(self, visitor: bool = False) -> Mapping[str, int]:
-        return self._wiring.searcher(visitor).category_counts()
+        return self._services.searcher(visitor).category_counts()
 
     # Reading it
 
@@ -258,7 +258,7 @@ class Collection:
 
     def export(self, *, everything: bool = False, since: str | None = None) -> Export:
         """The searchable pages; with `everything`, the hidden ones and the copies too."""
-        self._wiring.catch_up()
+        self._services.catch_up()
         return Export(self._store, everything, since)
 
     def status(self) -> Status:
@@ -273,14 +273,14 @@ class Collection:
         url = parse_name(url)
         why = self._store.reports.why(url)
         if why.relevance is not None and self.settings.focused:
-            return replace(why, words=self._topics().reasons(id_of(url), _DECIDING_WORDS))
+            return replace(why, words=self._topic().reasons(id_of(url), _DECIDING_WORDS))
         return why
 
     # Its topic
 
     def lexicon(self, limit: int = 50) -> list[tuple[str, float]]:
         """The topic's words with their weights, the weightiest first."""
-        return self._topics().guide().lexicon(limit) if self.settings.focused else []
+        return self._topic().guide().lexicon(limit) if self.settings.focused else []
 
     def mark(self, url: str, on_topic: bool | None) -> None:
         """Teach the topic model, which then judges every page again. None takes a mark back."""
@@ -288,15 +288,15 @@ class Collection:
 
     # Wiring
 
-    def _run(self, plan: Plan, stop: threading.Event | None, watch: Watch | None) -> Progress:
+    def _run(self, plan: CrawlPlan, stop: threading.Event | None, watch: Watch | None) -> Progress:
         from jujiao.crawl.runs import Run
 
         stop = stop or threading.Event()
-        run = Run(self._store, self._setups, plan, stop, watch or (lambda _: None), self._report)
-        with self._wiring.kept_up(PROMPTLY if plan.kind == "forever" else UNHURRIED):
+        run = Run(self._store, self._loader, plan, stop, watch or (lambda _: None), self._report)
+        with self._services.kept_up(PROMPTLY if plan.kind == "forever" else UNHURRIED):
             progress = run()
         survey = Survey.NOT_YET if stop.is_set() else Survey.IF_CHANGED
-        run.outlast(lambda: self._wiring.upkeep.run(survey))
+        run.outlast(lambda: self._services.upkeep.run(survey))
         return progress
 
     def _tell_failures(self) -> None:
@@ -315,11 +315,11 @@ class Collection:
         found = metasearch(self.settings.sources, self.settings.with_whole_topic().topic)
         for problem in found.dead_sources:
             self._report(problem)
-        plant_found(self._store, self.settings, [hit.url for hit in found.hits])
+        enqueue_found(self._store, self.settings, [hit.url for hit in found.hits])
 
     def _doc(self, url: str, visitor: bool) -> IndexDoc | None:
         shelved = self._store.find(parse_name(url))
         return shelved.doc if shelved and not (visitor and shelved.doc.restricted) else None
 
-    def _topics(self) -> Topics:
-        return Topics(self._store, self._setups.current())
+    def _topic(self) -> Relevance:
+        return Relevance(self._store, self._loader.current())

@@ -48,7 +48,7 @@ class Export:
 
     def _candidates(self) -> Iterator[Shelved]:
         self.pages = self.hidden = self.copies = 0
-        library = self._store.library
+        library = self._store.reader
         if self._since is None:
             return chain.from_iterable(library.everything())
         return chain.from_iterable(library.changed(self._since, self._until))

@@ -3,8 +3,8 @@
 import secrets
 from pathlib import Path
 
-from jujiao.config.files import SETTINGS, Config, FolderConfig, backends_of
-from jujiao.config.shared import SharedConfig
+from jujiao.config.files import SETTINGS, ConfigFiles, FolderFiles, backends_of
+from jujiao.config.shared import SharedFiles
 from jujiao.core.errors import JujiaoError
 from jujiao.store.backends import Backends
 from jujiao.store.db.database import Database
@@ -19,7 +19,7 @@ def exists(folder: Path) -> bool:
     return is_here or bool(backends_of(folder).database)
 
 
-def open_store(folder: Path, create: bool, backends: Backends) -> tuple[Store, Config]:
+def open_store(folder: Path, create: bool, backends: Backends) -> tuple[Store, ConfigFiles]:
     """Open the store, migrating it if need be, and the files of settings that go with it."""
     archive = backends.open_archive(folder)
     if backends.database:
@@ -31,8 +31,8 @@ def open_store(folder: Path, create: bool, backends: Backends) -> tuple[Store, C
         server.migrate()
         if not (backends.index and backends.archive):
             _claim_folder(server, folder)
-        shared = SharedConfig(server)
-        shared.adopt(FolderConfig(folder))
+        shared = SharedFiles(server)
+        shared.adopt(FolderFiles(folder))
         return Store(folder, server, archive, server, backends), shared
     if create:
         folder.mkdir(parents=True, exist_ok=True)
@@ -40,7 +40,7 @@ def open_store(folder: Path, create: bool, backends: Backends) -> tuple[Store, C
         raise JujiaoError(f"there is no collection in {folder}")
     database = Database.embedded(folder / DATABASE)
     database.migrate()
-    return Store(folder, database, archive, FolderLocks(folder), backends), FolderConfig(folder)
+    return Store(folder, database, archive, FolderLocks(folder), backends), FolderFiles(folder)
 
 
 def _claim_folder(database: Database, folder: Path) -> None:

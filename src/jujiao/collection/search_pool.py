@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from jujiao.core.results import Results
 from jujiao.process.children import Child, DiedError
-from jujiao.search.searcher import Request
+from jujiao.search.searcher import SearchRequest
 from jujiao.store.store import Store
 
 _MOST_CHILDREN = 7
@@ -19,11 +19,11 @@ _CROWDED = 100
 # Searches that pile up in one process only queue for its lock, and keep the children waiting for
 # work. So they take turns, but none waits long, since those before it may be slow ones.
 _PATIENCE_SECONDS = 0.05
-_WARM_UP = Request("search 搜索引擎")
+_WARM_UP = SearchRequest("search 搜索引擎")
 
 
-class Overflow:
-    def __init__(self, store: Store, search_here: Callable[[Request, bool], Results]) -> None:
+class SearchPool:
+    def __init__(self, store: Store, search_here: Callable[[SearchRequest, bool], Results]) -> None:
         self._store, self._search_here = store, search_here
         # With an index on a server, searches mostly wait, which threads do well enough.
         self._most = 0 if store.backends.index else min((os.cpu_count() or 1) - 1, _MOST_CHILDREN)
@@ -32,7 +32,7 @@ class Overflow:
         self._idle: list[Child] = []
         self._here = self._crowded = 0
 
-    def search(self, request: Request, visitor: bool) -> Results:
+    def search(self, request: SearchRequest, visitor: bool) -> Results:
         """A child that fails leaves the search, and so its error, to this process."""
         if child := self._turn():
             return self._ask(child, request, visitor) or self._search_here(request, visitor)
@@ -75,7 +75,7 @@ class Overflow:
         self._children.add(child)
         threading.Thread(target=self._ask, args=(child, _WARM_UP, True), daemon=True).start()
 
-    def _ask(self, child: Child, request: Request, visitor: bool) -> Results | None:
+    def _ask(self, child: Child, request: SearchRequest, visitor: bool) -> Results | None:
         try:
             answer: Results | None = child.ask(request, visitor)
         except BaseException as error:

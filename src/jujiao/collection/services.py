@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from jujiao.collection.background import Rhythm, Upkeep
-from jujiao.collection.search_pool import Overflow
-from jujiao.config.loader import Setup, Setups
+from jujiao.collection.search_pool import SearchPool
+from jujiao.config.loader import Config, ConfigLoader
 from jujiao.core.errors import JujiaoError
-from jujiao.core.reports import Intake, Problem
+from jujiao.core.reports import ImportReport, Problem
 from jujiao.core.results import Results
 from jujiao.index.base import SearchIndex
 from jujiao.index.public import PublicIndex
 from jujiao.ingest.importer import reread
 from jujiao.maintenance.indexer import rebuild_index, update_index
 from jujiao.maintenance.schedule import Survey, curate
-from jujiao.parse.pool import Workers
-from jujiao.search.searcher import Request, Searcher
+from jujiao.parse.pool import ParsePool
+from jujiao.search.searcher import Searcher, SearchRequest
 from jujiao.store.store import Store
 from jujiao.text.analyser import Analyser
 
@@ -28,33 +28,35 @@ _DONE_AT_ONCE = 2000
 
 @dataclass(frozen=True)
 class _Parts:
-    setup: Setup
+    config: Config
     index: SearchIndex
     for_operator: Searcher
     for_visitors: Searcher
 
 
-class Wiring:
-    def __init__(self, store: Store, setups: Setups, report: Callable[[Problem], None]) -> None:
-        self._store, self._setups, self._report = store, setups, report
+class Services:
+    def __init__(
+        self, store: Store, loader: ConfigLoader, report: Callable[[Problem], None]
+    ) -> None:
+        self._store, self._loader, self._report = store, loader, report
         self._parts: _Parts | None = None
         self._caught_up = False
-        self._overflow = Overflow(store, self.search_here)
+        self._search_pool = SearchPool(store, self.search_here)
         self.upkeep = Upkeep(store, self._bring_up_to_date, report)
 
     def searcher(self, visitor: bool) -> Searcher:
         self.catch_up()
         return self._searcher(visitor)
 
-    def search(self, request: Request, visitor: bool) -> Results:
+    def search(self, request: SearchRequest, visitor: bool) -> Results:
         self.catch_up()
-        return self._overflow.search(request, visitor)
+        return self._search_pool.search(request, visitor)
 
-    def search_here(self, request: Request, visitor: bool) -> Results:
+    def search_here(self, request: SearchRequest, visitor: bool) -> Results:
         return self._searcher(visitor).search(request)
 
     def close(self) -> None:
-        self._overflow.close()
+        self._search_pool.close()
 
     def kept_up(self, rhythm: Rhythm) -> AbstractContextManager[None]:
         # An index that is out of reach is an error now, and not once the work is done.
@@ -75,14 +77,14 @@ class Wiring:
         if not (self.upkeep.is_running and _size(self._current().index) > _DONE_AT_ONCE):
             self.upkeep.run(Survey.NOT_YET)
 
-    def reindex(self) -> Intake:
+    def reindex(self) -> ImportReport:
         parts = self._current()
         with self._store.locks.hold("upkeep"):
-            with Workers(parts.setup.recipe) as workers:
-                intake = reread(self._store, workers, self._report)
-            curate(self._store, parts.setup, Survey.NOW)
+            with ParsePool(parts.config.pipeline) as workers:
+                report = reread(self._store, workers, self._report)
+            curate(self._store, parts.config, Survey.NOW)
             self._rebuild(parts.index)
-        return intake
+        return report
 
     def _searcher(self, visitor: bool) -> Searcher:
         parts = self._current()
@@ -90,14 +92,14 @@ class Wiring:
 
     def _bring_up_to_date(self, survey: Survey) -> None:
         parts = self._current()
-        curate(self._store, parts.setup, survey)
+        curate(self._store, parts.config, survey)
         # The store knows what one index holds, so another that it is pointed to starts afresh.
         if self._store.database.blob(_INDEXED_AT) != self._place or not parts.index.is_current():
             self._rebuild(parts.index)
-        update_index(self._store.library, parts.index)
+        update_index(self._store.reader, parts.index)
 
     def _rebuild(self, index: SearchIndex) -> None:
-        rebuild_index(self._store.library, index)
+        rebuild_index(self._store.reader, index)
         self._store.database.set_blob(_INDEXED_AT, self._place)
 
     @property
@@ -107,14 +109,14 @@ class Wiring:
         return sha256(name.encode()).digest()
 
     def _current(self) -> _Parts:
-        setup = self._setups.current()
-        if self._parts is None or self._parts.setup is not setup:
-            index = self._open_index(setup.analyser)
+        config = self._loader.current()
+        if self._parts is None or self._parts.config is not config:
+            index = self._open_index(config.analyser)
             searchers = (
-                Searcher(view, setup.analyser, setup.synonyms, setup.settings.result_cache)
+                Searcher(view, config.analyser, config.synonyms, config.settings.result_cache)
                 for view in (index, PublicIndex(index))
             )
-            self._parts = _Parts(setup, index, *searchers)
+            self._parts = _Parts(config, index, *searchers)
         return self._parts
 
     def _open_index(self, analyser: Analyser) -> SearchIndex:

@@ -10,8 +10,8 @@ from jujiao.core.exports import Exported
 from jujiao.core.names import DEFAULT_FOLDER, SegmenterName
 from jujiao.core.pages import Capture, IndexDoc
 from jujiao.ingest.sources import capture_file
-from jujiao.parse.pipeline import Recipe
-from jujiao.parse.pool import Workers
+from jujiao.parse.pipeline import Pipeline
+from jujiao.parse.pool import ParsePool
 
 
 def extract_files(files: Sequence[Path], folder: Path | None) -> Iterator[Exported]:
@@ -25,7 +25,7 @@ def extract_files(files: Sequence[Path], folder: Path | None) -> Iterator[Export
                 reason = getattr(error, "strerror", None) or str(error)
                 yield reason, Capture(file.absolute().as_uri(), b"")
 
-    with Workers(_recipe(folder)) as workers:
+    with ParsePool(_pipeline(folder)) as workers:
         for reason, capture, parsed in workers.map(captures()):
             page, detail = parsed.digest.page, parsed.digest.detail
             if reason is None and page.withheld and not (page.title or page.text):
@@ -37,12 +37,12 @@ def extract_files(files: Sequence[Path], folder: Path | None) -> Iterator[Export
 def segment_lines(
     lines: Iterable[str], method: SegmenterName | None, folder: Path | None
 ) -> Iterator[list[str]]:
-    recipe = _recipe(folder)
-    return map(replace(recipe, segmenter=method or recipe.segmenter).analyser.segment, lines)
+    pipeline = _pipeline(folder)
+    return map(replace(pipeline, segmenter=method or pipeline.segmenter).analyser.segment, lines)
 
 
-def _recipe(folder: Path | None) -> Recipe:
+def _pipeline(folder: Path | None) -> Pipeline:
     if folder is None and not Collection.exists(DEFAULT_FOLDER):
-        return Recipe()
+        return Pipeline()
     with Collection(folder or DEFAULT_FOLDER, create=False) as collection:
-        return collection.recipe
+        return collection.pipeline

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import get_args
 
 from jujiao.config.files import TOKEN
-from jujiao.config.loader import Setups
+from jujiao.config.loader import ConfigLoader
 from jujiao.core import limits
 from jujiao.core.errors import InputError
 from jujiao.core.files import decode
@@ -15,23 +15,23 @@ from jujiao.core.printing import printable
 from jujiao.core.reports import Ending, PageReport, SiteReport, Submission
 from jujiao.core.urls import id_of, parse_name, parse_typed, site_of
 from jujiao.crawl.session import ENDING, PAUSED
-from jujiao.maintenance.relevance import Topics
-from jujiao.store.frontier.enqueue import Offer
+from jujiao.maintenance.relevance import Relevance
+from jujiao.store.frontier.enqueue import Candidate
 from jujiao.store.store import Store
 
 _CURVE_POINTS = 60
 
 
 class Steering:
-    def __init__(self, store: Store, setups: Setups, settle: Callable[[], None]) -> None:
+    def __init__(self, store: Store, loader: ConfigLoader, settle: Callable[[], None]) -> None:
         """`settle` carries a decision through to search."""
-        self._store, self._setups, self._settle = store, setups, settle
+        self._store, self._loader, self._settle = store, loader, settle
 
     @contextmanager
     def in_one_go(self) -> Iterator["Steering"]:
         """For several decisions, after which the pages are judged and indexed only once."""
         try:
-            yield Steering(self._store, self._setups, settle=lambda: None)
+            yield Steering(self._store, self._loader, settle=lambda: None)
         finally:
             self._settle()
 
@@ -65,10 +65,10 @@ class Steering:
     # Pages
 
     def mark(self, url: str, on_topic: bool | None) -> None:
-        setup = self._setups.current()
-        if not setup.settings.focused:
+        config = self._loader.current()
+        if not config.settings.focused:
             raise InputError("this collection has no topic to mark a page for")
-        Topics(self._store, setup).mark(self._page(url), on_topic)
+        Relevance(self._store, config).mark(self._page(url), on_topic)
         self._settle()
 
     def least_certain(self, limit: int = 20) -> tuple[PageReport, ...]:
@@ -77,7 +77,7 @@ class Steering:
 
     def file(self, url: str, categories: Sequence[str] | None) -> None:
         """Put a page in these categories for good. None leaves it to the model again."""
-        known = {category.name for category in self._setups.current().settings.categories}
+        known = {category.name for category in self._loader.current().settings.categories}
         if unknown := set(categories or ()) - known:
             raise InputError(f"there is no category {min(unknown)!r}")
         self._store.decisions.file(self._page(url), categories)
@@ -102,7 +102,7 @@ class Steering:
     # Sites
 
     def sites(self) -> list[SiteReport]:
-        return self._store.reports.sites(self._setups.current().settings.site_weights())
+        return self._store.reports.sites(self._loader.current().settings.site_weights())
 
     def judge_site(self, site: str, standing: SiteStanding | None) -> int:
         """Accept a site into the scope, or block it and remove its pages; None forgets either.
@@ -130,7 +130,7 @@ class Steering:
         if url not in {submission.url for submission in self.submissions()}:
             raise InputError(f"{url} is not waiting for approval")
         self._store.decisions.judge_site(site_of(url), "accepted")
-        self._store.frontier.offer([Offer(id_of(url), 1.0, url)])
+        self._store.frontier.add([Candidate(id_of(url), 1.0, url)])
         self._store.submissions.discard(url)
 
     def reject(self, url: str) -> None:
@@ -140,7 +140,7 @@ class Steering:
 
     def token(self, reset: bool = False) -> str:
         """Made on first use, in a file that only its owner can read."""
-        files = self._setups.files
+        files = self._loader.files
         if reset or not files.read(TOKEN).strip():
             new = secrets.token_urlsafe(32)
             files.edit(TOKEN, lambda old: old if old.strip() and not reset else f"{new}\n")

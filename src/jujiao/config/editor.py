@@ -12,7 +12,7 @@ from jujiao.config.files import (
     SETTINGS,
     STOP_WORDS,
     SYNONYMS,
-    Config,
+    ConfigFiles,
     parse_settings,
     validate,
     with_changes,
@@ -36,7 +36,7 @@ _CHECKS: dict[str, Callable[[str], object]] = {
 
 
 class Editor:
-    def __init__(self, files: Config) -> None:
+    def __init__(self, files: ConfigFiles) -> None:
         self._files = files
 
     def read(self, name: str) -> str:

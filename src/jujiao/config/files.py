@@ -81,7 +81,7 @@ def _fill(document: Any, name: str, values: list[Any]) -> None:
                 listed.insert(place, value)
 
 
-class Config(ABC):
+class ConfigFiles(ABC):
     where = SETTINGS
 
     @abstractmethod
@@ -103,7 +103,7 @@ class Config(ABC):
             raise JujiaoError(str(error)) from None
 
 
-class FolderConfig(Config):
+class FolderFiles(ConfigFiles):
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.where = str(folder / SETTINGS)
@@ -134,7 +134,7 @@ class FolderConfig(Config):
 
 def backends_of(folder: Path, environment: Mapping[str, str] = os.environ) -> Backends:
     """Those in the folder's own `jujiao.toml`, unless the environment overrules them."""
-    saved = FolderConfig(folder).settings()
+    saved = FolderFiles(folder).settings()
     return Backends(
         *(environment.get(f"JUJIAO_{n.upper()}") or getattr(saved, n) for n in BACKENDS)
     )

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from jujiao.config.files import DICTIONARY, STOP_WORDS, SYNONYMS, Config
+from jujiao.config.files import DICTIONARY, STOP_WORDS, SYNONYMS, ConfigFiles
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.reports import Problem
 from jujiao.core.settings import Settings
-from jujiao.parse.pipeline import Recipe
+from jujiao.parse.pipeline import Pipeline
 from jujiao.text.analyser import Analyser
 from jujiao.text.wordlists import read_synonyms, read_words
 
@@ -16,14 +16,14 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Setup:
+class Config:
     settings: Settings
-    recipe: Recipe
+    pipeline: Pipeline
     synonyms: tuple[tuple[str, ...], ...]
 
     @property
     def analyser(self) -> Analyser:
-        return self.recipe.analyser
+        return self.pipeline.analyser
 
 
 def check_selectors(settings: Settings) -> None:
@@ -34,27 +34,27 @@ def check_selectors(settings: Settings) -> None:
         check_wrappers(settings.wrappers)
 
 
-class Setups:
-    def __init__(self, files: Config, report: Callable[[Problem], None]) -> None:
+class ConfigLoader:
+    def __init__(self, files: ConfigFiles, report: Callable[[Problem], None]) -> None:
         self.files = files
         self._report = report
         self._stamp = files.stamp()
         self._current = self._load()
 
-    def current(self) -> Setup:
+    def current(self) -> Config:
         """The same object until a file changes. A bad edit is reported, and has no effect."""
         if (stamp := self.files.stamp()) != self._stamp:
             try:
-                self._current = self._load(self._current.recipe)
+                self._current = self._load(self._current.pipeline)
             except JujiaoError as error:
                 self._report(Problem("the earlier settings still hold", str(error)))
             self._stamp = stamp
         return self._current
 
-    def _load(self, old: Recipe | None = None) -> Setup:
+    def _load(self, old: Pipeline | None = None) -> Config:
         settings = self.files.settings()
         check_selectors(settings)
-        recipe = Recipe(
+        pipeline = Pipeline(
             settings.segmenter,
             self._read(DICTIONARY, read_words),
             self._read(STOP_WORDS, read_words),
@@ -62,8 +62,8 @@ class Setups:
             judged=settings.focused or bool(settings.categories),
         )
         # The old one has its dictionary loaded already, here and in the workers.
-        return Setup(
-            settings, old if old == recipe else recipe, self._read(SYNONYMS, read_synonyms)
+        return Config(
+            settings, old if old == pipeline else pipeline, self._read(SYNONYMS, read_synonyms)
         )
 
     def _read(self, name: str, parse: Callable[[bytes], T]) -> T:

@@ -8,7 +8,7 @@ from hashlib import sha256
 
 from sqlalchemy import select
 
-from jujiao.config.files import NAMES, SETTINGS, Config, parse_settings, with_changes
+from jujiao.config.files import NAMES, SETTINGS, ConfigFiles, parse_settings, with_changes
 from jujiao.core.errors import UnavailableError
 from jujiao.core.files import decode
 from jujiao.store.backends import BACKENDS
@@ -20,7 +20,7 @@ _EDITED = "edited"
 _TRUSTED_SECONDS = 1.0
 
 
-class SharedConfig(Config):
+class SharedFiles(ConfigFiles):
     def __init__(self, database: Database) -> None:
         self._database = database
         self._stamp, self._stamped = 0, 0.0
@@ -45,7 +45,7 @@ class SharedConfig(Config):
                 write.put(counters, _EDITED, write.tick)
         self._stamped = 0.0
 
-    def adopt(self, local: Config) -> None:
+    def adopt(self, local: ConfigFiles) -> None:
         """Take in, once, each new state of the files in a member's own folder."""
         for name in NAMES:
             text = decode(local.read(name))

@@ -29,7 +29,7 @@ class Task:
     depth: int = 0
     """Links from a seed; a seed's is 0."""
     priority: float = 1.0
-    heritage: float = 0.0
+    inherited: float = 0.0
     """What the strategy asked the link to carry to its page's own links."""
     attempts: int = 0
     """Failures in a row."""

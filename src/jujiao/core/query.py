@@ -24,7 +24,7 @@ class Words:
 
 
 @dataclass(frozen=True, slots=True)
-class Phrase:
+class Quoted:
     text: str
     slop: int = 0
     """How many other words or Han characters may stand between each of its words and the next."""
@@ -35,21 +35,21 @@ class Filter:
     """`name:value`. Whether the name means anything depends on the collection."""
 
     name: str
-    value: Words | Phrase
+    value: Words | Quoted
 
 
 @dataclass(frozen=True, slots=True)
-class Not:
+class NotNode:
     item: "Node"
 
 
 @dataclass(frozen=True, slots=True)
-class And:
+class AndNode:
     items: tuple["Node", ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Or:
+class OrNode:
     items: tuple["Node", ...]
 
 
@@ -60,8 +60,8 @@ class Group:
     items: tuple["Node", ...]
 
 
-Node = Words | Phrase | Filter | Not | And | Or | Group
-_Token = Words | Phrase | Filter | str
+Node = Words | Quoted | Filter | NotNode | AndNode | OrNode | Group
+_Token = Words | Quoted | Filter | str
 
 _ASCII_FORMS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
     **dict.fromkeys(map(ord, "“”„＂「」『』"), ord('"')),
@@ -108,7 +108,7 @@ def _token(match: re.Match[str]) -> _Token:
     if match["minus"] or match["bracket"] or match[0] in (*_JOINERS, "NOT"):
         return match[0]
     word = match["word"]
-    value = Words(word) if word else Phrase(match["phrase"], int(match["slop"] or 0))
+    value = Words(word) if word else Quoted(match["phrase"], int(match["slop"] or 0))
     return Filter(match["name"], value) if match["name"] else value
 
 
@@ -161,13 +161,13 @@ class _Parser:
         items = [self._all(depth)]
         while self._take("OR"):
             items.append(self._all(depth))
-        return Or(tuple(items)) if len(items) > 1 else items[0]
+        return OrNode(tuple(items)) if len(items) > 1 else items[0]
 
     def _all(self, depth: int) -> Node:
         items = [self._item(depth)]
         while self._take("AND"):
             items.append(self._item(depth))
-        return And(tuple(items)) if len(items) > 1 else items[0]
+        return AndNode(tuple(items)) if len(items) > 1 else items[0]
 
     def _item(self, depth: int) -> Node:
         token = self._ahead.pop()
@@ -175,4 +175,4 @@ class _Parser:
             return token
         if depth >= limits.QUERY_NESTING:
             raise InputError(f"the query is nested more than {limits.QUERY_NESTING} deep")
-        return self.group(depth + 1) if token == "(" else Not(self._item(depth + 1))
+        return self.group(depth + 1) if token == "(" else NotNode(self._item(depth + 1))

@@ -45,7 +45,7 @@ class Problem:
 
 
 @dataclass(frozen=True, slots=True)
-class Intake:
+class ImportReport:
     """How an import or a reindex went."""
 
     pages: int = 0

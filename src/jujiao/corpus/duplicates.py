@@ -9,7 +9,7 @@ from datetime import date
 from jujiao.core.pages import Page
 from jujiao.core.urls import key_of, site_of
 from jujiao.corpus.credits import without_credits
-from jujiao.corpus.edits import Comparison, Edit, Text
+from jujiao.corpus.edits import ComparedText, Comparison, Edit
 from jujiao.corpus.facts import facts_differ
 from jujiao.corpus.fingerprints import Fingerprint, fingerprint
 from jujiao.corpus.titles import TITLE_LENGTH, titles_agree
@@ -81,7 +81,7 @@ def is_copy(a: Page, b: Page) -> bool:
     if (a.url, a.text) > (b.url, b.text):  # Alignment has a direction, and the answer must not.
         a, b = b, a
     texts = a.text[:COMPARED_LENGTH], b.text[:COMPARED_LENGTH]
-    ours, theirs = (Text.of(without_credits(text)) for text in texts)
+    ours, theirs = (ComparedText.of(without_credits(text)) for text in texts)
     tokens = min(len(ours), len(theirs))
     apart = _are_apart(a, b) and tokens >= TELLING_TOKENS
     if not (
@@ -128,7 +128,7 @@ def _is_template(edit: Edit) -> bool:
 
 def _differ_as_titles_do(edits: Sequence[Edit], our_title: str, their_title: str) -> bool:
     """Whether one text has its title's own word where the other has its own: `sin` and `cos`."""
-    a, b = (set(Text.of(title[:TITLE_LENGTH]).tokens) for title in (our_title, their_title))
+    a, b = (set(ComparedText.of(title[:TITLE_LENGTH]).tokens) for title in (our_title, their_title))
     our_own, their_own = a - b, b - a
     return any(
         our_own.issuperset(ours.tokens) and their_own.issuperset(theirs.tokens)

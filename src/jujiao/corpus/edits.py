@@ -22,7 +22,7 @@ _Run = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class ComparedText:
     """A text as words, numbers and single Han characters, which needs no dictionary."""
 
     tokens: list[str]
@@ -56,7 +56,7 @@ class Text:
 class Span:
     """Some of a text's tokens in a row, or the place between two."""
 
-    text: Text
+    text: ComparedText
     places: range
     novel: frozenset[int]
     """The places that are not shared. The rest were moved, or the alignment slipped."""
@@ -78,7 +78,7 @@ Edit = tuple[Span, Span]
 class Comparison:
     """Two texts side by side."""
 
-    def __init__(self, ours: Text, theirs: Text) -> None:
+    def __init__(self, ours: ComparedText, theirs: ComparedText) -> None:
         self._texts = ours, theirs
         self._shared = ours.shared_with(theirs), theirs.shared_with(ours)
         self._common = set(ours.tokens) & set(theirs.tokens)
@@ -98,7 +98,7 @@ class Comparison:
         return Span(text, places, novel, foreign)
 
 
-def _differences(ours: Text, theirs: Text) -> Iterator[tuple[range, range]]:
+def _differences(ours: ComparedText, theirs: ComparedText) -> Iterator[tuple[range, range]]:
     our_runs, their_runs = list(ours.runs(STEP_RUN)), defaultdict[_Run, list[int]](list)
     for place, run in enumerate(theirs.runs(STEP_RUN)):
         their_runs[run].append(place)

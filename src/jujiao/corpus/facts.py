@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from difflib import SequenceMatcher
 from enum import Enum, auto
 
-from jujiao.corpus.edits import Edit, Span, Text
+from jujiao.corpus.edits import ComparedText, Edit, Span
 from jujiao.corpus.rarity import is_common, rarity
 from jujiao.text.folding import HAN
 
@@ -102,7 +102,7 @@ def _names(span: Span, places: list[int]) -> list[int]:
     return names + (_tagged_as_names(text, han) if han else [])
 
 
-def _is_written_as_name(text: Text, place: int) -> bool:
+def _is_written_as_name(text: ComparedText, place: int) -> bool:
     """A capital that no sentence explains, an identifier in code, or a Latin word amid Chinese."""
     word, before, after = text.typed[place], text.signs[place], text.signs[place + 1]
     neighbours = "".join(text.tokens[max(place - 1, 0) : place + 2])
@@ -116,7 +116,7 @@ def _is_written_as_name(text: Text, place: int) -> bool:
     )
 
 
-def _tagged_as_names(text: Text, places: set[int]) -> list[int]:
+def _tagged_as_names(text: ComparedText, places: set[int]) -> list[int]:
     import rjieba  # Its dictionary loads on import.
 
     first, last = min(places) - _TAGGER_CONTEXT, max(places) + _TAGGER_CONTEXT

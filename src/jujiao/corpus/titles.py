@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from jujiao.corpus.edits import Text
+from jujiao.corpus.edits import ComparedText
 from jujiao.text.folding import HAN, fold
 
 TITLE_LENGTH = 300
@@ -19,7 +19,7 @@ _NOISE = re.compile(r"[\s,.:;!?'\"‘’“”、。《》「」()\-–]+")
 _HAN = re.compile(f"[{HAN}]")
 
 
-def titles_agree(ours: str, theirs: str, text: Text, *, apart: bool) -> bool:
+def titles_agree(ours: str, theirs: str, text: ComparedText, *, apart: bool) -> bool:
     """Whether pages with these titles over about this one text are the same page.
 
     `apart` says that they come from different templates. Within one, what differs between two
@@ -74,26 +74,26 @@ def _unnumbered(parts: Sequence[str]) -> str:
 
 def _extends(ours: str, theirs: str) -> bool:
     """Whether one title is the other with a few more words at an end."""
-    short, long = sorted((Text.of(ours).tokens, Text.of(theirs).tokens), key=len)
+    short, long = sorted((ComparedText.of(ours).tokens, ComparedText.of(theirs).tokens), key=len)
     ends = long[: len(short)], long[len(long) - len(short) :]
     return len(short) < len(long) <= 2 * len(short) and short in ends
 
 
-def _is_retitled(ours: Sequence[str], theirs: Sequence[str], text: Text) -> bool:
+def _is_retitled(ours: Sequence[str], theirs: Sequence[str], text: ComparedText) -> bool:
     """Whether the text bears out what each headline alone says, as boilerplate would not."""
     a, b = _terms(ours[:1]), _terms(theirs[:1])
     return _tells_of(text, a - b) and _tells_of(text, b - a)
 
 
-def _tells_of(text: Text, terms: set[str]) -> bool:
+def _tells_of(text: ComparedText, terms: set[str]) -> bool:
     return bool(terms) and len(terms & _terms_in(text)) >= TOLD_SHARE * len(terms)
 
 
 def _terms(parts: Sequence[str]) -> set[str]:
-    return {term for part in parts for term in _terms_in(Text.of(part))}
+    return {term for part in parts for term in _terms_in(ComparedText.of(part))}
 
 
-def _terms_in(text: Text) -> set[str]:
+def _terms_in(text: ComparedText) -> set[str]:
     """Words, and Han characters in pairs."""
     words = {token for token in text.tokens if not _HAN.match(token)}
     return words | {a + b for a, b in pairwise(text.tokens) if a not in words and b not in words}

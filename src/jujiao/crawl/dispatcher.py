@@ -13,12 +13,12 @@ from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture, Task
 from jujiao.core.states import Answer, Outcome
 from jujiao.core.urls import id_of, resolve
-from jujiao.crawl.downloader import Visitor
-from jujiao.crawl.recorder import Result
-from jujiao.crawl.scheduler import Hop, Job, Scheduler, Site
+from jujiao.crawl.downloader import Downloader
+from jujiao.crawl.recorder import DownloadResult
+from jujiao.crawl.scheduler import Download, Hop, Scheduler, Site
 from jujiao.fetch.replies import Reply
-from jujiao.parse.pipeline import Role
-from jujiao.parse.pool import BACKLOG_BYTES, Workers
+from jujiao.parse.pipeline import ReadAs
+from jujiao.parse.pool import BACKLOG_BYTES, ParsePool
 
 _TARGET_SECONDS = 5.0
 _MOST_ROBOTS = 200
@@ -42,16 +42,16 @@ class Dispatcher:
     def __init__(
         self,
         scheduler: Scheduler,
-        visitor: Visitor,
-        workers: Workers,
-        route: Callable[[Job], Awaitable[Routed]],
+        downloader: Downloader,
+        workers: ParsePool,
+        route: Callable[[Download], Awaitable[Routed]],
     ) -> None:
-        self._scheduler, self._visitor, self._workers = scheduler, visitor, workers
+        self._scheduler, self._downloader, self._workers = scheduler, downloader, workers
         self._route = route
         self._tasks: set[asyncio.Task[None]] = set()
         self._timer: asyncio.TimerHandle | None = None
         self._failure: BaseException | None = None
-        self._results: list[Result] = []
+        self._results: list[DownloadResult] = []
         self._robots = self._bytes = self._arrived = 0
         self._latency = 0.0
         """A running average over all sites."""
@@ -88,7 +88,7 @@ class Dispatcher:
     def has_results(self) -> bool:
         return bool(self._results)
 
-    def take_results(self) -> list[Result]:
+    def take_results(self) -> list[DownloadResult]:
         if self._failure:
             raise self._failure
         count = self._batch
@@ -97,7 +97,7 @@ class Dispatcher:
             self.news.set()
         return results
 
-    def recorded(self, results: list[Result]) -> None:
+    def recorded(self, results: list[DownloadResult]) -> None:
         self.under_way -= len(results)
         bodies = [result.capture.body for result in results if result.parsed and result.capture]
         self._arrived -= len(bodies)
@@ -128,109 +128,126 @@ class Dispatcher:
         return (
             self.budget > 0
             and not self.holding
-            and self.under_way < self._visitor.scope.settings.connections
+            and self.under_way < self._downloader.scope.settings.connections
             and self._robots < _MOST_ROBOTS
             and self._bytes < self.most_bytes
             and not (self._scheduler.choosy and self._arrived >= _MOST_UNJUDGED)
         )
 
     def _take_turn(self, site: Site) -> None:
-        job = site.head()
+        download = site.head()
         try:
-            cleared = self._visitor.clear(site, job.task)
+            cleared = self._downloader.clear(site, download.task)
         except PageError as error:
             self._begin(site)
-            self._fail(job, error)
+            self._fail(download, error)
             return
         site.asked_at = time.time()
         site.throttle.start(site.asked_at)
         if cleared:
             self._begin(site)
             site.asked += 1
-            self.budget -= not (job.trail or job.shell or job.task.listing)
-            self._spawn(self._render(site, job, job.shell) if job.shell else self._visit(site, job))
+            self.budget -= not (download.trail or download.shell or download.task.listing)
+            self._spawn(
+                self._render(site, download, download.shell)
+                if download.shell
+                else self._visit(site, download)
+            )
         else:
             site.reading_robots = True
             self._robots += 1
-            self._spawn(self._read_robots(site, job))
+            self._spawn(self._read_robots(site, download))
 
     def _begin(self, site: Site) -> None:
         self.under_way += not site.hops
         site.pop()
 
-    async def _read_robots(self, site: Site, job: Job) -> None:
+    async def _read_robots(self, site: Site, download: Download) -> None:
         try:
-            rules = await self._visitor.read_robots(site, job.task.url)
-            if sitemaps := [resolve(url, job.task.url) for url in rules.sitemaps]:
+            rules = await self._downloader.read_robots(site, download.task.url)
+            if sitemaps := [resolve(url, download.task.url) for url in rules.sitemaps]:
                 self.under_way += 1
-                self._finish(Result(Job(job.task), None, sitemaps=[*filter(None, sitemaps)]))
+                self._finish(
+                    DownloadResult(
+                        Download(download.task), None, sitemaps=[*filter(None, sitemaps)]
+                    )
+                )
         except PageError as error:
             # The URL that called for it bears the failure, so that `why` can name the cause.
-            if (site.hops or site.queue) and site.head() == job:
+            if (site.hops or site.queue) and site.head() == download:
                 self._begin(site)
-                self._fail(job, error)
+                self._fail(download, error)
         finally:
             site.reading_robots = False
             self._robots -= 1
             self._free(site)
 
-    async def _visit(self, site: Site, job: Job) -> None:
+    async def _visit(self, site: Site, download: Download) -> None:
         try:
-            reply = await self._visitor.ask(site, job.task)
+            reply = await self._downloader.ask(site, download.task)
         except PageError as error:
-            self._fail(job, error)
+            self._fail(download, error)
             self._free(site)
             return
         self._latency += (reply.latency - self._latency) / 16
         outcome, capture = reply.outcome, reply.capture
         if outcome.answer is Answer.BODY:
-            await self._read(site, job, capture)
+            await self._read(site, download, capture)
         elif reply.location:
-            await self._follow(site, job, reply, reply.location)
+            await self._follow(site, download, reply, reply.location)
         else:
-            if outcome.answer is Answer.UNCHANGED and not (job.task.etag or job.task.last_modified):
+            if outcome.answer is Answer.UNCHANGED and not (
+                download.task.etag or download.task.last_modified
+            ):
                 outcome = Outcome(Answer.NOTHING, Cause.BAD_RESPONSE, "HTTP 304, unasked")
-            self._finish(Result(job, outcome, capture))
+            self._finish(DownloadResult(download, outcome, capture))
             self._free(site)
 
-    async def _render(self, site: Site, job: Job, shell: Capture) -> None:
+    async def _render(self, site: Site, download: Download, shell: Capture) -> None:
         try:
-            await self._read(site, job, await self._visitor.render(site, shell))
+            await self._read(site, download, await self._downloader.render(site, shell))
         except PageError as error:
-            await self._read(site, job, shell, error.detail)
+            await self._read(site, download, shell, error.detail)
 
-    async def _read(self, site: Site, job: Job, capture: Capture, excuse: str = "") -> None:
+    async def _read(
+        self, site: Site, download: Download, capture: Capture, excuse: str = ""
+    ) -> None:
         """The site is free while its page is parsed."""
         self._arrived += 1
         self._bytes += len(capture.body)
-        parsing = self._workers.submit(capture, Role.LISTING if job.task.listing else Role.PAGE)
+        parsing = self._workers.submit(
+            capture, ReadAs.LISTING if download.task.listing else ReadAs.PAGE
+        )
         self._free(site)
         parsed = await asyncio.wrap_future(parsing)
         outcome = Outcome(Answer.BODY, parsed.digest.page.withheld, parsed.digest.detail)
         if parsed.is_shell and not capture.resource:
-            if self._visitor.can_render and not (job.shell or site.throttle.postponed):
+            if self._downloader.can_render and not (download.shell or site.throttle.postponed):
                 self._arrived -= 1
                 self._bytes -= len(capture.body)
-                site.hops.append(replace(job, shell=capture))
+                site.hops.append(replace(download, shell=capture))
                 self._scheduler.wake(site)
                 self.dispatch()
                 return
             outcome = Outcome(Answer.BODY, Cause.NEEDS_BROWSER, excuse)
-        self._finish(Result(job, outcome, capture, parsed))
+        self._finish(DownloadResult(download, outcome, capture, parsed))
 
-    async def _follow(self, site: Site, job: Job, reply: Reply, url: str) -> None:
-        if len(job.trail) >= limits.REDIRECTS:
+    async def _follow(self, site: Site, download: Download, reply: Reply, url: str) -> None:
+        if len(download.trail) >= limits.REDIRECTS:
             error = PageError(Cause.BAD_REDIRECT, f"more than {limits.REDIRECTS} in a row")
-            self._scheduler.release(task for task in job.tasks if task.id != job.tasks[0].id)
-            self._fail(Job(job.tasks[0]), error)
+            self._scheduler.release(
+                task for task in download.tasks if task.id != download.tasks[0].id
+            )
+            self._fail(Download(download.tasks[0]), error)
             self._free(site)
             return
-        task = job.task
-        target = Task(id_of(url), url, task.depth, task.priority, task.heritage, 0, task.listing)
-        if target.id == job.tasks[0].id:
-            target = replace(job.tasks[0], url=url)
-        onward = Job(
-            target, (*job.trail, Hop(task, reply.outcome.answer is Answer.MOVED, reply.sets_cookie))
+        task = download.task
+        target = Task(id_of(url), url, task.depth, task.priority, task.inherited, 0, task.listing)
+        if target.id == download.tasks[0].id:
+            target = replace(download.tasks[0], url=url)
+        onward = Download(
+            target,
+            (*download.trail, Hop(task, reply.outcome.answer is Answer.MOVED, reply.sets_cookie)),
         )
         routed = await self._route(onward)
         self._free(site)
@@ -242,23 +259,23 @@ class Dispatcher:
             routed = await self._route(onward)
             self.dispatch()
         if routed is not Routed.FOLLOWED:
-            self._finish(Result(onward, None))
+            self._finish(DownloadResult(onward, None))
 
     def _free(self, site: Site) -> None:
         """The site's request is over."""
         site.throttle.finish(time.time())
         if site.throttle.postponed:
             while site.hops:
-                self._finish(result := Result(site.hops.popleft(), None))
-                site.busy -= {result.job.task.id} - {task.id for task in result.held}
+                self._finish(result := DownloadResult(site.hops.popleft(), None))
+                site.busy -= {result.download.task.id} - {task.id for task in result.held}
             self.news.set()
         self._scheduler.wake(site)
         self.dispatch()
 
-    def _fail(self, job: Job, error: PageError) -> None:
-        self._finish(Result(job, Outcome(Answer.NOTHING, error.cause, error.detail)))
+    def _fail(self, download: Download, error: PageError) -> None:
+        self._finish(DownloadResult(download, Outcome(Answer.NOTHING, error.cause, error.detail)))
 
-    def _finish(self, result: Result) -> None:
+    def _finish(self, result: DownloadResult) -> None:
         self._results.append(result)
         self.news.set()
 

@@ -35,7 +35,7 @@ class _Closed:
     time: float
 
 
-class Visitor:
+class Downloader:
     def __init__(self, scope: Scope) -> None:
         self._client = Client(Guard(), may_hold_text)
         self._origins: Recent[str, Rules | _Closed] = Recent(_REMEMBERED)

@@ -10,12 +10,12 @@ from contextlib import suppress
 from jujiao.core.reports import Ending, Progress
 from jujiao.core.urls import is_upgrade, site_of
 from jujiao.crawl.dispatcher import Dispatcher, Routed
-from jujiao.crawl.downloader import Visitor
-from jujiao.crawl.leases import Tenancy
-from jujiao.crawl.scheduler import Job, Scheduler
-from jujiao.crawl.session import Clerk
-from jujiao.crawl.store_thread import Desk
-from jujiao.parse.pool import BACKLOG_BYTES, Workers
+from jujiao.crawl.downloader import Downloader
+from jujiao.crawl.leases import LeasedSites
+from jujiao.crawl.scheduler import Download, Scheduler
+from jujiao.crawl.session import CrawlSession
+from jujiao.crawl.store_thread import StoreThread
+from jujiao.parse.pool import BACKLOG_BYTES, ParsePool
 from jujiao.store.frontier.leases import LeaseLostError, Leases
 
 _POLL_SECONDS = 0.5
@@ -25,28 +25,28 @@ _GATHER_SECONDS = 0.05
 _DRAWN_PAGES = 8
 
 
-class Crawler:
+class Engine:
     """It holds nothing that the store lacks, so after any fault a new one can carry on."""
 
     def __init__(
         self,
-        clerk: Clerk,
+        session: CrawlSession,
         leases: Leases,
-        workers: Workers,
+        workers: ParsePool,
         cut_short: Callable[[], Ending | None],
         watch: Callable[[Progress], None],
     ) -> None:
-        self._clerk, self._cut_short, self._watch = clerk, cut_short, watch
-        self._desk = Desk()
+        self._session, self._cut_short, self._watch = session, cut_short, watch
+        self._in_store = StoreThread()
         self._scheduler = Scheduler()
-        self._visitor = Visitor(clerk.scope)
-        self._tenancy = Tenancy(leases, self._scheduler, self._desk, self._visitor.pace)
-        self._dispatcher = Dispatcher(self._scheduler, self._visitor, workers, self._route)
+        self._downloader = Downloader(session.scope)
+        self._sites = LeasedSites(leases, self._scheduler, self._in_store, self._downloader.pace)
+        self._dispatcher = Dispatcher(self._scheduler, self._downloader, workers, self._route)
         self._polled = -math.inf
-        self._floor = clerk.frontier.floor
+        self._floor = session.frontier.floor
 
     async def run(self) -> Ending:
-        with self._desk:
+        with self._in_store:
             try:
                 async with asyncio.timeout(None) as self._expiry:
                     ending = await self._loop()
@@ -54,15 +54,15 @@ class Crawler:
                 raise LeaseLostError from None
             finally:
                 await self._dispatcher.cancel()
-                await self._visitor.close()
+                await self._downloader.close()
             while self._dispatcher.has_results:
                 await self._record()
             await self._return_budget()
-            await self._tenancy.leave()
+            await self._sites.leave()
             return ending
 
     async def _loop(self) -> Ending:
-        dispatcher, clerk, give_up_at = self._dispatcher, self._clerk, math.inf
+        dispatcher, session, give_up_at = self._dispatcher, self._session, math.inf
         while True:
             dispatcher.news.clear()
             touched = await self._record()
@@ -71,33 +71,33 @@ class Crawler:
             if polled and await self._poll():
                 idle = False
             if polled or touched - self._scheduler.sites.keys():
-                await self._tenancy.take(clerk.frontier.floor, make_way=polled)
+                await self._sites.take(session.frontier.floor, make_way=polled)
             await self._claim(touched)
             await self._draw_budget()
 
             ending = self._ending()
-            dispatcher.holding = bool(ending or clerk.disk.is_full or clerk.paused)
-            dispatcher.most_bytes = min(BACKLOG_BYTES, clerk.disk.allowance)
+            dispatcher.holding = bool(ending or session.disk.is_full or session.paused)
+            dispatcher.most_bytes = min(BACKLOG_BYTES, session.disk.allowance)
             dispatcher.dispatch()
             if self._cut_short():
                 give_up_at = min(give_up_at, time.monotonic() + _GRACE_SECONDS)
             if ending and (not dispatcher.busy or time.monotonic() >= give_up_at):
                 return ending
-            if self._is_idle() and not (clerk.plan.kind == "forever" or clerk.retry_is_near):
+            if self._is_idle() and not (session.plan.kind == "forever" or session.retry_is_near):
                 if not idle:
                     continue
-                if not await self._tenancy.work_remains(clerk.frontier.floor):
-                    return Ending.DRIED_UP if clerk.dried_up else Ending.DONE
+                if not await self._sites.work_remains(session.frontier.floor):
+                    return Ending.DRIED_UP if session.dried_up else Ending.DONE
             await self._wait()
 
     def _ending(self) -> Ending | None:
-        plan = self._clerk.plan
+        plan = self._session.plan
         if ending := self._cut_short():
             return ending
         # A worker that runs for ever waits for the cluster's next page limit.
         if self._dispatcher.budget <= 0 and not (plan.is_worker and plan.kind == "forever"):
             return Ending.PAGES
-        disk = self._clerk.disk
+        disk = self._session.disk
         return disk.ending if plan.kind == "crawl" or (plan.refreshes and disk.is_full) else None
 
     def _is_idle(self) -> bool:
@@ -121,7 +121,7 @@ class Crawler:
         tasks = [task for result in results for task in result.held]
         sites = [self._scheduler.sites[name] for name in {site_of(task.url) for task in tasks}]
         fences = {site.lease.name: site.lease.fence for site in sites}
-        touched = await self._desk(self._clerk.record, results, fences)
+        touched = await self._in_store(self._session.record, results, fences)
         self._dispatcher.recorded(results)
         self._scheduler.release(tasks)
         for site in sites:
@@ -130,28 +130,28 @@ class Crawler:
 
     async def _poll(self) -> bool:
         """True if URLs have been queued."""
-        clerk, scheduler = self._clerk, self._scheduler
+        session, scheduler = self._session, self._scheduler
         self._polled = time.monotonic()
-        requeued = await self._desk(clerk.poll)
-        self._watch(await self._desk(clerk.progress))
-        scheduler.ordered = clerk.scope.settings.chosen_strategy != "breadth"
-        scheduler.choosy = clerk.scope.settings.chosen_strategy not in ("breadth", "depth")
-        if changed := self._visitor.scope is not clerk.scope:
-            self._visitor.follow(clerk.scope)
+        requeued = await self._in_store(session.poll)
+        self._watch(await self._in_store(session.progress))
+        scheduler.ordered = session.scope.settings.chosen_strategy != "breadth"
+        scheduler.choosy = session.scope.settings.chosen_strategy not in ("breadth", "depth")
+        if changed := self._downloader.scope is not session.scope:
+            self._downloader.follow(session.scope)
         for name, site in scheduler.sites.items() if changed or requeued else ():
             site.drained = False
-            site.throttle.pace = self._visitor.pace(name)
-            site.weight = clerk.scope.weights.get(name, 1.0)
-        await self._tenancy.renew(clerk.frontier.floor)
-        self._dispatcher.until = self._tenancy.safe_until
-        self._expiry.reschedule(self._tenancy.safe_until)
-        if clerk.is_shared and (self._is_idle() or self._dispatcher.budget == math.inf):
+            site.throttle.pace = self._downloader.pace(name)
+            site.weight = session.scope.weights.get(name, 1.0)
+        await self._sites.renew(session.frontier.floor)
+        self._dispatcher.until = self._sites.safe_until
+        self._expiry.reschedule(self._sites.safe_until)
+        if session.is_shared and (self._is_idle() or self._dispatcher.budget == math.inf):
             # Another worker may have a use for it, or a limit may have been set meanwhile.
             await self._return_budget()
         return requeued
 
     async def _claim(self, touched: set[str]) -> None:
-        sites, floor = self._scheduler.sites, self._clerk.frontier.floor
+        sites, floor = self._scheduler.sites, self._session.frontier.floor
         changed = sites.keys() if floor != self._floor else touched & sites.keys()
         stale = changed if floor != self._floor or self._scheduler.ordered else ()
         self._floor = floor
@@ -164,34 +164,36 @@ class Crawler:
         }
         if wants:
             busy = {name: set(sites[name].busy) for name in wants}
-            for name, tasks in (await self._desk(self._clerk.frontier.claim, wants, busy)).items():
+            for name, tasks in (
+                await self._in_store(self._session.frontier.claim, wants, busy)
+            ).items():
                 sites[name].refill(tasks)
                 self._scheduler.wake(sites[name])
-        self._scheduler.review(time.time(), self._tenancy.company.promise)
+        self._scheduler.review(time.time(), self._sites.peers.promise)
 
     async def _draw_budget(self) -> None:
         if self._dispatcher.budget < _DRAWN_PAGES / 2:
-            drawn = await self._desk(self._clerk.budget.draw, _DRAWN_PAGES)
+            drawn = await self._in_store(self._session.budget.draw, _DRAWN_PAGES)
             self._dispatcher.budget += drawn
 
     async def _return_budget(self) -> None:
         unused, self._dispatcher.budget = self._dispatcher.budget, 0
         if 0 < unused < math.inf:
-            await self._desk(self._clerk.budget.draw, -int(unused))
+            await self._in_store(self._session.budget.draw, -int(unused))
 
-    async def _route(self, job: Job) -> Routed:
+    async def _route(self, download: Download) -> Routed:
         """Hand a redirect to its target's site, unless the target is fetched in its own right."""
-        target, source = job.task, job.trail[-1].task
+        target, source = download.task, download.trail[-1].task
         name, seed_site = site_of(target.url), site_of(source.url)
-        scope = self._clerk.scope
+        scope = self._session.scope
         upgraded = source.depth == 0 and is_upgrade(source.url, target.url)
         if upgraded and scope.is_own(seed_site) and not scope.is_own(name):
-            await self._desk(self._clerk.adopt, name, seed_site)
-            self._visitor.follow(self._clerk.scope)
-        returns = any(hop.task.id == target.id for hop in job.trail)
-        if not returns and await self._desk(self._clerk.frontier.is_settled, target.id):
+            await self._in_store(self._session.adopt, name, seed_site)
+            self._downloader.follow(self._session.scope)
+        returns = any(hop.task.id == target.id for hop in download.trail)
+        if not returns and await self._in_store(self._session.frontier.is_settled, target.id):
             return Routed.LEFT
-        site = await self._tenancy.site(name)
+        site = await self._sites.site(name)
         # Waiting for a slow site would hold up the one that redirects to it.
         if site is None or (name != seed_site and not returns and site.is_behind(time.time())):
             return Routed.LEFT
@@ -199,6 +201,6 @@ class Crawler:
             return Routed.BUSY
         site.busy.add(target.id)
         site.queue = deque(task for task in site.queue if task.id != target.id)
-        site.hops.append(job)
+        site.hops.append(download)
         self._scheduler.wake(site)
         return Routed.FOLLOWED

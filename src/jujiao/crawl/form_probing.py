@@ -17,7 +17,7 @@ from jujiao.core.reports import Problem
 from jujiao.core.settings import Form
 from jujiao.core.urls import id_of
 from jujiao.extract.forms import SearchForm, find_form
-from jujiao.store.frontier.enqueue import Offer
+from jujiao.store.frontier.enqueue import Candidate
 from jujiao.store.store import Store
 from jujiao.text.analyser import Analyser
 
@@ -41,7 +41,7 @@ class _Progress:
     """In how many records each word stands."""
 
 
-class Prober:
+class FormProber:
     def __init__(self, store: Store, form: Form, words: str, analyser: Analyser) -> None:
         self._store, self._form, self._analyser = store, form, analyser
         self._first = list(dict.fromkeys((form.words or words).split()))
@@ -56,7 +56,7 @@ class Prober:
             return False
         return bool(self._term_of(url))
 
-    def follow(self, task: Task, links: Iterable[Link]) -> list[Offer]:
+    def follow(self, task: Task, links: Iterable[Link]) -> list[Candidate]:
         """The records in a list of results and, if any are new, the list's further pages."""
         records, further = [], []
         for link in links:
@@ -73,7 +73,7 @@ class Prober:
         onward = further if new or task.depth <= 1 else []
         progress.pending += [link.id for link in (*new, *onward) if link.id in unknown]
         return [
-            Offer(link.id, _PRIORITY, link.url, task.depth + 1, task.id)
+            Candidate(link.id, _PRIORITY, link.url, task.depth + 1, task.id)
             for link in (*records, *onward)
         ]
 
@@ -84,7 +84,7 @@ class Prober:
             counts.update(dict.fromkeys((w for w in words if len(w) > 1 and w.isalpha()), 1))
             self._progress.candidates = dict(counts.most_common(_CANDIDATES))
 
-    def next_query(self, report: Callable[[Problem], None]) -> Offer | None:
+    def next_query(self, report: Callable[[Problem], None]) -> Candidate | None:
         """None while the last one's records are on their way, and when little is new."""
         progress = self._progress
         if not self._find(report) or self._store.frontier.any_queued(progress.pending):
@@ -97,7 +97,7 @@ class Prober:
         progress.asked.append(term)
         progress.yields.append(0)
         progress.pending = [id_of(url)]
-        return Offer(id_of(url), _PRIORITY, url, 1, id_of(self._form.url))
+        return Candidate(id_of(url), _PRIORITY, url, 1, id_of(self._form.url))
 
     @contextmanager
     def in_step(self) -> Iterator[None]:

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable
 
 from jujiao.crawl.scheduler import Scheduler, Site
-from jujiao.crawl.store_thread import Desk
+from jujiao.crawl.store_thread import StoreThread
 from jujiao.fetch.throttle import Pace
-from jujiao.store.frontier.leases import Company, Lease, Leases
+from jujiao.store.frontier.leases import Lease, Leases, Peers
 
 _MOST_SITES = 2000
 _MOST_SITES_WITH_TOPIC = 200
@@ -15,12 +15,21 @@ _MOST_SITES_WITH_TOPIC = 200
 _SAFE_SHARE = 0.75
 
 
-class Tenancy:
+class LeasedSites:
     def __init__(
-        self, leases: Leases, scheduler: Scheduler, desk: Desk, pace: Callable[[str], Pace]
+        self,
+        leases: Leases,
+        scheduler: Scheduler,
+        store_thread: StoreThread,
+        pace: Callable[[str], Pace],
     ) -> None:
-        self._leases, self._scheduler, self._desk, self._pace = leases, scheduler, desk, pace
-        self.company = Company()
+        self._leases, self._scheduler, self._in_store, self._pace = (
+            leases,
+            scheduler,
+            store_thread,
+            pace,
+        )
+        self.peers = Peers()
         self.safe_until = -math.inf
 
     @property
@@ -30,10 +39,12 @@ class Tenancy:
     async def renew(self, floor: float) -> None:
         """Keep the leases, but for those of the sites that are spent or are another's share."""
         started = time.monotonic()
-        self.company = await self._desk(self._leases.renew, self._scheduler.best, self._most, floor)
+        self.peers = await self._in_store(
+            self._leases.renew, self._scheduler.best, self._most, floor
+        )
         self.safe_until = started + _SAFE_SHARE * self._leases.seconds
         sites = list(self._scheduler.sites.values())
-        if len(sites) > (share := self.company.share):
+        if len(sites) > (share := self.peers.share):
             ranked = sorted(sites, key=lambda site: (site.leaving, -self._scheduler.promise(site)))
             for site in ranked[int(share) :]:
                 site.leaving = True
@@ -49,23 +60,23 @@ class Tenancy:
                 (site for site in sites.values() if site.idle), key=self._scheduler.promise
             )
             await self._give_back(idle[: self._most // 10])
-        room = int(min(self._most, self.company.share)) - len(sites)
-        for lease in await self._desk(self._leases.take, room, floor):
+        room = int(min(self._most, self.peers.share)) - len(sites)
+        for lease in await self._in_store(self._leases.take, room, floor):
             self._admit(lease)
 
     async def site(self, name: str) -> Site | None:
         """The site of a redirect's target, unless another worker holds it or it is postponed."""
         sites = self._scheduler.sites
-        if name not in sites and (lease := await self._desk(self._leases.take_site, name)):
+        if name not in sites and (lease := await self._in_store(self._leases.take_site, name)):
             self._admit(lease)
         return sites[name] if name in sites and not sites[name].throttle.postponed else None
 
     async def work_remains(self, floor: float) -> bool:
-        return await self._desk(self._leases.work_remains, floor)
+        return await self._in_store(self._leases.work_remains, floor)
 
     async def leave(self) -> None:
-        standings = [site.standing() for site in self._scheduler.sites.values()]
-        await self._desk(self._leases.leave, standings)
+        leases = [site.to_return() for site in self._scheduler.sites.values()]
+        await self._in_store(self._leases.leave, leases)
 
     def _admit(self, lease: Lease) -> None:
         self._scheduler.admit(lease, self._pace(lease.name))
@@ -73,4 +84,4 @@ class Tenancy:
     async def _give_back(self, sites: list[Site]) -> None:
         for site in sites:
             self._scheduler.drop(site)
-        await self._desk(self._leases.give_back, [site.standing() for site in sites])
+        await self._in_store(self._leases.give_back, [site.to_return() for site in sites])

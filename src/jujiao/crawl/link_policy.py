@@ -8,15 +8,15 @@ from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Link, Page, Task
 from jujiao.core.urls import id_of, site_of
-from jujiao.crawl.form_probing import Prober
-from jujiao.crawl.scheduler import Job
+from jujiao.crawl.form_probing import FormProber
+from jujiao.crawl.scheduler import Download
 from jujiao.crawl.scope import Scope
 from jujiao.crawl.traps import Traps, grows
 from jujiao.extract.feeds import Listed
 from jujiao.focus.guide import Guide
 from jujiao.focus.links.strategy import Bid
 from jujiao.parse.pipeline import Parsed
-from jujiao.store.frontier.enqueue import Offer
+from jujiao.store.frontier.enqueue import Candidate
 
 # Nothing is known of a listed page, so it goes after a good link. More listings go after that,
 # since a site may have thousands.
@@ -28,13 +28,13 @@ _FEED_DEPTH = 1
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
-    offers: list[Offer] = field(default_factory=list)
+    candidates: list[Candidate] = field(default_factory=list)
     relevance: float | None = None
     hidden: bool = False
 
 
-class LinkJudge:
-    def __init__(self, scope: Scope, guide: Guide, probers: list[Prober]) -> None:
+class LinkPolicy:
+    def __init__(self, scope: Scope, guide: Guide, probers: list[FormProber]) -> None:
         self.scope, self.guide, self.probers = scope, guide, probers
         self._traps = Traps()
         topic = scope.settings.with_whole_topic()
@@ -44,16 +44,18 @@ class LinkJudge:
     def is_result_list(self, url: str) -> bool:
         return any(prober.lists(url) for prober in self.probers)
 
-    def judge(self, job: Job, parsed: Parsed) -> Judgement:
-        task, page = job.task, parsed.digest.page
+    def judge(self, download: Download, parsed: Parsed) -> Judgement:
+        task, page = download.task, parsed.digest.page
         if parsed.is_listing:
             return Judgement(self._listed(task, parsed.listed))
         for prober in self.probers:
             if prober.lists(task.url):
-                return Judgement([self.scoped(offer) for offer in prober.follow(task, page.links)])
+                return Judgement(
+                    [self.scoped(candidate) for candidate in prober.follow(task, page.links)]
+                )
             prober.learn(task, page)
         reading = parsed.reading if self.scope.settings.focused else None
-        lesson = self._lessons.get(job.tasks[0].id)
+        lesson = self._lessons.get(download.tasks[0].id)
         if reading is not None and lesson is not None:
             self.guide.teach(task.id, reading, lesson)
         if lesson is False and task.id not in self.scope.seeds:
@@ -64,44 +66,50 @@ class LinkJudge:
         wanted = [link for link in page.links if causes[link.id] in (None, Cause.TOO_DEEP)]
         relevance, bids = self.guide.visit(task, wanted, reading)
         by_id = {bid.id: bid for bid in bids}
-        offers = [self._offer(task, x, by_id.pop(x.id, None), causes[x.id]) for x in page.links]
-        offers += [
-            Offer(id, priority, heritage=heritage, revises=revises, cause=self._low(priority))
-            for id, priority, heritage, revises in by_id.values()
+        candidates = [
+            self._candidate(task, x, by_id.pop(x.id, None), causes[x.id]) for x in page.links
+        ]
+        candidates += [
+            Candidate(id, priority, inherited=inherited, revises=revises, cause=self._low(priority))
+            for id, priority, inherited, revises in by_id.values()
             if revises or not self._low(priority)
         ]
         if task.depth <= _FEED_DEPTH:
-            offers += self.listings(task, (feed.url for feed in parsed.listed))
+            candidates += self.listings(task, (feed.url for feed in parsed.listed))
         if reading is None or task.depth == 0:
-            return Judgement(offers, relevance)
-        return Judgement(offers, relevance, bool(self.guide.judge(task.id, reading).hidden))
+            return Judgement(candidates, relevance)
+        return Judgement(candidates, relevance, bool(self.guide.judge(task.id, reading).hidden))
 
-    def listings(self, finder: Task, urls: Iterable[str]) -> list[Offer]:
+    def listings(self, finder: Task, urls: Iterable[str]) -> list[Candidate]:
         """The sitemaps or feeds that a site names."""
         if not self.scope.is_wanted_whole(site_of(finder.url)):
             return []
-        offers = (
-            Offer(id_of(url), _FIRST_LISTING, url, 1, finder.id, listing=True) for url in urls
+        candidates = (
+            Candidate(id_of(url), _FIRST_LISTING, url, 1, finder.id, listing=True) for url in urls
         )
-        return [self.scoped(offer) for offer in offers]
+        return [self.scoped(candidate) for candidate in candidates]
 
-    def scoped(self, offer: Offer) -> Offer:
-        assert offer.url is not None
-        return replace(offer, cause=self.scope.refusal(offer.url, offer.depth, offer.listing))
+    def scoped(self, candidate: Candidate) -> Candidate:
+        assert candidate.url is not None
+        return replace(
+            candidate, cause=self.scope.refusal(candidate.url, candidate.depth, candidate.listing)
+        )
 
-    def _listed(self, task: Task, entries: Iterable[Listed]) -> list[Offer]:
-        """A listing's heritage counts the sitemap indexes above it."""
-        now, offers = time.time(), []
+    def _listed(self, task: Task, entries: Iterable[Listed]) -> list[Candidate]:
+        """What a listing inherits is the number of the sitemap indexes above it."""
+        now, candidates = time.time(), []
         for entry in entries:
-            offer = Offer(id_of(entry.url), _LISTED, entry.url, max(task.depth, 1), task.id)
+            candidate = Candidate(id_of(entry.url), _LISTED, entry.url, max(task.depth, 1), task.id)
             # A date in the future would have the page fetched at every reading of the list.
-            offer.modified = entry.modified if entry.modified and entry.modified <= now else None
+            candidate.modified = (
+                entry.modified if entry.modified and entry.modified <= now else None
+            )
             if entry.is_listing:
-                offer.priority, offer.listing = _FURTHER_LISTING, True
-                offer.heritage = task.heritage + 1
-            if offer.heritage <= limits.LISTING_NESTING:
-                offers.append(self.scoped(offer))
-        return offers
+                candidate.priority, candidate.listing = _FURTHER_LISTING, True
+                candidate.inherited = task.inherited + 1
+            if candidate.inherited <= limits.LISTING_NESTING:
+                candidates.append(self.scoped(candidate))
+        return candidates
 
     def _refusals(self, task: Task, page: Page) -> dict[int, Cause | None]:
         endless = self._traps.endless(page, page.links)
@@ -112,15 +120,15 @@ class LinkJudge:
             for link in page.links
         }
 
-    def _offer(self, task: Task, link: Link, bid: Bid | None, cause: Cause | None) -> Offer:
+    def _candidate(self, task: Task, link: Link, bid: Bid | None, cause: Cause | None) -> Candidate:
         if bid is None:
             # A link that is out of scope gets a fair priority, in case the scope is widened.
             bid = Bid(link.id, min(task.priority, 1.0) / 2 if cause else 0.0)
             cause = cause or Cause.UNPROMISING
         cause = cause or self._low(bid.priority)
         depth = task.depth + 1
-        return Offer(
-            link.id, bid.priority, link.url, depth, task.id, bid.heritage, bid.revises, cause
+        return Candidate(
+            link.id, bid.priority, link.url, depth, task.id, bid.inherited, bid.revises, cause
         )
 
     def _low(self, priority: float) -> Cause | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 _SHARE_OF_TIME = 0.03
 
 
-class Chore:
+class Periodic:
     def __init__(self, work: Callable[[], object], seconds: float, at_once: bool = True) -> None:
         self._work, self._seconds = work, seconds
         self._next = 0.0 if at_once else time.monotonic() + seconds

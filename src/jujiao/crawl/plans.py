@@ -5,7 +5,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class CrawlPlan:
     kind: Literal["crawl", "refresh", "refresh all", "forever"] = "crawl"
     max_pages: int | None = None
     max_time: float | None = None

@@ -11,12 +11,12 @@ from jujiao.core.pages import Capture, Digest, Task
 from jujiao.core.revisits import AVERAGE_IMPORTANCE, History, interval
 from jujiao.core.states import Answer, Effect, Outcome, State, advance
 from jujiao.core.urls import site_of
-from jujiao.crawl.link_policy import Judgement, LinkJudge
-from jujiao.crawl.scheduler import Job
+from jujiao.crawl.link_policy import Judgement, LinkPolicy
+from jujiao.crawl.scheduler import Download
 from jujiao.parse.pipeline import Parsed
 from jujiao.store.archive.warc import record_of, revisit_of
-from jujiao.store.frontier.enqueue import REVISIT, Offer
-from jujiao.store.pages.writer import Entry, Stored, Version
+from jujiao.store.frontier.enqueue import REVISIT, Candidate
+from jujiao.store.pages.writer import Previous, UrlUpdate, Version
 from jujiao.store.store import Store
 
 _DAY = 24 * 3600.0
@@ -28,10 +28,10 @@ _SAME = Outcome(Answer.UNCHANGED)
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class DownloadResult:
     """How a job ended."""
 
-    job: Job
+    download: Download
     outcome: Outcome | None
     """None if it is a redirect's target that is fetched in its own right."""
     capture: Capture | None = None
@@ -42,7 +42,7 @@ class Result:
     @property
     def held(self) -> list[Task]:
         """The URLs that this job has kept others from fetching."""
-        return self.job.tasks if self.outcome else self.job.tasks[:-1]
+        return self.download.tasks if self.outcome else self.download.tasks[:-1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,24 +57,28 @@ class _Read:
 
 class Batch:
     def __init__(
-        self, store: Store, judge: LinkJudge, results: Sequence[Result], lifting: bool
+        self, store: Store, policy: LinkPolicy, results: Sequence[DownloadResult], lifting: bool
     ) -> None:
         """With `lifting`, only revisits are being made, and the new pages they lead to."""
         self._lifting = lifting
-        self._store, self._judge = store, judge
-        self._settings = judge.scope.settings
+        self._store, self._policy = store, policy
+        self._settings = policy.scope.settings
         self._base = self._settings.revisit_days * _DAY
-        self._stored = store.ledger.stored([t.id for result in results for t in result.job.tasks])
+        self._stored = store.writer.previous(
+            [t.id for result in results for t in result.download.tasks]
+        )
         self._others: list[bytes] = []
         """WARC records that no page points to."""
         self.reads: list[_Read] = []
-        self.entries: list[Entry] = []
-        self.offers: list[Offer] = []
+        self.entries: list[UrlUpdate] = []
+        self.candidates: list[Candidate] = []
         self.relevances: list[float] = []
         """Of the new pages that are not seeds."""
         for result in results:
-            self._add_redirects(result.job)
-            self._offer(result.job.task, judge.listings(result.job.task, result.sitemaps))
+            self._add_redirects(result.download)
+            self._propose(
+                result.download.task, policy.listings(result.download.task, result.sitemaps)
+            )
             if result.outcome is not None:
                 self._add(result, result.outcome)
 
@@ -96,36 +100,36 @@ class Batch:
                     self.reads, self._store.archive.append(members), strict=False
                 )
             ]
-            return self._store.ledger.record(
-                versions, self.entries, self.offers, self._settings.max_depth, fences
+            return self._store.writer.record(
+                versions, self.entries, self.candidates, self._settings.max_depth, fences
             )
 
-    def _add_redirects(self, job: Job) -> None:
+    def _add_redirects(self, download: Download) -> None:
         now = time.time()
-        for hop, (source, to) in zip(job.trail, pairwise(job.tasks), strict=True):
+        for hop, (source, to) in zip(download.trail, pairwise(download.tasks), strict=True):
             if to.id != source.id:
-                offer = Offer(
-                    to.id, min(to.priority, 1.0), to.url, to.depth, source.id, to.heritage
+                candidate = Candidate(
+                    to.id, min(to.priority, 1.0), to.url, to.depth, source.id, to.inherited
                 )
-                self._offer(to, [replace(offer, listing=to.listing)])
+                self._propose(to, [replace(candidate, listing=to.listing)])
             # A redirect that only sets a cookie comes back to where it began.
-            if source.id == job.tasks[0].id != job.task.id and job.went_for_a_cookie:
-                self._add(Result(Job(source), _SENT_OFF), _SENT_OFF)
-            elif source.id != job.task.id:
+            if source.id == download.tasks[0].id != download.task.id and download.went_for_a_cookie:
+                self._add(DownloadResult(Download(source), _SENT_OFF), _SENT_OFF)
+            elif source.id != download.task.id:
                 outcome = Outcome(Answer.MOVED if hop.permanent else Answer.DETOUR)
-                old = self._stored.get(source.id, Stored())
+                old = self._stored.get(source.id, Previous())
                 step = advance(outcome, source.attempts, old.searchable)
                 # A temporary one may only be a notice of repairs, so it is looked at again.
                 days = 1 if source.depth == 0 or old.searchable else _DETOUR_REVISITS
                 due = now + days * self._base if source.depth == 0 or not hop.permanent else None
-                entry = Entry(source.id, site_of(source.url), outcome, step, now, due, to.id)
+                entry = UrlUpdate(source.id, site_of(source.url), outcome, step, now, due, to.id)
                 self.entries.append(replace(entry, listing=source.listing))
 
-    def _add(self, result: Result, outcome: Outcome) -> None:
-        task, capture, parsed = result.job.task, result.capture, result.parsed
-        old = self._stored.get(task.id, Stored())
+    def _add(self, result: DownloadResult, outcome: Outcome) -> None:
+        task, capture, parsed = result.download.task, result.capture, result.parsed
+        old = self._stored.get(task.id, Previous())
         listing = parsed.is_listing if parsed and not outcome.cause else task.listing
-        if parsed and self._judge.is_result_list(task.url):
+        if parsed and self._policy.is_result_list(task.url):
             page = replace(parsed.digest.page, withheld=Cause.RESULTS)
             parsed = replace(parsed, digest=replace(parsed.digest, page=page))
             outcome = Outcome(Answer.BODY, Cause.RESULTS)
@@ -136,14 +140,14 @@ class Batch:
         if capture and outcome == _SAME and not listing:
             self._others.append(revisit_of(capture, old.fetched_at))
         if capture and parsed and (outcome == _SAME or step.effect is Effect.REPLACE):
-            judgement = self._judge.judge(result.job, parsed)
-            self._offer(task, judgement.offers, promising=not judgement.hidden)
+            judgement = self._policy.judge(result.download, parsed)
+            self._propose(task, judgement.candidates, promising=not judgement.hidden)
             if outcome != _SAME and not listing:
                 relevance = judgement.relevance
-                self._keep(result.job, _Read(task.id, capture, parsed.digest, judgement))
+                self._keep(result.download, _Read(task.id, capture, parsed.digest, judgement))
         now = time.time()
         due = None if step.retry_in is None else now + step.retry_in
-        entry = Entry(task.id, site_of(task.url), outcome, step, now, due, listing=listing)
+        entry = UrlUpdate(task.id, site_of(task.url), outcome, step, now, due, listing=listing)
         if capture and step.state is State.FETCHED:
             past = History(*json.loads(old.history or "[]"))
             if old.visited_at is not None:
@@ -159,17 +163,17 @@ class Batch:
             )
         self.entries.append(entry)
 
-    def _offer(self, finder: Task, offers: list[Offer], promising: bool = True) -> None:
+    def _propose(self, finder: Task, candidates: list[Candidate], promising: bool = True) -> None:
         if self._lifting and promising and finder.priority > REVISIT:
-            offers = [replace(offer, lifted=True) for offer in offers]
-        self.offers += offers
+            candidates = [replace(candidate, lifted=True) for candidate in candidates]
+        self.candidates += candidates
 
-    def _keep(self, job: Job, read: _Read) -> None:
+    def _keep(self, download: Download, read: _Read) -> None:
         self.reads.append(read)
-        if job.shell and job.shell is not read.capture:
-            self._others.append(record_of(job.shell))
+        if download.shell and download.shell is not read.capture:
+            self._others.append(record_of(download.shell))
         relevance = read.judgement.relevance
-        if relevance is not None and job.task.depth and not read.digest.page.withheld:
+        if relevance is not None and download.task.depth and not read.digest.page.withheld:
             self.relevances.append(relevance)
 
 

@@ -11,12 +11,12 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from jujiao.config.loader import Setups
+from jujiao.config.loader import ConfigLoader
 from jujiao.core.errors import JujiaoError, PageError, UnavailableError
 from jujiao.core.reports import Ending, Problem, Progress
-from jujiao.crawl.plans import Plan
-from jujiao.crawl.session import Clerk
-from jujiao.parse.pool import Workers
+from jujiao.crawl.plans import CrawlPlan
+from jujiao.crawl.session import CrawlSession
+from jujiao.parse.pool import ParsePool
 from jujiao.store.archive.folder import Location
 from jujiao.store.frontier.leases import Leases
 from jujiao.store.store import Store
@@ -30,8 +30,8 @@ T = TypeVar("T")
 @dataclass(frozen=True)
 class Run:
     store: Store
-    setups: Setups
-    plan: Plan
+    loader: ConfigLoader
+    plan: CrawlPlan
     stop: threading.Event
     watch: Callable[[Progress], None]
     report: Callable[[Problem], None]
@@ -49,7 +49,7 @@ class Run:
                 ) from None
             with suppress(PageError):  # An archive out of reach is an error before any fetch.
                 self.store.archive.read(Location("absent", 0, 1))
-            workers = stack.enter_context(Workers(self.setups.current().recipe))
+            workers = stack.enter_context(ParsePool(self.loader.current().pipeline))
             workers.warm_up()
             stack.callback(self.store.archive.close)
             _allow_many_sockets()
@@ -78,18 +78,18 @@ class Run:
                     self.report(Problem("trying again", complaint := str(error)))
                 self.stop.wait(_RETRY_SECONDS)
 
-    def _crawl(self, workers: Workers) -> Progress:
+    def _crawl(self, workers: ParsePool) -> Progress:
         # Only now, so that the workers start up while the HTTP client loads.
-        from jujiao.crawl.engine import Crawler
+        from jujiao.crawl.engine import Engine
 
-        clerk = Clerk(self.store, self.setups, workers, self.plan, self.report)
-        leases = Leases(self.store.database, clerk.scope.settings.lease_seconds)
-        clerk.open_budget()
+        session = CrawlSession(self.store, self.loader, workers, self.plan, self.report)
+        leases = Leases(self.store.database, session.scope.settings.lease_seconds)
+        session.open_budget()
 
         async def crawl() -> Progress:
             leases.join()
-            ending = await Crawler(clerk, leases, workers, self._cut_short, self.watch).run()
-            return clerk.finish(ending)
+            ending = await Engine(session, leases, workers, self._cut_short, self.watch).run()
+            return session.finish(ending)
 
         return self.outlast(lambda: asyncio.run(crawl()))
 

@@ -31,7 +31,7 @@ class Hop:
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class Download:
     task: Task
     trail: tuple[Hop, ...] = ()
     shell: Capture | None = None
@@ -54,7 +54,7 @@ class Site:
     lease: Lease
     throttle: Throttle
     queue: deque[Task] = field(default_factory=deque)
-    hops: deque[Job] = field(default_factory=deque)
+    hops: deque[Download] = field(default_factory=deque)
     """Jobs that are under way already and need a turn here: redirects and shells."""
     busy: set[int] = field(default_factory=set)
     """Its URLs that have left the queue and are not recorded yet."""
@@ -91,8 +91,8 @@ class Site:
         self.drained = len(tasks) < self.stock
         self.queue = deque(task for task in tasks if task.id not in self.busy)
 
-    def head(self) -> Job:
-        return self.hops[0] if self.hops else Job(self.queue[0])
+    def head(self) -> Download:
+        return self.hops[0] if self.hops else Download(self.queue[0])
 
     def pop(self) -> None:
         if self.hops:
@@ -100,7 +100,7 @@ class Site:
         else:
             self.busy.add(self.queue.popleft().id)
 
-    def standing(self) -> Lease:
+    def to_return(self) -> Lease:
         throttle = self.throttle
         return replace(
             self.lease,

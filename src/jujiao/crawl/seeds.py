@@ -10,7 +10,7 @@ from jujiao.core.states import State
 from jujiao.core.urls import id_of, is_web
 from jujiao.crawl.scope import Scope
 from jujiao.store.decisions import SITE_JUDGED
-from jujiao.store.frontier.enqueue import Offer
+from jujiao.store.frontier.enqueue import Candidate
 from jujiao.store.store import Store
 
 _SCOPE = "scope"
@@ -22,15 +22,15 @@ def scope_of(store: Store, settings: Settings) -> Scope:
     return Scope(settings, store.decisions.aliases(), store.decisions.standings())
 
 
-def plant(store: Store, scope: Scope) -> None:
+def enqueue_seeds(store: Store, scope: Scope) -> None:
     """Put the examples and the seeds in the link database, in that order."""
     urls = [*scope.examples.values(), *(seed.url for seed in scope.settings.starts)]
-    offers = [
+    candidates = [
         # Only as a sitemap is a gzip file worth its download.
-        Offer(id_of(url), 1.0, url, cause=scope.refusal(url, 0), listing=url.endswith(".gz"))
+        Candidate(id_of(url), 1.0, url, cause=scope.refusal(url, 0), listing=url.endswith(".gz"))
         for url in urls
     ]
-    store.frontier.offer(offers, scope.settings.max_depth)
+    store.frontier.add(candidates, scope.settings.max_depth)
     store.decisions.weigh_sites(scope.settings.site_weights())
 
 
@@ -51,11 +51,13 @@ def rescope(store: Store, scope: Scope) -> None:
         store.database.set_blob(_SCOPE, signature)
 
 
-def plant_found(store: Store, settings: Settings, urls: Iterable[str]) -> None:
+def enqueue_found(store: Store, settings: Settings, urls: Iterable[str]) -> None:
     """Pages that other search engines name. Their sites are not the operator's own."""
     scope = scope_of(store, settings)
-    offers = [Offer(id_of(u), _FOUND, u, 1, cause=scope.refusal(u, 1)) for u in urls if is_web(u)]
-    store.frontier.offer(offers, settings.max_depth)
+    candidates = [
+        Candidate(id_of(u), _FOUND, u, 1, cause=scope.refusal(u, 1)) for u in urls if is_web(u)
+    ]
+    store.frontier.add(candidates, settings.max_depth)
 
 
 def failures(store: Store, urls: Collection[str]) -> Iterator[Problem | None]:

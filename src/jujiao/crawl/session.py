@@ -5,23 +5,23 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 
-from jujiao.config.loader import Setups
+from jujiao.config.loader import ConfigLoader
 from jujiao.core.reports import Ending, Problem, Progress
 from jujiao.core.states import QUICK_SECONDS, State
-from jujiao.crawl.form_probing import Prober
-from jujiao.crawl.link_policy import LinkJudge
-from jujiao.crawl.periodic import Chore
-from jujiao.crawl.plans import Plan
-from jujiao.crawl.recorder import Batch, Result
+from jujiao.crawl.form_probing import FormProber
+from jujiao.crawl.link_policy import LinkPolicy
+from jujiao.crawl.periodic import Periodic
+from jujiao.crawl.plans import CrawlPlan
+from jujiao.crawl.recorder import Batch, DownloadResult
 from jujiao.crawl.scope import Scope
-from jujiao.crawl.seeds import plant, rescope, scope_of
-from jujiao.maintenance.relevance import Topics
-from jujiao.parse.pool import Workers
+from jujiao.crawl.seeds import enqueue_seeds, rescope, scope_of
+from jujiao.maintenance.relevance import Relevance
+from jujiao.parse.pool import ParsePool
 from jujiao.store.archive.compaction import reclaim
 from jujiao.store.decisions import DECISIONS
 from jujiao.store.disk import Disk
 from jujiao.store.frontier.budget import Budget
-from jujiao.store.frontier.missing import settle_doubts
+from jujiao.store.frontier.missing import confirm_missing
 from jujiao.store.frontier.queue import Frontier
 from jujiao.store.store import Store
 
@@ -32,19 +32,19 @@ _LEARNED_AT_ONCE = 200
 _WASTE = 0.1
 # A resumed crawl gets a fair try, whatever the model remembers of the last one's end.
 _PAGES_BEFORE_DRY = 50
-_OFFER_BYTES = 50
+_CANDIDATE_BYTES = 50
 
 
-class Clerk:
+class CrawlSession:
     def __init__(
         self,
         store: Store,
-        setups: Setups,
-        workers: Workers,
-        plan: Plan,
+        loader: ConfigLoader,
+        workers: ParsePool,
+        plan: CrawlPlan,
         report: Callable[[Problem], None],
     ) -> None:
-        self._store, self._setups, self._workers = store, setups, workers
+        self._store, self._loader, self._workers = store, loader, workers
         self.plan, self._report = plan, report
         self.is_shared = store.database.is_shared
         self.budget = Budget(store.database)
@@ -57,12 +57,12 @@ class Clerk:
         self._announced: bytes | None = None
         self._own_pages: set[int] = set()
         self._learned = store.database.counter("tick")
-        self._saving = Chore(self._save_model, seconds=5)
+        self._saving = Periodic(self._save_model, seconds=5)
         # Counting millions of URLs must not hold up the first request.
-        self._counting = Chore(self._count_queue, seconds=0.5, at_once=False)
-        self._reclaiming = Chore(self._reclaim, seconds=10)
+        self._counting = Periodic(self._count_queue, seconds=0.5, at_once=False)
+        self._reclaiming = Periodic(self._reclaim, seconds=10)
 
-        self._take_up_setup()
+        self._apply_config()
         self.frontier.requeue_failures(self.scope.seeds | self.scope.examples.keys())
         if plan.kind == "refresh all":
             self.frontier.requeue_all()
@@ -71,7 +71,7 @@ class Clerk:
 
     @property
     def scope(self) -> Scope:
-        return self._judge.scope
+        return self._policy.scope
 
     @property
     def frontier(self) -> Frontier:
@@ -89,13 +89,13 @@ class Clerk:
         if not joins or (self.plan.max_pages is not None and is_free):
             self.budget.set(self.plan.max_pages)
 
-    def record(self, results: Sequence[Result], fences: Mapping[str, int]) -> set[str]:
+    def record(self, results: Sequence[DownloadResult], fences: Mapping[str, int]) -> set[str]:
         """Returns the sites whose queues changed."""
         self._learn_from_others()
         with ExitStack() as stack:
-            for prober in self._judge.probers:
+            for prober in self._policy.probers:
                 stack.enter_context(prober.in_step())
-            batch = Batch(self._store, self._judge, results, lifting=self._follows_revisits)
+            batch = Batch(self._store, self._policy, results, lifting=self._follows_revisits)
         touched = batch.record(fences)
         states = [entry.step.state for entry in batch.entries if not entry.listing]
         self._pages += states.count(State.FETCHED)
@@ -105,7 +105,7 @@ class Clerk:
         self._relevance += sum(batch.relevances)
         self.dried_up |= bool(batch.relevances) and self._has_dried_up()
         self.disk.allowance -= sum(len(read.capture.body) for read in batch.reads)
-        self.disk.allowance -= _OFFER_BYTES * len(batch.offers)
+        self.disk.allowance -= _CANDIDATE_BYTES * len(batch.candidates)
         if self.disk.allowance <= 0:
             self._measure_disk()
         return touched
@@ -113,13 +113,13 @@ class Clerk:
     def poll(self) -> bool:
         """Take in what the clock and other processes have changed. True if URLs were queued."""
         database, now = self._store.database, time.time()
-        if self._setups.current() is not self._setup or self._is_overruled():
+        if self._loader.current() is not self._config or self._is_overruled():
             self._save_model()
-            self._take_up_setup()
+            self._apply_config()
             self.dried_up = False
         self._measure_disk()
         due = self.frontier.requeue_due(now, revisits=self.plan.kind == "forever")
-        queued = [due, settle_doubts(database), *map(self._probe, self._judge.probers)]
+        queued = [due, confirm_missing(database), *map(self._probe, self._policy.probers)]
         retry = self.frontier.next_retry()
         self.retry_is_near = retry is not None and retry - now <= QUICK_SECONDS
         self.paused = self.plan.kind == "forever" and bool(database.counter(PAUSED))
@@ -131,7 +131,7 @@ class Clerk:
     def adopt(self, site: str, seed_site: str) -> None:
         """A seed has redirected to the HTTPS side of its host, which is the same site."""
         self._store.decisions.alias(site, seed_site, self.scope.weights[seed_site])
-        self._judge.scope = scope_of(self._store, self.scope.settings)
+        self._policy.scope = scope_of(self._store, self.scope.settings)
 
     def progress(self, ending: Ending | None = None) -> Progress:
         self._counting.if_due()
@@ -140,27 +140,27 @@ class Clerk:
         return Progress(self._pages, self._failures, self._queued, seconds, harvest, ending)
 
     def finish(self, ending: Ending) -> Progress:
-        settle_doubts(self._store.database)
+        confirm_missing(self._store.database)
         self._announce(ending)
-        self._judge.guide.retrain()
+        self._policy.guide.retrain()
         self._save_model()
         if self.plan.max_pages is not None and not self._store.reports.workers():
             self.budget.set(None)  # It was this run's, and the last of the run has left.
         self._count_queue()
         return self.progress(ending)
 
-    def _take_up_setup(self) -> None:
+    def _apply_config(self) -> None:
         self._decided = self._store.database.counter(DECISIONS)
-        self._setup = self._setups.current()
-        self._workers.recipe = self._setup.recipe
-        scope = scope_of(self._store, self._setup.settings)
-        plant(self._store, scope)
+        self._config = self._loader.current()
+        self._workers.pipeline = self._config.pipeline
+        scope = scope_of(self._store, self._config.settings)
+        enqueue_seeds(self._store, scope)
         rescope(self._store, scope)
-        self._topics = Topics(self._store, self._setup)
-        self._topics.read_files(self._workers, self._report)
-        words, analyser = self._topics.settings.topic, self._setup.analyser
-        probers = [Prober(self._store, form, words, analyser) for form in scope.settings.forms]
-        self._judge = LinkJudge(scope, self._topics.guide(), probers)
+        self._topic = Relevance(self._store, self._config)
+        self._topic.read_files(self._workers, self._report)
+        words, analyser = self._topic.settings.topic, self._config.analyser
+        probers = [FormProber(self._store, form, words, analyser) for form in scope.settings.forms]
+        self._policy = LinkPolicy(scope, self._topic.guide(), probers)
 
     def _is_overruled(self) -> bool:
         """Whether the operator has marked a page or judged a site meanwhile."""
@@ -168,26 +168,26 @@ class Clerk:
 
     def _save_model(self) -> None:
         if self._pages and not self._is_overruled():
-            self._topics.save(self._judge.guide)
+            self._topic.save(self._policy.guide)
 
-    def _probe(self, prober: Prober) -> bool:
+    def _probe(self, prober: FormProber) -> bool:
         with prober.in_step():
             if query := prober.next_query(self._report):
                 query.lifted = self._follows_revisits
-                self.frontier.offer([self._judge.scoped(query)])
+                self.frontier.add([self._policy.scoped(query)])
         return query is not None
 
     def _learn_from_others(self) -> None:
         """So that every worker's model rests on the whole cluster's pages, or a sample of them."""
         if self.is_shared and self.scope.settings.focused:
             since, self._learned = self._learned, self._store.database.counter("tick")
-            ids = set(self._store.curation.stored_since(since, _LEARNED_AT_ONCE)) - self._own_pages
-            for page, reading in self._topics.readings(self._store.curation.judged_among([*ids])):
-                self._judge.guide.overhear(page.id, reading, seed=page.depth == 0)
+            ids = set(self._store.derived.stored_since(since, _LEARNED_AT_ONCE)) - self._own_pages
+            for page, reading in self._topic.features(self._store.derived.judged_among([*ids])):
+                self._policy.guide.overhear(page.id, reading, seed=page.depth == 0)
         self._own_pages.clear()
 
     def _has_dried_up(self) -> bool:
-        dry = self._judged >= _PAGES_BEFORE_DRY and self._judge.guide.dried_up
+        dry = self._judged >= _PAGES_BEFORE_DRY and self._policy.guide.dried_up
         limited = self.plan.max_pages is not None or self.plan.max_time is not None
         return dry and not limited and not (self.is_shared and self.budget.left() < math.inf)
 
@@ -198,7 +198,7 @@ class Clerk:
             self._announced = name
 
     def _measure_disk(self) -> None:
-        limit, unindexed = self.scope.settings.max_disk, self._store.library.backlog()[1]
+        limit, unindexed = self.scope.settings.max_disk, self._store.reader.backlog()[1]
         self.disk.measure(limit, unindexed)
         if self.disk.ending is Ending.DISK_LIMIT:
             self._reclaiming.if_due()

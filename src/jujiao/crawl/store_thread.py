@@ -9,7 +9,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-class Desk(ThreadPoolExecutor):
+class StoreThread(ThreadPoolExecutor):
     def __init__(self) -> None:
         super().__init__(1, "jujiao-store")
 

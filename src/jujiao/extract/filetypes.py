@@ -11,7 +11,7 @@ ROW_TYPE = "application/vnd.jujiao.page+json"
 """The Content-Type of one imported JSON Lines row."""
 
 
-class Kind(StrEnum):
+class FileType(StrEnum):
     HTML = "html"
     TEXT = "txt"
     MARKDOWN = "md"
@@ -22,12 +22,12 @@ class Kind(StrEnum):
 
 
 _SUFFIXES = {
-    **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), Kind.HTML),
-    **dict.fromkeys((".txt", ".text", ".rst", ".csv", ".tsv"), Kind.TEXT),
-    **dict.fromkeys((".md", ".markdown"), Kind.MARKDOWN),
-    **dict.fromkeys((".xml", ".rss", ".atom"), Kind.XML),
-    **dict.fromkeys((".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx"), Kind.OFFICE),
-    ".pdf": Kind.PDF,
+    **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), FileType.HTML),
+    **dict.fromkeys((".txt", ".text", ".rst", ".csv", ".tsv"), FileType.TEXT),
+    **dict.fromkeys((".md", ".markdown"), FileType.MARKDOWN),
+    **dict.fromkeys((".xml", ".rss", ".atom"), FileType.XML),
+    **dict.fromkeys((".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx"), FileType.OFFICE),
+    ".pdf": FileType.PDF,
 }
 READABLE_SUFFIXES = frozenset(_SUFFIXES)
 """The endings, in lower case and with their dot, of files worth importing from a folder."""
@@ -58,25 +58,25 @@ def may_hold_text(content_type: str | None) -> bool:
     return not _TEXTLESS_TYPE.match(_essence(content_type))
 
 
-def kind_of(capture: Capture) -> Kind:
+def filetype_of(capture: Capture) -> FileType:
     """Decided by the first bytes, then by the Content-Type, then by the name."""
     media = _essence(capture.header("content-type"))
     if media == ROW_TYPE:
-        return Kind.ROW
+        return FileType.ROW
     head = capture.body[:_SNIFFED_BYTES]
     if head.startswith((ZIP_MAGIC, OLE_MAGIC)):
-        return Kind.OFFICE
+        return FileType.OFFICE
     named = _SUFFIXES.get(suffix_of(capture.url))
     if head.lstrip().startswith(b"%PDF-") or (
-        b"%PDF-" in head and (named is Kind.PDF or media == "application/pdf")
+        b"%PDF-" in head and (named is FileType.PDF or media == "application/pdf")
     ):
-        return Kind.PDF
+        return FileType.PDF
     if not may_hold_text(media):
         raise PageError(Cause.UNSUPPORTED, media)
     if head.startswith(_UTF16_MARKS):
         head = head.decode("utf-16", "replace").encode()
     kind = _textual_kind(head.removeprefix(b"\xef\xbb\xbf"), media, named)
-    if kind is None and named in (Kind.PDF, Kind.OFFICE):
+    if kind is None and named in (FileType.PDF, FileType.OFFICE):
         raise PageError(Cause.CORRUPT, f"it does not start as a {suffix_of(capture.url)} file does")
     if kind is None:
         raise PageError(Cause.UNSUPPORTED, media)
@@ -92,22 +92,28 @@ def _essence(content_type: str | None) -> str:
     return re.split("[;,]", content_type or "", maxsplit=1)[0].strip().lower()
 
 
-def _textual_kind(head: bytes, media: str, named: Kind | None) -> Kind | None:
+def _textual_kind(head: bytes, media: str, named: FileType | None) -> FileType | None:
     prologue = _XML_PROLOGUE.match(head)
     starts_as_html = _HTML_START.match(head, prologue.end() if prologue else 0)
     if not starts_as_html and len(_BINARY.findall(head)) > 1 + _MAX_BINARY_SHARE * len(head):
         return None
     if media in ("text/html", "application/xhtml+xml"):
         is_feed = prologue and head.startswith((b"<rss", b"<feed", b"<urlset"), prologue.end())
-        return Kind.XML if is_feed else Kind.HTML
-    if media in ("text/markdown", "text/x-markdown") or named is Kind.MARKDOWN:
-        return Kind.MARKDOWN
-    if named is Kind.TEXT or (media == "text/plain" and named not in (Kind.HTML, Kind.XML)):
-        return Kind.TEXT
-    if starts_as_html or named is Kind.HTML:
-        return Kind.HTML
-    if media.endswith(("/xml", "+xml")) or named is Kind.XML or head.lstrip().startswith(b"<?xml"):
-        return Kind.XML
+        return FileType.XML if is_feed else FileType.HTML
+    if media in ("text/markdown", "text/x-markdown") or named is FileType.MARKDOWN:
+        return FileType.MARKDOWN
+    if named is FileType.TEXT or (
+        media == "text/plain" and named not in (FileType.HTML, FileType.XML)
+    ):
+        return FileType.TEXT
+    if starts_as_html or named is FileType.HTML:
+        return FileType.HTML
+    if (
+        media.endswith(("/xml", "+xml"))
+        or named is FileType.XML
+        or head.lstrip().startswith(b"<?xml")
+    ):
+        return FileType.XML
     if named is None and (media in ("", "application/octet-stream") or media.startswith("text/")):
-        return Kind.TEXT
+        return FileType.TEXT
     return None

@@ -10,7 +10,7 @@ from w3lib.encoding import html_to_unicode
 from jujiao.core.pages import Capture, Page
 from jujiao.extract.directives import obey
 from jujiao.extract.documents.row import read_row
-from jujiao.extract.filetypes import Kind, kind_of
+from jujiao.extract.filetypes import FileType, filetype_of
 from jujiao.extract.html.error_pages import verdict
 from jujiao.extract.html.page import read_html
 
@@ -27,21 +27,21 @@ def read(capture: Capture, wrappers: Sequence["Wrapper"] = ()) -> Page:
 
 def _read(capture: Capture, wrappers: Sequence["Wrapper"]) -> Page:
     # Most crawls meet only HTML, so the other readers load on demand.
-    match kind := kind_of(capture):
-        case Kind.ROW:
+    match kind := filetype_of(capture):
+        case FileType.ROW:
             return read_row(capture)
-        case Kind.PDF:
+        case FileType.PDF:
             from jujiao.extract.documents.pdf import read_pdf
 
             return read_pdf(capture.url, capture.body)
-        case Kind.OFFICE:
+        case FileType.OFFICE:
             from jujiao.extract.documents.office import read_office
 
             return read_office(capture.url, capture.body)
-        case Kind.HTML:
+        case FileType.HTML:
             encoding, source = _decode(capture)
             return read_html(capture.url, source, encoding, _latest_date(capture), wrappers)
-        case Kind.XML | Kind.MARKDOWN | Kind.TEXT:
+        case FileType.XML | FileType.MARKDOWN | FileType.TEXT:
             from jujiao.extract.documents.texts import READERS
 
             page = READERS[kind](capture.url, _decode(capture)[1])

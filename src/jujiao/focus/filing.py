@@ -14,7 +14,7 @@ import numpy as np
 from jujiao.core.pages import Page
 from jujiao.core.settings import Category
 from jujiao.focus import saving
-from jujiao.focus.classifier.page_features import Reading, read
+from jujiao.focus.classifier.page_features import PageFeatures, features_of
 from jujiao.focus.topic import keep_fairly
 from jujiao.focus.vectors import Bags, Floats, Table, unit
 from jujiao.text.analyser import Analyser
@@ -46,30 +46,30 @@ class Filer:
         self,
         categories: Sequence[Category],
         analyser: Analyser,
-        examples: Mapping[str, Sequence[Reading]],
+        examples: Mapping[str, Sequence[PageFeatures]],
         saved: bytes | None = None,
     ) -> None:
-        words = {c.name: read(Page("", text=c.words), analyser) for c in categories}
+        words = {c.name: features_of(Page("", text=c.words), analyser) for c in categories}
         self._given = {
             name: (reading, examples.get(name, ()))
             for name, reading in words.items()
             if reading.terms or examples.get(name)
         }
         self._tag = analyser.version
-        self._sample: dict[int, Reading] = {}
+        self._sample: dict[int, PageFeatures] = {}
         arrays = saving.open_tagged(self._tag, saved) if saved else None
         self.restored = arrays is not None
         """Whether `saved` was taken up. It outlives a change of categories or examples."""
         for data in saving.unpacked("pages", arrays) if arrays else ():
-            self.observe(Reading.load(data))
+            self.observe(PageFeatures.load(data))
 
-    def observe(self, reading: Reading) -> None:
+    def observe(self, reading: PageFeatures) -> None:
         """Learn from a page. Observe pages in bulk: the next `file` trains again if need be."""
         key = int.from_bytes(blake2b(reading.terms, digest_size=8).digest())
         if key not in self._sample and keep_fairly(self._sample, key, reading, _SAMPLE):
             vars(self).pop("_centroids", None)
 
-    def file(self, reading: Reading) -> tuple[str, ...]:
+    def file(self, reading: PageFeatures) -> tuple[str, ...]:
         """The path of the category that fits best, or nothing."""
         if not self._given:
             return ()
@@ -82,7 +82,7 @@ class Filer:
 
     def dump(self) -> bytes:
         """What `saved` takes: the sample."""
-        readings = map(Reading.dump, self._sample.values())
+        readings = map(PageFeatures.dump, self._sample.values())
         return saving.write(self._tag, saving.packed("pages", readings))
 
     @cached_property
@@ -111,7 +111,7 @@ class Filer:
         return _Centroids(rarity, tables, typical)
 
 
-def _mean(readings: Sequence[Reading], rarity: Table) -> Table:
+def _mean(readings: Sequence[PageFeatures], rarity: Table) -> Table:
     texts = Bags.of_texts(readings).normalised(rarity)
     return texts.total(np.full(len(readings), 1 / max(len(readings), 1)))
 

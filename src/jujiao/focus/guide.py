@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from jujiao.core.pages import Link, Page, Task
 from jujiao.core.settings import Settings
-from jujiao.focus.classifier.page_features import Reading, read
+from jujiao.focus.classifier.page_features import PageFeatures, features_of
 from jujiao.focus.drought import Drought
 from jujiao.focus.links.strategies.breadth import Breadth
 from jujiao.focus.links.strategies.depth import Depth
-from jujiao.focus.links.strategy import Bid, Strategy, Visit
+from jujiao.focus.links.strategy import Bid, JudgedVisit, Strategy
 from jujiao.text.analyser import Analyser
 
 if TYPE_CHECKING:
     from jujiao.focus.classifier.model import Model
-    from jujiao.focus.links.history import Trail
+    from jujiao.focus.links.history import LinkHistory
     from jujiao.focus.topic import Topic
 
 _FORMAT = 3
@@ -51,10 +51,10 @@ class Guide:
 
             self.restored = restore(self._tag, saved, self._topic, self._trail)
 
-    def visit(self, task: Task, links: Sequence[Link], reading: Reading | None) -> Advice:
+    def visit(self, task: Task, links: Sequence[Link], reading: PageFeatures | None) -> Advice:
         """Judge a fetched page, learn from it, and bid for those of its links that are given."""
         if reading is None:
-            return Advice(None, self._strategy.bids(Visit(task, links, Reading(), 1.0)))
+            return Advice(None, self._strategy.bids(JudgedVisit(task, links, PageFeatures(), 1.0)))
         topic, seed = self._topic, task.depth == 0
         topic.observe(task.id, reading, seed)
         score = topic.score(task.id, reading)
@@ -65,18 +65,18 @@ class Guide:
             links = ()
         self._trail.note(task, links, reading, score)
         self._drought.note(score.relevance, seed)
-        visit = Visit(task, links, reading, score.relevance)
+        visit = JudgedVisit(task, links, reading, score.relevance)
         return Advice(score.relevance, self._strategy.bids(visit))
 
-    def teach(self, id: int, reading: Reading, on_topic: bool | None) -> None:
+    def teach(self, id: int, reading: PageFeatures, on_topic: bool | None) -> None:
         """Give an example, a counter-example or the operator's mark; None takes it back."""
         self._topic.teach(id, reading, on_topic)
 
-    def observe(self, id: int, reading: Reading, seed: bool = False) -> None:
+    def observe(self, id: int, reading: PageFeatures, seed: bool = False) -> None:
         """Learn from a stored or imported page. A seed that matches the topic is an example."""
         self._topic.observe(id, reading, seed)
 
-    def overhear(self, id: int, reading: Reading, seed: bool) -> None:
+    def overhear(self, id: int, reading: PageFeatures, seed: bool) -> None:
         """Learn from a page that another worker has fetched, and how links to it turned out."""
         self.observe(id, reading, seed)
         score = self._topic.score(id, reading)
@@ -87,14 +87,14 @@ class Guide:
         if self._settings.focused:
             self._topic.retrain()
 
-    def judge(self, id: int, reading: Reading) -> Verdict:
+    def judge(self, id: int, reading: PageFeatures) -> Verdict:
         relevance = self._topic.score(id, reading).relevance
         return Verdict(relevance, relevance < self._topic.model.cut)
 
     def lexicon(self, limit: int) -> list[tuple[str, float]]:
         return self._topic.lexicon(limit)
 
-    def reasons(self, reading: Reading, limit: int) -> list[tuple[str, float]]:
+    def reasons(self, reading: PageFeatures, limit: int) -> list[tuple[str, float]]:
         return self._topic.reasons(reading, limit)
 
     @property
@@ -118,13 +118,13 @@ class Guide:
     def _topic(self) -> "Topic":
         from jujiao.focus.topic import Topic
 
-        return Topic(read(Page("", text=self._settings.topic), self._analyser))
+        return Topic(features_of(Page("", text=self._settings.topic), self._analyser))
 
     @cached_property
-    def _trail(self) -> "Trail":
-        from jujiao.focus.links.history import Trail
+    def _trail(self) -> "LinkHistory":
+        from jujiao.focus.links.history import LinkHistory
 
-        return Trail()
+        return LinkHistory()
 
     @cached_property
     def _strategy(self) -> Strategy:

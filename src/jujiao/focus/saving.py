@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jujiao.focus.classifier.page_features import LinkWords, Packed, Reading
-from jujiao.focus.links.history import Stop, Trail
+from jujiao.focus.classifier.page_features import LinkWords, Packed, PageFeatures
+from jujiao.focus.links.history import LinkHistory, VisitedPage
 from jujiao.focus.topic import Topic
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -44,11 +44,11 @@ def unpacked(name: str, arrays: Arrays) -> list[bytes]:
     return [data[start:end] for start, end in pairwise(arrays[f"{name}_ends"].tolist())]
 
 
-def save(tag: str, topic: Topic, trail: Trail) -> bytes:
+def save(tag: str, topic: Topic, trail: LinkHistory) -> bytes:
     arrays: dict[str, NDArray[Any]] = {"seen": np.array(topic.seen)}
     for name, sample in ("pages", topic.pages), ("seeds", topic.seeds):
         arrays[f"{name}_ids"] = np.array(list(sample), np.int64)
-        arrays |= packed(name, map(Reading.dump, sample.values()))
+        arrays |= packed(name, map(PageFeatures.dump, sample.values()))
     for name, ledger in ("outcomes", trail.outcomes), ("offers", trail.offers):
         taken = ledger.ids >= 0
         arrays |= {f"{name}_ids": ledger.ids[taken], name: ledger.values[taken]}
@@ -59,14 +59,14 @@ def save(tag: str, topic: Topic, trail: Trail) -> bytes:
     return write(tag, arrays)
 
 
-def restore(tag: str, data: bytes, topic: Topic, trail: Trail) -> bool:
+def restore(tag: str, data: bytes, topic: Topic, trail: LinkHistory) -> bool:
     """Fill a new topic and trail, if the data is theirs."""
     arrays = open_tagged(tag, data)
     if arrays is None:
         return False
     topic.seen = int(arrays["seen"])
     for name, sample in ("pages", topic.pages), ("seeds", topic.seeds):
-        readings = map(Reading.load, unpacked(name, arrays))
+        readings = map(PageFeatures.load, unpacked(name, arrays))
         sample.update(zip(arrays[f"{name}_ids"].tolist(), readings, strict=True))
     for name, ledger in ("outcomes", trail.outcomes), ("offers", trail.offers):
         ledger.put(arrays[f"{name}_ids"], arrays[name])
@@ -76,11 +76,13 @@ def restore(tag: str, data: bytes, topic: Topic, trail: Trail) -> bool:
         followed, ids, places = next(parts), next(parts), next(parts)
         words = [Packed(next(parts), next(parts)) for _ in range(3)]
         trail.add(
-            Stop(id, relevance, match, seed, astray, LinkWords(ids, places, *words), followed)
+            VisitedPage(
+                id, relevance, match, seed, astray, LinkWords(ids, places, *words), followed
+            )
         )
     return True
 
 
-def _parts(stop: Stop) -> tuple[bytes, ...]:
+def _parts(stop: VisitedPage) -> tuple[bytes, ...]:
     links = stop.links
     return stop.followed, links.ids, links.places, *links.names, *links.contexts, *links.cues

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jujiao.focus.classifier.model import Model, Scores
-from jujiao.focus.classifier.page_features import Reading
+from jujiao.focus.classifier.page_features import PageFeatures
 from jujiao.focus.vectors import BUCKETS, Bags, unpack
 
 _SAMPLE = 800
@@ -26,20 +26,20 @@ class Score(NamedTuple):
 
 
 class Topic:
-    def __init__(self, words: Reading) -> None:
+    def __init__(self, words: PageFeatures) -> None:
         self._words = words
-        self.pages: dict[int, Reading] = {}
-        self.seeds: dict[int, Reading] = {}
+        self.pages: dict[int, PageFeatures] = {}
+        self.seeds: dict[int, PageFeatures] = {}
         self.seen = 0
-        self._marks: dict[int, tuple[Reading, bool]] = {}
+        self._marks: dict[int, tuple[PageFeatures, bool]] = {}
         self._model: Model | None = None
         self._rows: dict[int, int] = {}
         self.trained_on = np.zeros(0, np.int64)
         """The ids that go with the model's scores of its sample."""
         self._due = 0
-        self._last: tuple[Model, int, Reading, Score] | None = None
+        self._last: tuple[Model, int, PageFeatures, Score] | None = None
 
-    def observe(self, id: int, reading: Reading, seed: bool = False) -> None:
+    def observe(self, id: int, reading: PageFeatures, seed: bool = False) -> None:
         self.seen += 1
         if id not in self._marks:
             self._rows.pop(id, None)
@@ -51,7 +51,7 @@ class Topic:
         if self.seen >= self._due or (seed and self.seen <= _SEEDS):
             self.retrain()
 
-    def teach(self, id: int, reading: Reading, on_topic: bool | None) -> None:
+    def teach(self, id: int, reading: PageFeatures, on_topic: bool | None) -> None:
         if on_topic is None:
             self._marks.pop(id, None)
         else:
@@ -73,10 +73,10 @@ class Topic:
             self._due = self.seen + int(np.clip(self.seen * _GROWTH, *_PAUSE))
         return self._model
 
-    def sample(self) -> dict[int, Reading]:
+    def sample(self) -> dict[int, PageFeatures]:
         return self.seeds | self.pages | {id: mark[0] for id, mark in self._marks.items()}
 
-    def score(self, id: int, reading: Reading) -> Score:
+    def score(self, id: int, reading: PageFeatures) -> Score:
         model = self.model
         if id in self._rows:
             # The model has learned from this page, and knows how to leave that out.
@@ -99,7 +99,7 @@ class Topic:
         pairs = [(word, float(weights[bucket])) for bucket, word in shown.items()]
         return sorted(pairs, key=lambda pair: -pair[1])[:limit]
 
-    def reasons(self, reading: Reading, limit: int) -> list[tuple[str, float]]:
+    def reasons(self, reading: PageFeatures, limit: int) -> list[tuple[str, float]]:
         """The words that weigh most in a page: for the topic if positive, else against."""
         text = Bags.of_texts([reading]).normalised()
         parts = (text.values * self.model.profile[text.buckets]).tolist()
@@ -107,7 +107,7 @@ class Topic:
         return sorted(pairs, key=lambda pair: -abs(pair[1]))[:limit]
 
 
-def _words(reading: Reading) -> Iterator[tuple[int, str]]:
+def _words(reading: PageFeatures) -> Iterator[tuple[int, str]]:
     return zip((unpack(reading.terms) % BUCKETS).tolist(), reading.words.split(), strict=True)
 
 
@@ -115,7 +115,7 @@ def _one(scores: Scores, row: int) -> Score:
     return Score(*(float(column[row]) for column in scores))
 
 
-def keep_fairly(sample: dict[int, Reading], id: int, reading: Reading, size: int) -> bool:
+def keep_fairly(sample: dict[int, PageFeatures], id: int, reading: PageFeatures, size: int) -> bool:
     """Whether the page is kept. Ids are hashes, so the smallest are a fair sample in any order."""
     sample[id] = reading.without_links()
     if len(sample) > size:

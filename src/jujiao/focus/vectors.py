@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jujiao.focus.classifier.page_features import Packed, Reading
+from jujiao.focus.classifier.page_features import Packed, PageFeatures
 
 BUCKETS = 2**16
 """Terms share this many weights, so that no model grows with the vocabulary."""
@@ -66,7 +66,7 @@ class Bags(NamedTuple):
         return _ones(b"".join([pack.terms for pack in packs]), sizes)
 
     @staticmethod
-    def of_texts(readings: Sequence[Reading]) -> "Bags":
+    def of_texts(readings: Sequence[PageFeatures]) -> "Bags":
         """Term frequencies on a logarithmic scale."""
         counts = np.frombuffer(b"".join([reading.counts for reading in readings]), np.uint8)
         return Bags.of([reading.terms for reading in readings]).holding(_LOGARITHMS.take(counts))

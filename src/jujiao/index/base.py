@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from jujiao.core.pages import IndexDoc
-from jujiao.index.clauses import Clause, Signal, Slot
+from jujiao.index.clauses import Clause, IndexField, Signal
 from jujiao.index.records import Record
 
 EXACT_GROUPS = 4000
@@ -50,10 +50,12 @@ class Snapshot(Protocol):
     def records(self, ids: Sequence[int]) -> Mapping[int, Record]:
         """What is stored for those of the pages that exist."""
 
-    def frequencies(self, slot: Slot, tokens: Sequence[str]) -> list[int]:
+    def frequencies(self, field: IndexField, tokens: Sequence[str]) -> list[int]:
         """About how many pages have each token: hidden and lately deleted ones may count."""
 
-    def completions(self, slot: Slot, prefixes: Sequence[str], limit: int) -> Mapping[str, int]:
+    def completions(
+        self, field: IndexField, prefixes: Sequence[str], limit: int
+    ) -> Mapping[str, int]:
         """Up to `limit` commonest tokens for each prefix, counted as by `frequencies`."""
 
     def size(self) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Slot(StrEnum):
+class IndexField(StrEnum):
     """The fields of the index. Those that decide what matches never depend on a dictionary."""
 
     UNITS = "units"
@@ -29,23 +29,23 @@ class Slot(StrEnum):
     """Its title and key terms, whole: for suggestions."""
 
 
-POSITIONAL = frozenset({Slot.UNITS, Slot.SCOPED})
-"""The slots in which a `Row` can be sought."""
-WHOLE = frozenset({Slot.TAGS, Slot.NAMES, Slot.HINTS})
-"""The slots whose values are one token each. The others' values are tokens joined by spaces."""
+POSITIONAL = frozenset({IndexField.UNITS, IndexField.SCOPED})
+"""The fields in which a `Phrase` can be sought."""
+WHOLE = frozenset({IndexField.TAGS, IndexField.NAMES, IndexField.HINTS})
+"""The fields whose values are one token each. The others' values are tokens joined by spaces."""
 
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    slot: Slot
+    field: IndexField
     token: str
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class Phrase:
     """Two or more tokens, one right after another."""
 
-    slot: Slot
+    field: IndexField
     tokens: tuple[str, ...]
 
 
@@ -75,7 +75,7 @@ class Ids:
 
 
 @dataclass(frozen=True, slots=True)
-class Every:
+class And:
     """Pages that match all of `clauses` and none of `without`."""
 
     clauses: tuple["Clause", ...]
@@ -83,19 +83,19 @@ class Every:
 
 
 @dataclass(frozen=True, slots=True)
-class Some:
+class Or:
     """Pages that match any of `clauses`."""
 
     clauses: tuple["Clause", ...]
 
 
-Clause = Term | Row | Near | Published | Ids | Every | Some
+Clause = Term | Phrase | Near | Published | Ids | And | Or
 
-EVERYTHING = Every(())
-NOTHING = Some(())
-HIDDEN = Term(Slot.TAGS, "is:hidden")
-RESTRICTED = Term(Slot.TAGS, "is:restricted")
-GROUPED = Term(Slot.TAGS, "is:grouped")
+EVERYTHING = And(())
+NOTHING = Or(())
+HIDDEN = Term(IndexField.TAGS, "is:hidden")
+RESTRICTED = Term(IndexField.TAGS, "is:restricted")
+GROUPED = Term(IndexField.TAGS, "is:grouped")
 """Pages that have copies or are copies."""
 
 
@@ -103,35 +103,35 @@ GROUPED = Term(Slot.TAGS, "is:grouped")
 class Signal:
     """Adds `boost` times its BM25 score to the pages that have it, and filters nothing."""
 
-    clause: Term | Row
+    clause: Term | Phrase
     boost: float
     name: str
     """The part of the score's explanation that it belongs to."""
 
 
-def row(slot: Slot, tokens: Iterable[str]) -> Term | Row:
+def phrase_of(field: IndexField, tokens: Iterable[str]) -> Term | Phrase:
     """One or more tokens in order."""
     first, *rest = tokens
-    return Row(slot, (first, *rest)) if rest else Term(slot, first)
+    return Phrase(field, (first, *rest)) if rest else Term(field, first)
 
 
-def every(clauses: Iterable[Clause], without: Iterable[Clause] = ()) -> Clause:
-    """`Every`, flattened and without repeats, so that an engine can order its parts by cost."""
+def all_of(clauses: Iterable[Clause], without: Iterable[Clause] = ()) -> Clause:
+    """`And`, flattened and without repeats, so that an engine can order its parts by cost."""
     wanted: dict[Clause, None] = {}
     unwanted = dict.fromkeys(without)
     for clause in clauses:
-        if isinstance(clause, Every):
+        if isinstance(clause, And):
             wanted |= dict.fromkeys(clause.clauses)
             unwanted |= dict.fromkeys(clause.without)
         else:
             wanted[clause] = None
     if len(wanted) == 1 and not unwanted:
         return next(iter(wanted))
-    return Every(tuple(wanted), tuple(unwanted))
+    return And(tuple(wanted), tuple(unwanted))
 
 
-def some(clauses: Iterable[Clause]) -> Clause:
-    """`Some`, flattened and without repeats."""
-    parts = (clause.clauses if isinstance(clause, Some) else [clause] for clause in clauses)
+def any_of(clauses: Iterable[Clause]) -> Clause:
+    """`Or`, flattened and without repeats."""
+    parts = (clause.clauses if isinstance(clause, Or) else [clause] for clause in clauses)
     choices = tuple(dict.fromkeys(choice for part in parts for choice in part))
-    return choices[0] if len(choices) == 1 else Some(choices)
+    return choices[0] if len(choices) == 1 else Or(choices)

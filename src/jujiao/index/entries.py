@@ -1,4 +1,4 @@
-"""A page as every engine is given it: tokens for each slot, values to count, and a prior."""
+"""A page as every engine is given it: tokens for each field, values to count, and a prior."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from jujiao.core.pages import Field, IndexDoc
 from jujiao.core.urls import site_of
-from jujiao.index.clauses import GROUPED, HIDDEN, RESTRICTED, Slot
+from jujiao.index.clauses import GROUPED, HIDDEN, RESTRICTED, IndexField
 from jujiao.index.records import Record
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import HAN, fold
@@ -17,7 +17,7 @@ from jujiao.text.tokens import bigrams, has_han, is_han, runs, units
 _REVISION = 5
 """Raise it with any change to what an entry or a record holds."""
 FACETS = ("site", "language", "filetype", "date", "category")
-FORMAT = " ".join([str(_REVISION), *Slot, *FACETS])
+FORMAT = " ".join([str(_REVISION), *IndexField, *FACETS])
 """An index made in another format must be rebuilt."""
 PRIOR_RANGE = (0.25, 25.0)
 
@@ -34,11 +34,11 @@ _NUMBERING = re.compile(r"^\d+(?:\.\d+)*\.\s")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class IndexEntry:
     id: int
     group: int
-    values: dict[Slot, list[str]]
-    """One empty position parts two values, so that no `Row` matches across them."""
+    values: dict[IndexField, list[str]]
+    """One empty position parts two values, so that no `Phrase` matches across them."""
     facets: dict[str, list[str]]
     published: int
     """The date's ordinal, or 0."""
@@ -47,7 +47,7 @@ class Entry:
     record: bytes
 
 
-def entry_of(doc: IndexDoc, analyser: Analyser) -> Entry:
+def entry_of(doc: IndexDoc, analyser: Analyser) -> IndexEntry:
     page, record = doc.page, Record.of(doc)
     fields = page.fields
     if page.author and Field("author", page.author) not in fields:
@@ -64,19 +64,21 @@ def entry_of(doc: IndexDoc, analyser: Analyser) -> Entry:
     findable = [part for part in (title, text, aside, anchors) if part.units]
     scopes = (Field("intitle", page.title), Field("inurl", unquote(page.url)), *fields)
     values = {
-        Slot.UNITS: [part.units for part in findable],
-        Slot.GRAMS: [part.grams for part in findable],
-        Slot.SCOPED: [" ".join(scoped(field.name, field.value, analyser)) for field in scopes],
-        Slot.TAGS: [*_tags(doc), *{tag("has", scope_of(field.name)) for field in fields}],
-        Slot.WORDS: [title.words, text.words],
-        Slot.LEAD: [" ".join(text.words.split(" ", _LEAD_WORDS)[:_LEAD_WORDS])],
-        Slot.TITLE: [title.words],
-        Slot.ASIDE: [aside.words],
-        Slot.ANCHORS: [anchors.words],
-        Slot.NAMES: _names(page.title, page.url),
-        Slot.HINTS: [] if doc.hidden else _hints(doc),
+        IndexField.UNITS: [part.units for part in findable],
+        IndexField.GRAMS: [part.grams for part in findable],
+        IndexField.SCOPED: [
+            " ".join(scoped(field.name, field.value, analyser)) for field in scopes
+        ],
+        IndexField.TAGS: [*_tags(doc), *{tag("has", scope_of(field.name)) for field in fields}],
+        IndexField.WORDS: [title.words, text.words],
+        IndexField.LEAD: [" ".join(text.words.split(" ", _LEAD_WORDS)[:_LEAD_WORDS])],
+        IndexField.TITLE: [title.words],
+        IndexField.ASIDE: [aside.words],
+        IndexField.ANCHORS: [anchors.words],
+        IndexField.NAMES: _names(page.title, page.url),
+        IndexField.HINTS: [] if doc.hidden else _hints(doc),
     }
-    return Entry(
+    return IndexEntry(
         id=doc.id,
         group=doc.id if doc.original is None else doc.original,
         values=values,
@@ -102,12 +104,12 @@ def scoped(name: str, text: str, analyser: Analyser) -> list[str]:
 
 
 def name_of(text: str) -> str:
-    """A text as one token of Slot.NAMES."""
+    """A text as one token of IndexField.NAMES."""
     return " ".join(units(fold(text)))
 
 
 class _Tokens(NamedTuple):
-    """One text's tokens for the slots of these names, joined by spaces."""
+    """One text's tokens for the fields of these names, joined by spaces."""
 
     units: str
     grams: str
@@ -127,7 +129,7 @@ def _tokens_of(folded: str, analyser: Analyser) -> _Tokens:
         end = gap.end() if gap else len(folded)
         pieces.append(_tokens_of_piece(folded[start:end], analyser))
         start = end
-    return _Tokens(*(" ".join(filter(None, slot)) for slot in zip(*pieces, strict=True)))
+    return _Tokens(*(" ".join(filter(None, field)) for field in zip(*pieces, strict=True)))
 
 
 def _tokens_of_piece(folded: str, analyser: Analyser) -> _Tokens:

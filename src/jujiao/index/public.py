@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 
 from jujiao.index.base import Matches, SearchIndex, Snapshot, Writer
-from jujiao.index.clauses import RESTRICTED, Clause, Ids, Signal, Slot, every
+from jujiao.index.clauses import RESTRICTED, Clause, Ids, IndexField, Signal, all_of
 from jujiao.index.records import Record
 
 
@@ -16,7 +16,7 @@ class PublicIndex:
     @contextmanager
     def reading(self) -> Iterator[Snapshot]:
         with self.index.reading() as snapshot:
-            restricts = snapshot.frequencies(RESTRICTED.slot, [RESTRICTED.token]) != [0]
+            restricts = snapshot.frequencies(RESTRICTED.field, [RESTRICTED.token]) != [0]
             yield _PublicSnapshot(snapshot) if restricts else snapshot
 
     def is_current(self) -> bool:
@@ -42,20 +42,22 @@ class _PublicSnapshot:
     def search(
         self, match: Clause, signals: Sequence[Signal] = (), limit: int = 0, by_date: bool = False
     ) -> Matches:
-        return self.whole.search(every([match], without=[RESTRICTED]), signals, limit, by_date)
+        return self.whole.search(all_of([match], without=[RESTRICTED]), signals, limit, by_date)
 
     def tally(self, match: Clause, facets: Sequence[str]) -> Mapping[str, Mapping[str, int]]:
-        return self.whole.tally(every([match], without=[RESTRICTED]), facets)
+        return self.whole.tally(all_of([match], without=[RESTRICTED]), facets)
 
     def records(self, ids: Sequence[int]) -> Mapping[int, Record]:
         public = self.search(Ids(tuple(ids)), limit=len(ids)).best if ids else []
         return self.whole.records([page.id for page in public])
 
-    def frequencies(self, slot: Slot, tokens: Sequence[str]) -> list[int]:
-        return self.whole.frequencies(slot, tokens)
+    def frequencies(self, field: IndexField, tokens: Sequence[str]) -> list[int]:
+        return self.whole.frequencies(field, tokens)
 
-    def completions(self, slot: Slot, prefixes: Sequence[str], limit: int) -> Mapping[str, int]:
-        return self.whole.completions(slot, prefixes, limit)
+    def completions(
+        self, field: IndexField, prefixes: Sequence[str], limit: int
+    ) -> Mapping[str, int]:
+        return self.whole.completions(field, prefixes, limit)
 
     def size(self) -> int:
         return self.whole.size()

@@ -7,13 +7,13 @@ from typing import TypeVar
 from jujiao.core.causes import Cause
 from jujiao.core.errors import JujiaoError, PageError
 from jujiao.core.pages import Capture, Digest
-from jujiao.core.reports import Intake, Problem
+from jujiao.core.reports import ImportReport, Problem
 from jujiao.core.urls import id_of, site_of
-from jujiao.parse.pool import Workers
+from jujiao.parse.pool import ParsePool
 from jujiao.store.archive.folder import Location
 from jujiao.store.archive.warc import capture_in, record_of
 from jujiao.store.disk import Disk
-from jujiao.store.pages.writer import Stored, Version
+from jujiao.store.pages.writer import Previous, Version
 from jujiao.store.store import Store
 
 _BATCH_PAGES = 500
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 def _batches(
-    workers: Workers, jobs: Iterable[tuple[T, Capture]], most_bytes: Callable[[], int]
+    workers: ParsePool, jobs: Iterable[tuple[T, Capture]], most_bytes: Callable[[], int]
 ) -> Iterator[list[tuple[T, Capture, Digest]]]:
     batch: list[tuple[T, Capture, Digest]] = []
     size = 0
@@ -46,17 +46,19 @@ class Importer:
         self._standings = store.decisions.standings()
         self._pages = self._unchanged = self._problems = 0
 
-    def run(self, workers: Workers, found: Iterable[tuple[str, Capture] | Problem]) -> Intake:
+    def run(
+        self, workers: ParsePool, found: Iterable[tuple[str, Capture] | Problem]
+    ) -> ImportReport:
         self._check_disk()
         jobs = self._usable(found)
         for batch in _batches(workers, jobs, lambda: min(_BATCH_BYTES, self._disk.allowance)):
             self._check_disk()
             self._record(batch)
-        return Intake(self._pages, self._unchanged, self._problems)
+        return ImportReport(self._pages, self._unchanged, self._problems)
 
     def _check_disk(self) -> None:
         if self._disk.allowance <= 0:
-            self._disk.measure(self._max_disk, self._store.library.backlog()[1])
+            self._disk.measure(self._max_disk, self._store.reader.backlog()[1])
         if self._disk.ending:
             raise JujiaoError(f"the import stopped after {self._pages} pages: {self._disk.ending}")
 
@@ -73,13 +75,13 @@ class Importer:
 
     def _record(self, batch: list[tuple[str, Capture, Digest]]) -> None:
         ids = [id_of(capture.url) for _, capture, _ in batch]
-        stored, removed = self._store.ledger.stored(ids), self._store.ledger.removed(ids)
+        stored, removed = self._store.writer.previous(ids), self._store.writer.removed(ids)
         kept = []
         for id, (name, capture, digest) in zip(ids, batch, strict=True):
             if id in removed:
                 self._complain(Problem(name, Cause.REMOVED.describe()))
                 continue
-            old = stored.get(id, Stored())
+            old = stored.get(id, Previous())
             withheld = digest.page.withheld
             # A crawler's WARC file has every image and style sheet, which is no fault of it.
             if withheld and (capture.resource or withheld is not Cause.UNSUPPORTED):
@@ -90,13 +92,13 @@ class Importer:
             if is_same or (old.searchable and capture.time < old.fetched_at):
                 self._unchanged += not withheld
                 continue
-            stored[id] = Stored(not withheld, None, capture.time)
+            stored[id] = Previous(not withheld, None, capture.time)
             kept.append((id, capture, digest))
             self._pages += not withheld
             self._disk.allowance -= len(capture.body) + 200
         with self._store.recording():
             locations = self._store.archive.append([record_of(capture) for _, capture, _ in kept])
-            self._store.ledger.record(
+            self._store.writer.record(
                 [
                     Version(id, digest, location, capture.time, imported=True)
                     for (id, capture, digest), location in zip(kept, locations, strict=True)
@@ -105,7 +107,7 @@ class Importer:
 
     def _is_stored(self, id: int, digest: Digest) -> bool:
         """The checksum overlooks small changes, but whoever imports one means it."""
-        (shelved,) = self._store.library.get([id])
+        (shelved,) = self._store.reader.get([id])
         return shelved.doc.page == replace(digest.page, links=(), withheld=None) and not (
             shelved.doc.hidden
         )
@@ -115,13 +117,13 @@ class Importer:
         self._report(problem)
 
 
-def reread(store: Store, workers: Workers, report: Callable[[Problem], None]) -> Intake:
+def reread(store: Store, workers: ParsePool, report: Callable[[Problem], None]) -> ImportReport:
     """Derive every page again from its capture. One that can't be read keeps its text."""
     pages = problems = 0
 
     def captures() -> Iterator[tuple[tuple[int, Location], Capture]]:
         nonlocal problems
-        for id, location in store.curation.locations():
+        for id, location in store.derived.locations():
             try:
                 yield (id, location), capture_in(store.archive.read(location))
             except PageError as error:
@@ -131,7 +133,7 @@ def reread(store: Store, workers: Workers, report: Callable[[Problem], None]) ->
     for batch in _batches(workers, captures(), lambda: _BATCH_BYTES):
         # A busy machine can make a reader time out; that must not cost a page.
         read = [(*tag, d) for tag, _, d in batch if d.page.withheld is not Cause.TOO_COMPLEX]
-        store.curation.reread(read)
+        store.derived.reread(read)
         pages += sum(not digest.page.withheld for _, _, digest in read)
-    store.groups.forget_bands()
-    return Intake(pages, problems=problems)
+    store.duplicates.forget_bands()
+    return ImportReport(pages, problems=problems)

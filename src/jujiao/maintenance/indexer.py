@@ -1,14 +1,14 @@
 """Steps three and four of the write path: index what has changed, then record what was read."""
 
 from jujiao.index.base import SearchIndex, Writer
-from jujiao.store.pages.reader import Library, Shelved
+from jujiao.store.pages.reader import PageReader, Shelved
 
 # Tantivy merges segments of like size, and all of up to some 16,000 pages count as alike. Larger
 # commits would add a size of their own, and so more segments for every search to look into.
 _PAGES_A_COMMIT = 12_000
 
 
-def update_index(library: Library, index: SearchIndex) -> None:
+def update_index(library: PageReader, index: SearchIndex) -> None:
     """Call with the upkeep lock held. A crash anywhere leaves only work that is safe to repeat."""
     if not library.backlog()[0]:
         return
@@ -23,7 +23,7 @@ def update_index(library: Library, index: SearchIndex) -> None:
     library.acknowledge(read)
 
 
-def rebuild_index(library: Library, index: SearchIndex) -> None:
+def rebuild_index(library: PageReader, index: SearchIndex) -> None:
     """The old index answers until the new one is whole."""
     read: dict[int, int] = {}
     with index.rebuilding() as writer:

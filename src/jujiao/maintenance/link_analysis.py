@@ -6,7 +6,7 @@ from jujiao.core import limits
 from jujiao.corpus.anchors import AnchorTexts
 from jujiao.corpus.links import LinkGraph, importance
 from jujiao.store.pages.derived import Revision
-from jujiao.store.pages.graph import Standing
+from jujiao.store.pages.graph import LinkedPage
 from jujiao.store.store import Store
 
 # A smaller move of importance is not worth indexing the page again.
@@ -18,17 +18,17 @@ _USUAL_IMPORTANCE = 0.07
 
 def analyse_links(store: Store) -> None:
     redirects = _final(store.graph.redirects())
-    pages: list[Standing] = []
+    pages: list[LinkedPage] = []
 
     def rows() -> Iterator[tuple[int, bytes]]:
-        for page, targets in store.graph.standings():
+        for page, targets in store.graph.pages():
             pages.append(page)
             yield page.id, targets
 
     graph = LinkGraph.build(rows(), redirects)
     if not len(graph.targets):
         unlinked = Revision({"importance": None, "anchors": "", "hub": 0.0})
-        store.curation.revise((page.id, unlinked) for page in pages if page.importance is not None)
+        store.derived.revise((page.id, unlinked) for page in pages if page.importance is not None)
         return
     relevance = [1.0 if page.relevance is None else page.relevance for page in pages]
     ranks = importance(graph.pagerank(relevance)).tolist()
@@ -48,8 +48,8 @@ def analyse_links(store: Store) -> None:
             elif hub != page.hub:
                 yield page.id, Revision({"hub": hub}, visible=False)
 
-    store.curation.revise(revisions())
-    store.groups.ungroup_copies()
+    store.derived.revise(revisions())
+    store.duplicates.ungroup_copies()
 
 
 def anticipate(store: Store, ids: Sequence[int]) -> None:
@@ -57,7 +57,7 @@ def anticipate(store: Store, ids: Sequence[int]) -> None:
     anchors, links = AnchorTexts(), store.graph.first_anchors(ids)
     for link in links:
         anchors.add(*link)
-    store.curation.revise(
+    store.derived.revise(
         (id, Revision({"importance": _USUAL_IMPORTANCE, "anchors": anchors.text_of(id)}))
         for id in {target for target, _, _ in links}
     )

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
-from jujiao.config.loader import Setup
+from jujiao.config.loader import Config
 from jujiao.core.errors import PageError
 from jujiao.core.reports import Problem
 from jujiao.core.urls import id_of, is_web
-from jujiao.focus.classifier.page_features import Reading, read
+from jujiao.focus.classifier.page_features import PageFeatures, features_of
 from jujiao.focus.guide import Guide
 from jujiao.ingest.sources import capture_file
-from jujiao.parse.pool import Workers
-from jujiao.store.pages.derived import Judged, Revision
+from jujiao.parse.pool import ParsePool
+from jujiao.store.pages.derived import JudgedPage, Revision
 from jujiao.store.store import Store
 
 _MODEL = "topic model"
@@ -23,20 +23,20 @@ _NOTICEABLE = 0.2
 _TELLING = 0.005
 
 
-class Topics:
-    def __init__(self, store: Store, setup: Setup) -> None:
+class Relevance:
+    def __init__(self, store: Store, config: Config) -> None:
         self._store = store
-        self._setup = setup
-        self.settings = setup.settings.with_whole_topic()
+        self._config = config
+        self.settings = config.settings.with_whole_topic()
 
     def guide(self, afresh: bool = False) -> Guide:
         """The saved model or, if the topic has changed, one learned from the stored pages."""
         saved = None if afresh else self._store.database.blob(_MODEL)
-        guide = Guide(self.settings, self._setup.analyser, saved)
+        guide = Guide(self.settings, self._config.analyser, saved)
         if self.settings.focused:
             self.teach(guide)
             if not guide.restored:
-                for page, reading in self.readings(islice(self._store.curation.judged(), _SAMPLE)):
+                for page, reading in self.features(islice(self._store.derived.judged(), _SAMPLE)):
                     guide.observe(page.id, reading, seed=page.depth == 0)
                 guide.retrain()
         return guide
@@ -52,13 +52,13 @@ class Topics:
             for id, reading in self.examples(sources):
                 guide.teach(id, reading, on_topic)
         marks = self._store.decisions.marks()
-        for id, reading in self.readings_of(marks):
+        for id, reading in self.features_for(marks):
             guide.teach(id, reading, marks[id])
 
     def mark(self, id: int, on_topic: bool | None) -> None:
         self._store.decisions.mark(id, on_topic)
         guide = self.guide()
-        for _, reading in self.readings_of([id]):
+        for _, reading in self.features_for([id]):
             guide.teach(id, reading, on_topic)
         guide.retrain()
         self.save(guide)
@@ -66,20 +66,20 @@ class Topics:
     def reasons(self, id: int, limit: int) -> tuple[tuple[str, float], ...]:
         """The words that decided a page's relevance."""
         guide = self.guide()
-        found = (guide.reasons(reading, limit) for _, reading in self.readings_of([id]))
+        found = (guide.reasons(reading, limit) for _, reading in self.features_for([id]))
         return tuple(
             (word, float(weight)) for word, weight in next(found, []) if abs(weight) >= _TELLING
         )
 
-    def examples(self, sources: Iterable[str]) -> Iterator[tuple[int, Reading]]:
+    def examples(self, sources: Iterable[str]) -> Iterator[tuple[int, PageFeatures]]:
         """Those that have been fetched or read."""
         for source in sources:
             if is_web(source):
-                yield from self.readings_of([self._store.reports.destination(source)])
+                yield from self.features_for([self._store.reports.destination(source)])
             elif kept := self._store.database.blob(f"example {source}"):
-                yield id_of(source), Reading.load(kept)
+                yield id_of(source), PageFeatures.load(kept)
 
-    def read_files(self, workers: Workers, report: Callable[[Problem], None]) -> None:
+    def read_files(self, workers: ParsePool, report: Callable[[Problem], None]) -> None:
         """Keep the reading of each example file, so that the file may be moved afterwards."""
         sources = [*self.settings.examples, *self.settings.counter_examples]
         sources += [source for category in self.settings.categories for source in category.examples]
@@ -95,31 +95,31 @@ class Topics:
                 if self._store.database.blob(f"example {source}") is None:
                     report(Problem(source, getattr(error, "strerror", None) or str(error)))
 
-    def readings_of(self, ids: Iterable[int]) -> Iterator[tuple[int, Reading]]:
-        pages = self._store.curation.judged_among(list(ids))
-        return ((page.id, reading) for page, reading in self.readings(pages))
+    def features_for(self, ids: Iterable[int]) -> Iterator[tuple[int, PageFeatures]]:
+        pages = self._store.derived.judged_among(list(ids))
+        return ((page.id, reading) for page, reading in self.features(pages))
 
-    def readings(self, pages: Iterable[Judged]) -> Iterator[tuple[Judged, Reading]]:
+    def features(self, pages: Iterable[JudgedPage]) -> Iterator[tuple[JudgedPage, PageFeatures]]:
         """A page that was stored before there was a topic gets its reading now."""
         remaining = iter(pages)
         while batch := list(islice(remaining, _AT_ONCE)):
-            unread = self._store.library.get([page.id for page in batch if page.reading is None])
-            made = {s.doc.id: read(s.doc.page, self._setup.analyser).dump() for s in unread}
-            self._store.curation.keep_readings(made)
-            yield from ((page, Reading.load(page.reading or made[page.id])) for page in batch)
+            unread = self._store.reader.get([page.id for page in batch if page.reading is None])
+            made = {s.doc.id: features_of(s.doc.page, self._config.analyser).dump() for s in unread}
+            self._store.derived.keep_features(made)
+            yield from ((page, PageFeatures.load(page.reading or made[page.id])) for page in batch)
 
     def judge_again(self) -> None:
         """Give every stored page the current model's verdict."""
         if self.settings.focused:
-            self._store.curation.revise(self._verdicts())
+            self._store.derived.revise(self._verdicts())
         else:
-            self._store.curation.forget_verdicts()
+            self._store.derived.forget_verdicts()
 
     def _verdicts(self) -> Iterator[tuple[int, Revision]]:
         guide = self.guide()
         marks = self._store.decisions.marks()
         unwanted = {id for id, _ in self.examples(self.settings.counter_examples)}
-        for page, reading in self.readings(self._store.curation.judged()):
+        for page, reading in self.features(self._store.derived.judged()):
             mark = marks.get(page.id)
             relevance, hidden = (
                 guide.judge(page.id, reading) if mark is None else (float(mark), not mark)

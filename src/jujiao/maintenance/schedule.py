@@ -3,10 +3,10 @@
 import json
 from enum import Enum, auto
 
-from jujiao.config.loader import Setup
+from jujiao.config.loader import Config
 from jujiao.core.urls import site_of
 from jujiao.maintenance.categorize import file_pages
-from jujiao.maintenance.relevance import Topics
+from jujiao.maintenance.relevance import Relevance
 from jujiao.store.decisions import DECISIONS
 from jujiao.store.store import Store
 
@@ -35,14 +35,14 @@ class Survey(Enum):
         return self is Survey.NOW
 
 
-def curate(store: Store, setup: Setup, survey: Survey) -> None:
+def curate(store: Store, config: Config, survey: Survey) -> None:
     """Bring relevance, importance and groups up to date. Call with the upkeep lock held."""
     database = store.database
-    public = sorted(site_of(login.site) for login in setup.settings.logins if login.public)
-    deciding = setup.settings.model_dump(mode="json", include=_DECIDING)
+    public = sorted(site_of(login.site) for login in config.settings.logins if login.public)
+    deciding = config.settings.model_dump(mode="json", include=_DECIDING)
     decisions = json.dumps([deciding, public, database.counter(DECISIONS)]).encode()
     due = survey is not Survey.NOT_YET and survey.is_due(
-        *store.curation.changes_since(database.counter(_SURVEYED))
+        *store.derived.changes_since(database.counter(_SURVEYED))
     )
     # What arrives during the survey counts toward the next one.
     started = database.counter("tick")
@@ -50,15 +50,15 @@ def curate(store: Store, setup: Setup, survey: Survey) -> None:
     if judge_all:
         # A page that visitors may no longer see must stop lending its words to others at once.
         due |= store.decisions.publish_only(public)
-        Topics(store, setup).judge_again()
+        Relevance(store, config).judge_again()
     # Analysis and grouping load numpy, which a search that finds nothing to do should not wait for.
     if due:
         from jujiao.maintenance.link_analysis import analyse_links
 
         analyse_links(store)
     # One list for both: a page that arrives later must not be grouped, and so never be filed.
-    changed = store.groups.ungrouped()
-    file_pages(store, setup, changed, everything=judge_all)
+    changed = store.duplicates.ungrouped()
+    file_pages(store, config, changed, everything=judge_all)
     if judge_all:
         database.set_blob(_SURVEYED_WITH, decisions)
     if due:
@@ -67,6 +67,6 @@ def curate(store: Store, setup: Setup, survey: Survey) -> None:
         from jujiao.maintenance.dedup import group_copies
         from jujiao.maintenance.link_analysis import anticipate
 
-        if store.curation.size() >= _SMALL:
+        if store.derived.size() >= _SMALL:
             anticipate(store, changed)
         group_copies(store, changed)

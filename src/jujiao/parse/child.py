@@ -10,7 +10,7 @@ from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture
-from jujiao.parse.pipeline import Parsed, Recipe, Role
+from jujiao.parse.pipeline import Parsed, Pipeline, ReadAs
 from jujiao.process.children import serve
 
 # The limit is on processor time, so that a busy machine costs no page. This ends a mere hang.
@@ -24,11 +24,11 @@ def _end_after(seconds: float) -> None:
 
 
 @dataclass(frozen=True)
-class _Parser:
-    recipe: Recipe
+class _Worker:
+    pipeline: Pipeline
     seconds: float
 
-    def __call__(self, captures: list[Capture], role: Role) -> list[Parsed]:
+    def __call__(self, captures: list[Capture], role: ReadAs) -> list[Parsed]:
         parsed = []
         for capture in captures:
             _end_after(self.seconds)
@@ -36,9 +36,9 @@ class _Parser:
         _end_after(0)
         return parsed
 
-    def _parse(self, capture: Capture, role: Role) -> Parsed:
+    def _parse(self, capture: Capture, role: ReadAs) -> Parsed:
         try:
-            return self.recipe.parse(capture, role)
+            return self.pipeline.parse(capture, role)
         except MemoryError:
             return Parsed.failure(capture.url, PageError(Cause.TOO_COMPLEX, "memory"))
         except ImportError:
@@ -54,4 +54,4 @@ if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError):  # A lower limit is in force already.
         resource.setrlimit(resource.RLIMIT_DATA, (limits.PARSE_BYTES, limits.PARSE_BYTES))
-    serve(_Parser)
+    serve(_Worker)

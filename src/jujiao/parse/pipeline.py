@@ -11,7 +11,7 @@ from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture, Digest, Page, QuickToPickle
-from jujiao.focus.classifier.page_features import Reading, read
+from jujiao.focus.classifier.page_features import PageFeatures, features_of
 from jujiao.text.analyser import Analyser
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ _CLOCK = re.compile(
 )
 
 
-class Role(Enum):
+class ReadAs(Enum):
     """What a capture is read as."""
 
     FILE = auto()
@@ -39,7 +39,7 @@ class Role(Enum):
 @dataclass(frozen=True, slots=True)
 class Parsed(QuickToPickle):
     digest: Digest
-    reading: Reading | None = None
+    reading: PageFeatures | None = None
     """With the analysis of its links, which the digest does not keep."""
     listed: tuple["Listed", ...] = ()
     """The pages in a sitemap or feed, or the feeds that a page announces."""
@@ -52,7 +52,7 @@ class Parsed(QuickToPickle):
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Pipeline:
     """The settings that decide what is read in a capture."""
 
     segmenter: "SegmenterName" = "statistical"
@@ -66,15 +66,15 @@ class Recipe:
     def analyser(self) -> Analyser:
         return Analyser(self.segmenter, self.dictionary, self.stop_words)
 
-    def parse(self, capture: Capture, role: Role) -> Parsed:
+    def parse(self, capture: Capture, role: ReadAs) -> Parsed:
         # Loaded here, since only the workers need them.
         from jujiao.extract.feeds import feeds_of, read_listing
         from jujiao.extract.html.shells import is_shell
 
         try:
-            if role is Role.FILE:
+            if role is ReadAs.FILE:
                 return self._parse_page(capture)
-            listed = read_listing(capture, expected=role is Role.LISTING)
+            listed = read_listing(capture, expected=role is ReadAs.LISTING)
             # A sitemap's URL often redirects to the home page.
             if listed or (listed is not None and not _HTML.search(capture.body[:1024])):
                 return Parsed(Digest(Page(capture.url)), listed=listed, is_listing=True)
@@ -96,7 +96,7 @@ class Recipe:
         page = replace(page, title=page.title.replace("\0", ""))
         if not (page.withheld or page.title or page.text or page.aside):
             page = replace(page, withheld=Cause.NO_TEXT)
-        reading = read(page, self.analyser) if self.judged else None
+        reading = features_of(page, self.analyser) if self.judged else None
         found = fingerprint(page)
         digest = Digest(
             page,

@@ -14,7 +14,7 @@ from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import JujiaoError, PageError
 from jujiao.core.pages import Capture
-from jujiao.parse.pipeline import Parsed, Recipe, Role
+from jujiao.parse.pipeline import Parsed, Pipeline, ReadAs
 from jujiao.process.children import Child, DiedError
 
 BACKLOG_BYTES = 48 * 2**20
@@ -27,9 +27,9 @@ _MOST_WORKERS = 4
 T = TypeVar("T")
 
 
-class Workers:
-    def __init__(self, recipe: Recipe, seconds: float = limits.PARSE_SECONDS) -> None:
-        self.recipe = recipe
+class ParsePool:
+    def __init__(self, pipeline: Pipeline, seconds: float = limits.PARSE_SECONDS) -> None:
+        self.pipeline = pipeline
         self._seconds = seconds
         self._size = min(os.cpu_count() or 1, _MOST_WORKERS)
         self._threads = ThreadPoolExecutor(self._size, "jujiao-parse")
@@ -53,9 +53,9 @@ class Workers:
     def warm_up(self) -> None:
         """Start the workers now, so that they load while the first pages are fetched."""
         for _ in range(self._size):
-            self.submit(Capture("http://localhost/", b"<p>Ready</p>"), Role.PAGE)
+            self.submit(Capture("http://localhost/", b"<p>Ready</p>"), ReadAs.PAGE)
 
-    def submit(self, capture: Capture, role: Role = Role.FILE) -> Future[Parsed]:
+    def submit(self, capture: Capture, role: ReadAs = ReadAs.FILE) -> Future[Parsed]:
         return self._threads.submit(self._parse, capture, role)
 
     def map(self, jobs: Iterable[tuple[T, Capture]]) -> Iterator[tuple[T, Capture, Parsed]]:
@@ -64,7 +64,7 @@ class Workers:
         size = 0
         for lot in _lots(jobs):
             captures = [capture for _, capture in lot]
-            ahead.append((lot, self._threads.submit(self._parse_all, captures, Role.FILE)))
+            ahead.append((lot, self._threads.submit(self._parse_all, captures, ReadAs.FILE)))
             size += sum(len(capture.body) for capture in captures)
             while size > BACKLOG_BYTES or len(ahead) > _BACKLOG_LOTS:
                 lot, parsed = ahead.popleft()
@@ -73,15 +73,15 @@ class Workers:
         for lot, parsed in ahead:
             yield from ((*job, one) for job, one in zip(lot, parsed.result(), strict=True))
 
-    def _parse(self, capture: Capture, role: Role) -> Parsed:
+    def _parse(self, capture: Capture, role: ReadAs) -> Parsed:
         return self._parse_all([capture], role)[0]
 
-    def _parse_all(self, captures: list[Capture], role: Role) -> list[Parsed]:
+    def _parse_all(self, captures: list[Capture], role: ReadAs) -> list[Parsed]:
         worker = self._take()
         try:
             parsed: list[Parsed] = worker.ask(captures, role)
         except DiedError:
-            error = _obituary(self._retire(worker))
+            error = _cause_of_death(self._retire(worker))
             if len(captures) > 1:  # One at a time, to learn which it was.
                 return [self._parse(capture, role) for capture in captures]
             return [Parsed.failure(captures[0].url, error)]
@@ -91,13 +91,13 @@ class Workers:
     def _take(self) -> "_Worker":
         with suppress(IndexError):
             while worker := self._idle.pop():
-                if worker.recipe is self.recipe and worker.process.poll() is None:
+                if worker.pipeline is self.pipeline and worker.process.poll() is None:
                     return worker
                 self._retire(worker)
         with self._guard:
             if self._closed:
                 raise JujiaoError("the parse workers are closed")
-            self._all.add(worker := _Worker(self.recipe, self._seconds))
+            self._all.add(worker := _Worker(self.pipeline, self._seconds))
             return worker
 
     def _retire(self, worker: "_Worker") -> int:
@@ -107,10 +107,10 @@ class Workers:
 
 
 class _Worker(Child):
-    def __init__(self, recipe: Recipe, seconds: float) -> None:
+    def __init__(self, pipeline: Pipeline, seconds: float) -> None:
         # A copy has no analyser yet, which could not be pickled.
-        super().__init__("jujiao.parse.child", replace(recipe), seconds)
-        self.recipe = recipe
+        super().__init__("jujiao.parse.child", replace(pipeline), seconds)
+        self.pipeline = pipeline
 
 
 def _lots(jobs: Iterable[tuple[T, Capture]]) -> Iterator[list[tuple[T, Capture]]]:
@@ -127,7 +127,7 @@ def _lots(jobs: Iterable[tuple[T, Capture]]) -> Iterator[list[tuple[T, Capture]]
         yield lot
 
 
-def _obituary(status: int) -> PageError:
+def _cause_of_death(status: int) -> PageError:
     if status > 0:
         raise JujiaoError(f"a parse worker could not run (exit status {status})")
     if status in (-signal.SIGPROF, -signal.SIGALRM):

@@ -9,7 +9,16 @@ from jujiao.core.errors import InputError
 from jujiao.core.query import Filter
 from jujiao.core.urls import parse_typed, site_of
 from jujiao.index.base import Snapshot
-from jujiao.index.clauses import NOTHING, Clause, Published, Slot, Term, every, row, some
+from jujiao.index.clauses import (
+    NOTHING,
+    Clause,
+    IndexField,
+    Published,
+    Term,
+    all_of,
+    any_of,
+    phrase_of,
+)
 from jujiao.index.entries import scope_of, scoped, tag
 from jujiao.search.wording import holding_phrase
 from jujiao.text.analyser import Analyser
@@ -31,7 +40,7 @@ def clause_of(node: Filter, analyser: Analyser, snapshot: Snapshot) -> Clause | 
             return _site(value, analyser)
         case "filetype":
             filetype = value.lower().removeprefix(".")
-            return some(
+            return any_of(
                 _tagged(name, v) for v in (filetype, _SAME_FILETYPE.get(filetype, filetype))
             )
         case "lang":
@@ -47,9 +56,9 @@ def clause_of(node: Filter, analyser: Analyser, snapshot: Snapshot) -> Clause | 
     tokens = scoped(name, value, analyser)
     if not tokens or not (name in _ALWAYS_SCOPES or _is_record_field(name, snapshot)):
         return None
-    in_field = row(Slot.SCOPED, tokens)
+    in_field = phrase_of(IndexField.SCOPED, tokens)
     if is_han(name):  # 作者：张三 may as well be a page's own text, which must be found.
-        return some([in_field, holding_phrase(fold(f"{node.name} {value}"))])
+        return any_of([in_field, holding_phrase(fold(f"{node.name} {value}"))])
     return in_field
 
 
@@ -59,11 +68,11 @@ def is_about_text(node: Filter) -> bool:
 
 
 def _is_record_field(name: str, snapshot: Snapshot) -> bool:
-    return any(snapshot.frequencies(Slot.TAGS, [tag("has", name)]))
+    return any(snapshot.frequencies(IndexField.TAGS, [tag("has", name)]))
 
 
 def _tagged(name: str, value: str) -> Term:
-    return Term(Slot.TAGS, tag(name, value))
+    return Term(IndexField.TAGS, tag(name, value))
 
 
 def _site(value: str, analyser: Analyser) -> Clause:
@@ -76,8 +85,13 @@ def _site(value: str, analyser: Analyser) -> Clause:
     site = _tagged("site", host.rstrip("."))
     if not path:
         return site
-    return every(
-        [site, row(Slot.SCOPED, scoped("inurl", f"{site_of(url)}/{unquote(path)}", analyser))]
+    return all_of(
+        [
+            site,
+            phrase_of(
+                IndexField.SCOPED, scoped("inurl", f"{site_of(url)}/{unquote(path)}", analyser)
+            ),
+        ]
     )
 
 

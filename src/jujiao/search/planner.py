@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import assert_never
 
-from jujiao.core.query import And, Filter, Group, Node, Not, Or, Phrase, Words
+from jujiao.core.query import AndNode, Filter, Group, Node, NotNode, OrNode, Quoted, Words
 from jujiao.index.base import Snapshot
-from jujiao.index.clauses import NOTHING, Clause, Signal, every, some
+from jujiao.index.clauses import NOTHING, Clause, Signal, all_of, any_of
 from jujiao.search import filters
 from jujiao.search.signals import signals_of
 from jujiao.search.wording import Concept, Wording, holding_near, holding_phrase
@@ -17,7 +17,7 @@ from jujiao.text.tokens import runs
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
+class QueryPlan:
     full: Clause
     """The pages that have everything."""
     loose: Clause
@@ -44,7 +44,7 @@ class Planner:
         self._phrases: list[str] = []
         self._field_words: list[str] = []
 
-    def plan(self, query: Group) -> Plan:
+    def plan(self, query: Group) -> QueryPlan:
         plain: list[Concept] = []
         strict: list[Clause] = []
         for is_plain, items in groupby(self._items(query), lambda item: isinstance(item, Words)):
@@ -56,12 +56,12 @@ class Planner:
         wants_text = bool(self._words or self._phrases)
         plain = self._telling(plain) or ([] if wants_text else plain)
         if not plain and not strict:
-            return Plan(NOTHING, NOTHING)
-        full = every([*strict, *(self._holding(concept, wanted=True) for concept in plain)])
+            return QueryPlan(NOTHING, NOTHING)
+        full = all_of([*strict, *(self._holding(concept, wanted=True) for concept in plain)])
         # Beside a phrase a partial hit needs no plain word. Beside a mere filter it needs one.
         pieces = [piece for concept in plain for piece in self._pieces(concept)]
-        loose = every(strict if wants_text or not plain else [*strict, some(pieces)])
-        return Plan(
+        loose = all_of(strict if wants_text or not plain else [*strict, any_of(pieces)])
+        return QueryPlan(
             full=full,
             loose=loose,
             signals=signals_of(self._texts, self._alternatives, self._analyser),
@@ -84,8 +84,8 @@ class Planner:
             case Words(text):
                 concepts = self._concepts(text, wanted)
                 held = [self._holding(one, wanted) for one in self._telling(concepts) or concepts]
-                return every(held) if held else None
-            case Phrase(text, slop):
+                return all_of(held) if held else None
+            case Quoted(text, slop):
                 if not runs(folded := fold(text)):
                     return None
                 phrases = self._analyser.cut(runs(folded)) if slop else [folded]
@@ -100,12 +100,14 @@ class Planner:
                     self._texts.append(fold(value.text))
                     self._field_words += runs(fold(value.text))
                 return clause
-            case Not(item):
+            case NotNode(item):
                 clause = self._clause(item, not wanted)
-                return clause and every([], without=[clause])
-            case And(items) | Group(items) | Or(items):
+                return clause and all_of([], without=[clause])
+            case AndNode(items) | Group(items) | OrNode(items):
                 clauses = [c for item in items if (c := self._clause(item, wanted))]
-                return (some if isinstance(node, Or) else every)(clauses) if clauses else None
+                return (
+                    (any_of if isinstance(node, OrNode) else all_of)(clauses) if clauses else None
+                )
         assert_never(node)
 
     def _filter(self, node: Filter) -> Clause | None:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from jujiao.index.base import Scored, Snapshot
-from jujiao.index.clauses import HIDDEN, Clause, Ids, Signal, every
-from jujiao.search.planner import Plan
+from jujiao.index.clauses import HIDDEN, Clause, Ids, Signal, all_of
+from jujiao.search.planner import QueryPlan
 from jujiao.search.signals import COARSE
 
 ENOUGH = 10
@@ -35,11 +35,11 @@ class Ranking:
 class Ranker:
     """Ranks the pages of one snapshot for one plan."""
 
-    def __init__(self, snapshot: Snapshot, plan: Plan, by_date: bool, hidden: bool) -> None:
+    def __init__(self, snapshot: Snapshot, plan: QueryPlan, by_date: bool, hidden: bool) -> None:
         self._snapshot = snapshot
         self._plan = plan
         self._by_date = by_date
-        self._hides = not hidden and snapshot.frequencies(HIDDEN.slot, [HIDDEN.token]) != [0]
+        self._hides = not hidden and snapshot.frequencies(HIDDEN.field, [HIDDEN.token]) != [0]
         self._coarse = [signal for signal in plan.signals if signal.name in COARSE]
 
     def rank(self, depth: int) -> Ranking:
@@ -76,7 +76,7 @@ class Ranker:
         return [signal for signal in self._plan.signals if signal.name not in left_out]
 
     def _visible(self, match: Clause) -> Clause:
-        return every([match], without=[HIDDEN]) if self._hides else match
+        return all_of([match], without=[HIDDEN]) if self._hides else match
 
     def _tier(self, match: Clause, depth: int, partial: bool) -> tuple[int, list[Ranked]]:
         match = self._visible(match)
@@ -112,7 +112,7 @@ class Ranker:
         return {page.id: page.score for page in found.best}
 
     def _among(self, match: Clause, ids: tuple[int, ...]) -> set[int]:
-        found = self._snapshot.search(every([Ids(ids), match]), limit=len(ids))
+        found = self._snapshot.search(all_of([Ids(ids), match]), limit=len(ids))
         return {page.id for page in found.best}
 
 

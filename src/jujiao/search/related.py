@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from jujiao.core.results import Cluster, Hit
 from jujiao.index.base import Snapshot
-from jujiao.index.clauses import Slot
+from jujiao.index.clauses import IndexField
 from jujiao.index.entries import title_head
 from jujiao.index.records import Record
 from jujiao.text.analyser import Analyser
@@ -25,7 +25,7 @@ _NEARLY_ALL = 0.8
 _FEW_PAGES = 10
 
 
-class Topics:
+class RelatedTerms:
     """Reads the hits of one query, given by its folded words."""
 
     def __init__(self, snapshot: Snapshot, analyser: Analyser, asked: Iterable[str] = ()) -> None:
@@ -82,7 +82,7 @@ class Topics:
         text = f"{record.hit.title}\n" * 2 + record.text[:_READ]
         counts = Counter(filter(_is_telling, self._analyser.terms(text)))
         terms = [term for term, _ in counts.most_common(_CANDIDATES)]
-        frequencies = self._snapshot.frequencies(Slot.WORDS, terms)
+        frequencies = self._snapshot.frequencies(IndexField.WORDS, terms)
         rarity = self._rarity([t for t, pages in zip(terms, frequencies, strict=True) if pages > 1])
         weights = {term: 1 + math.log(counts[term]) for term in rarity}
         best = sorted(weights, key=lambda term: -weights[term] * rarity[term])[:limit]
@@ -102,7 +102,7 @@ class Topics:
     def _rarity(self, terms: list[str]) -> dict[str, float]:
         """Without the terms that nearly every page has, such as the site's name."""
         size = self._snapshot.size()
-        frequencies = self._snapshot.frequencies(Slot.WORDS, terms)
+        frequencies = self._snapshot.frequencies(IndexField.WORDS, terms)
         return {
             term: math.log(1 + size / max(pages, 1))
             for term, pages in zip(terms, frequencies, strict=True)

@@ -10,15 +10,15 @@ from jujiao.core.query import parse
 from jujiao.core.results import Hit, Results, Sort
 from jujiao.core.urls import id_of
 from jujiao.index.base import SearchIndex, Snapshot
-from jujiao.index.clauses import HIDDEN, Ids, Signal, Slot, Term, every, some
+from jujiao.index.clauses import HIDDEN, Ids, IndexField, Signal, Term, all_of, any_of
 from jujiao.index.records import Record
 from jujiao.search import suggestions
 from jujiao.search.cache import ResultCache
 from jujiao.search.facets import facets_of
 from jujiao.search.highlights import Highlighter
-from jujiao.search.planner import Plan, Planner
+from jujiao.search.planner import Planner, QueryPlan
 from jujiao.search.ranking import Ranked, Ranker
-from jujiao.search.related import CLUSTERED_HITS, Topics
+from jujiao.search.related import CLUSTERED_HITS, RelatedTerms
 from jujiao.search.snippets import snippet_of
 from jujiao.search.spelling import Speller
 from jujiao.search.wording import Wording
@@ -28,7 +28,7 @@ _SIMILAR_TERMS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class SearchRequest:
     query: str
     limit: int = 10
     offset: int = 0
@@ -60,7 +60,7 @@ class Searcher:
         self._wording = Wording(analyser, synonyms)
         self._cache = ResultCache(cache_size)
 
-    def search(self, request: Request) -> Results:
+    def search(self, request: SearchRequest) -> Results:
         """Raises InputError past a limit, and for nothing else that can be typed."""
         with self._index.reading() as snapshot:
             return self._cache.get(
@@ -75,7 +75,7 @@ class Searcher:
 
     def similar(self, url: str, limit: int = 10, hidden: bool = False) -> Results:
         """Pages like the one at `url`, without it and its copies. None if it isn't searchable."""
-        request = Request("", limit, hidden=hidden)
+        request = SearchRequest("", limit, hidden=hidden)
         page = id_of(url)
         with self._index.reading() as snapshot:
             record = snapshot.records([page]).get(page)
@@ -84,35 +84,35 @@ class Searcher:
             (own,) = snapshot.search(Ids((page,)), limit=1).best
             original = snapshot.records([own.group]).get(own.group, record)
             group = Ids((page, own.group, *map(id_of, original.hit.copies)))
-            weights = Topics(snapshot, self._analyser).weighted_terms(record, _SIMILAR_TERMS)
-            signals = [Signal(Term(Slot.WORDS, t), w, "words") for t, w in weights.items()]
-            match = every([some(signal.clause for signal in signals)], without=[group])
-            return self._results(snapshot, Plan(match, match, tuple(signals)), request)
+            weights = RelatedTerms(snapshot, self._analyser).weighted_terms(record, _SIMILAR_TERMS)
+            signals = [Signal(Term(IndexField.WORDS, t), w, "words") for t, w in weights.items()]
+            match = all_of([any_of(signal.clause for signal in signals)], without=[group])
+            return self._results(snapshot, QueryPlan(match, match, tuple(signals)), request)
 
     def category_counts(self) -> Mapping[str, int]:
         """The visible pages in each category and its descendants."""
         with self._index.reading() as snapshot:
-            return dict(snapshot.tally(every([], without=[HIDDEN]), ["category"])["category"])
+            return dict(snapshot.tally(all_of([], without=[HIDDEN]), ["category"])["category"])
 
-    def _search(self, snapshot: Snapshot, request: Request) -> Results:
+    def _search(self, snapshot: Snapshot, request: SearchRequest) -> Results:
         plan = self._plan(snapshot, request.query)
         results = self._results(snapshot, plan, request)
         if request.offset == 0 and request.limit and all(hit.partial for hit in results.hits):
             results = replace(results, did_you_mean=self._correction(snapshot, request.query, plan))
         return results
 
-    def _plan(self, snapshot: Snapshot, query: str) -> Plan:
+    def _plan(self, snapshot: Snapshot, query: str) -> QueryPlan:
         return Planner(self._wording, self._analyser, snapshot).plan(parse(query))
 
-    def _correction(self, snapshot: Snapshot, query: str, plan: Plan) -> str | None:
+    def _correction(self, snapshot: Snapshot, query: str, plan: QueryPlan) -> str | None:
         """A better spelling, if some page matches it in full."""
         corrected = Speller(snapshot, self._analyser).corrected(query, plan.plain)
         if corrected is None or len(corrected) > limits.QUERY_LENGTH:
             return None
-        match = every([self._plan(snapshot, corrected).full], without=[HIDDEN])
+        match = all_of([self._plan(snapshot, corrected).full], without=[HIDDEN])
         return corrected if snapshot.search(match).total else None
 
-    def _results(self, snapshot: Snapshot, plan: Plan, request: Request) -> Results:
+    def _results(self, snapshot: Snapshot, plan: QueryPlan, request: SearchRequest) -> Results:
         ranker = Ranker(snapshot, plan, request.sort == "date", request.hidden)
         end = request.offset + request.limit
         clustered = CLUSTERED_HITS if request.clusters else 0
@@ -122,7 +122,7 @@ class Searcher:
         if request.explain:
             parts = ranker.explain(shown)
             hits = [replace(h, explanation=parts[r.id]) for h, r in zip(hits, shown, strict=True)]
-        topics = Topics(snapshot, self._analyser, plan.words + plan.phrases)
+        topics = RelatedTerms(snapshot, self._analyser, plan.words + plan.phrases)
         records = snapshot.records([ranked.id for ranked in top])
         return Results(
             total=ranking.total,
@@ -134,7 +134,7 @@ class Searcher:
         )
 
     def _hits(
-        self, snapshot: Snapshot, plan: Plan, shown: Sequence[Ranked], hidden: bool
+        self, snapshot: Snapshot, plan: QueryPlan, shown: Sequence[Ranked], hidden: bool
     ) -> list[Hit]:
         if not shown:
             return []

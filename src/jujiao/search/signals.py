@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from jujiao.index.clauses import Row, Signal, Slot, Term
+from jujiao.index.clauses import IndexField, Phrase, Signal, Term
 from jujiao.index.entries import name_of
 from jujiao.text.analyser import Analyser
 from jujiao.text.stopwords import LIGHT_WORDS
@@ -35,10 +35,16 @@ _REPEAT_POWER = 0.7
 """A word typed twice counts for more than once and less than twice."""
 _WORD_PAIR = 0.3
 """Beside a pair of characters. BM25 takes a row's rarity for the sum of its tokens'."""
-_WORD_SLOTS = (Slot.WORDS, Slot.TITLE, Slot.ANCHORS, Slot.ASIDE, Slot.LEAD)
+_WORD_FIELDS = (
+    IndexField.WORDS,
+    IndexField.TITLE,
+    IndexField.ANCHORS,
+    IndexField.ASIDE,
+    IndexField.LEAD,
+)
 _MOST_SIGNALS = 600
 
-_Evidence = tuple[str, Term | Row, float]
+_Evidence = tuple[str, Term | Phrase, float]
 """A part of the score, what a page may have, and the share of the part's weight that it earns."""
 
 
@@ -46,7 +52,7 @@ def signals_of(
     texts: Sequence[str], alternatives: Sequence[str], analyser: Analyser
 ) -> tuple[Signal, ...]:
     """The signals for the folded texts that a query wants, in the order typed."""
-    shares: dict[tuple[str, Term | Row], list[float]] = defaultdict(list)
+    shares: dict[tuple[str, Term | Phrase], list[float]] = defaultdict(list)
     for text, worth in ((" ".join(texts), 1.0), *((text, _ALTERNATIVE) for text in alternatives)):
         for name, clause, share in _evidence(text, analyser):
             shares[name, clause].append(worth * share)
@@ -67,27 +73,27 @@ def _evidence(text: str, analyser: Analyser) -> Iterator[_Evidence]:
         for place, word in enumerate(words)
     ]
     stems = analyser.stems(words)
-    yield "name", Term(Slot.NAMES, name_of(text)), 1.0
+    yield "name", Term(IndexField.NAMES, name_of(text)), 1.0
     for word, stem, share in zip(words, stems, shares, strict=True):
-        for slot in _WORD_SLOTS:
+        for field in _WORD_FIELDS:
             for token in (stem, *analyser.parts(word)):
-                yield slot.value, Term(slot, token), share
+                yield field.value, Term(field, token), share
         for unit in units(word):
-            yield "characters" if is_han(unit) else "forms", Term(Slot.UNITS, unit), share
+            yield "characters" if is_han(unit) else "forms", Term(IndexField.UNITS, unit), share
     # A Chinese stop word may be a piece of a name that was cut wrongly, so it counts a little.
     for word in filter(is_han, all_words):
         if word not in words:
-            yield from (("characters", Term(Slot.UNITS, unit), _LIGHT) for unit in word)
+            yield from (("characters", Term(IndexField.UNITS, unit), _LIGHT) for unit in word)
     for run in filter(is_han, text_runs):
         for pair in bigrams(run):
-            yield "pairs", Term(Slot.GRAMS, pair), 1.0
+            yield "pairs", Term(IndexField.GRAMS, pair), 1.0
     telling = {word for word in words if not is_han(word)} - LIGHT_WORDS
     for neighbours in filter(telling.issuperset, pairwise(text_runs)):
-        yield "pairs", Row(Slot.UNITS, neighbours), _WORD_PAIR
+        yield "pairs", Phrase(IndexField.UNITS, neighbours), _WORD_PAIR
     # Chinese words that are typed apart stand together in a page where their ends do. That is one
     # look-up, where their phrase would be sought among all the pages with such common characters.
     joints = [a[-1] + b[0] for a, b in pairwise(text.split()) if is_han(a[-1]) and is_han(b[0])]
     for pair in joints:
-        yield "pairs", Term(Slot.GRAMS, pair), 1.0
+        yield "pairs", Term(IndexField.GRAMS, pair), 1.0
     if len(tokens := units(text)) > 2 and not joints:
-        yield "phrase", Row(Slot.UNITS, tuple(tokens)), 1 / len(tokens)
+        yield "phrase", Phrase(IndexField.UNITS, tuple(tokens)), 1 / len(tokens)

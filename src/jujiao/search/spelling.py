@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from string import ascii_lowercase
 
 from jujiao.index.base import Snapshot
-from jujiao.index.clauses import HIDDEN, Slot, Term, every
+from jujiao.index.clauses import HIDDEN, IndexField, Term, all_of
 from jujiao.text import pinyin
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import traced
@@ -45,20 +45,22 @@ class Speller:
         return None if corrected == query else corrected
 
     def _latin(self, word: str) -> str | None:
-        if self._is_visible(Term(Slot.GRAMS, *self._analyser.stems([word]))):
+        if self._is_visible(Term(IndexField.GRAMS, *self._analyser.stems([word]))):
             return None
         edits = sorted(set(_edits(word)))
-        counts = zip(self._snapshot.frequencies(Slot.UNITS, edits), edits, strict=True)
+        counts = zip(self._snapshot.frequencies(IndexField.UNITS, edits), edits, strict=True)
         near = [edit for count, edit in sorted(counts, reverse=True) if count]
         if not near:
-            alike = self._snapshot.completions(Slot.UNITS, [word[:_KNOWN_START]], _CANDIDATES)
+            alike = self._snapshot.completions(IndexField.UNITS, [word[:_KNOWN_START]], _CANDIDATES)
             near = get_close_matches(word, list(alike), _CHECKED, cutoff=0.8)
-        return next((w for w in near[:_CHECKED] if self._is_visible(Term(Slot.UNITS, w))), None)
+        return next(
+            (w for w in near[:_CHECKED] if self._is_visible(Term(IndexField.UNITS, w))), None
+        )
 
     def _chinese(self, run: str) -> str | None:
         """An input method's usual slip: one character for another that sounds the same."""
         pairs = list(bigrams(run))
-        counts = self._snapshot.frequencies(Slot.GRAMS, pairs)
+        counts = self._snapshot.frequencies(IndexField.GRAMS, pairs)
         unknown = [at for at, count in enumerate(counts) if not count]
         places = sorted({at + side for at in unknown for side in (0, 1)})[:_MOST_WORDS]
         new_pairs = {
@@ -67,7 +69,7 @@ class Speller:
             for other in pinyin.homophones(run[at])
         }
         asked = [pair for own in new_pairs.values() for pair in own]
-        pages = dict(zip(asked, self._snapshot.frequencies(Slot.GRAMS, asked), strict=True))
+        pages = dict(zip(asked, self._snapshot.frequencies(IndexField.GRAMS, asked), strict=True))
         best, best_count = None, 0
         for (at, other), own in new_pairs.items():
             candidate, count = run[:at] + other + run[at + 1 :], min(pages[pair] for pair in own)
@@ -79,11 +81,11 @@ class Speller:
         """Whether the character there belongs to a longer word that a visible page has."""
         for word in self._analyser.cut([run]):
             if (place := place - len(word)) < 0:
-                return len(word) > 1 and self._is_visible(Term(Slot.WORDS, word))
+                return len(word) > 1 and self._is_visible(Term(IndexField.WORDS, word))
         return False
 
     def _is_visible(self, term: Term) -> bool:
-        return self._snapshot.search(every([term], without=[HIDDEN])).total > 0
+        return self._snapshot.search(all_of([term], without=[HIDDEN])).total > 0
 
 
 def _edits(word: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 
 from jujiao.index.base import Snapshot
-from jujiao.index.clauses import HIDDEN, Clause, Slot, Term, every
+from jujiao.index.clauses import HIDDEN, Clause, IndexField, Term, all_of
 from jujiao.search.wording import holding_phrase
 from jujiao.text import pinyin
 from jujiao.text.folding import fold
@@ -38,7 +38,7 @@ def suggest(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
         if len(found) == limit:
             break
         # The index's vocabulary also holds the words of hidden and lately deleted pages.
-        if text not in found and snapshot.search(every([pages], without=[HIDDEN])).total:
+        if text not in found and snapshot.search(all_of([pages], without=[HIDDEN])).total:
             found[text] = None
     return list(found)
 
@@ -49,8 +49,8 @@ def _commonest(counts: Mapping[str, int]) -> list[str]:
 
 def _hints(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
     """Titles and key terms that begin as typed."""
-    for hint in _commonest(snapshot.completions(Slot.HINTS, [typed], limit)):
-        yield hint, Term(Slot.HINTS, hint)
+    for hint in _commonest(snapshot.completions(IndexField.HINTS, [typed], limit)):
+        yield hint, Term(IndexField.HINTS, hint)
 
 
 def _going_on(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
@@ -63,18 +63,21 @@ def _going_together(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Can
     """The typed words with the last one finished, all in one page."""
     if len(runs(typed)) > 1:
         for text in _finished(snapshot, typed, limit):
-            yield text, every(map(holding_phrase, runs(text)))
+            yield text, all_of(map(holding_phrase, runs(text)))
 
 
 def _finished(snapshot: Snapshot, typed: str, limit: int) -> Iterator[str]:
     last = runs(typed)[-1]
     if not typed.endswith(last):
         return
-    slot, tails = Slot.UNITS, [last]
+    field, tails = IndexField.UNITS, [last]
     if is_han(last):
-        slot, tails = Slot.WORDS, [last[-n:] for n in range(min(len(last), _LONGEST_WORD), 0, -1)]
+        field, tails = (
+            IndexField.WORDS,
+            [last[-n:] for n in range(min(len(last), _LONGEST_WORD), 0, -1)],
+        )
     for tail in tails:
-        words = _commonest(snapshot.completions(slot, [tail], limit))
+        words = _commonest(snapshot.completions(field, [tail], limit))
         yield from (typed + word.removeprefix(tail) for word in words)
 
 
@@ -84,8 +87,8 @@ def _from_pinyin(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candid
         return
     letters = re.sub("[' ]", "", typed)
     characters = pinyin.first_characters(letters)
-    for slot in (Slot.HINTS, Slot.WORDS):
-        counts = snapshot.completions(slot, characters, _PER_CHARACTER)
+    for field in (IndexField.HINTS, IndexField.WORDS):
+        counts = snapshot.completions(field, characters, _PER_CHARACTER)
         alike = (text for text in _commonest(counts) if pinyin.begins_with(text, letters))
         for text in islice((text for text in alike if len(text) > 1), limit // 2):
-            yield text, Term(slot, text)
+            yield text, Term(field, text)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from jujiao.index.clauses import Clause, Near, Slot, Term, every, row, some
+from jujiao.index.clauses import Clause, IndexField, Near, Term, all_of, any_of, phrase_of
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
 from jujiao.text.regional import regional_words, spellings
@@ -54,13 +54,13 @@ class Wording:
             at = end
 
     def holding(self, concept: Concept) -> Clause:
-        own = every(map(self.holding_word, concept.words))
-        return some([own, *map(self.holding_word, concept.alternatives)])
+        own = all_of(map(self.holding_word, concept.words))
+        return any_of([own, *map(self.holding_word, concept.alternatives)])
 
     def holding_word(self, word: str) -> Clause:
         """Chinese matches wherever its characters stand, and another word in any inflection."""
         if runs(word) == [word] and not is_han(word):
-            return Term(Slot.GRAMS, *self._analyser.stems([word]))
+            return Term(IndexField.GRAMS, *self._analyser.stems([word]))
         return holding_phrase(word)
 
     def _synonyms_of(self, words: list[str]) -> tuple[str, ...]:
@@ -72,29 +72,31 @@ class Wording:
 
 def holding_phrase(folded: str) -> Clause:
     """The pages with these words and characters in order, whatever signs stand between words."""
-    return some(map(_exactly, spellings(folded)))
+    return any_of(map(_exactly, spellings(folded)))
 
 
 def holding_near(words: list[str], gap: int) -> Clause:
     """The pages with all of the words, each at most `gap` units from the next."""
     clauses = list(map(holding_phrase, words))
     for pair in pairwise(map(units, words)):
-        clauses.append(some([_followed(*pair, gap), _followed(*pair[::-1], gap)]))
-    return every(clauses)
+        clauses.append(any_of([_followed(*pair, gap), _followed(*pair[::-1], gap)]))
+    return all_of(clauses)
 
 
 def _followed(first: list[str], second: list[str], gap: int) -> Clause:
     """A word of several characters is known by its two ends."""
     inner = Near(first[-1], second[0], gap)
     outer = Near(first[0], second[-1], gap + len(first) + len(second) - 2)
-    return every(near for near in (inner, outer) if near.first != near.second)
+    return all_of(near for near in (inner, outer) if near.first != near.second)
 
 
 def _exactly(folded: str) -> Clause:
     # Pairs are much rarer than characters, so they spare the engine most of the positions.
     # They also keep 市长 from matching across the full stop in 南京市。长江.
-    pairs = [Term(Slot.GRAMS, pair) for run in runs(folded) if is_han(run) for pair in bigrams(run)]
+    pairs = [
+        Term(IndexField.GRAMS, pair) for run in runs(folded) if is_han(run) for pair in bigrams(run)
+    ]
     tokens = units(folded)
     if pairs and len(tokens) == 2:
         return pairs[0]
-    return every([*pairs, row(Slot.UNITS, tokens)])
+    return all_of([*pairs, phrase_of(IndexField.UNITS, tokens)])

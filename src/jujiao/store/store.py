@@ -14,11 +14,11 @@ from jujiao.store.db.database import Database
 from jujiao.store.db.locks import Locks
 from jujiao.store.decisions import Decisions
 from jujiao.store.frontier.queue import Frontier
-from jujiao.store.pages.derived import Curation
-from jujiao.store.pages.duplicates import Groups
-from jujiao.store.pages.graph import Graph
-from jujiao.store.pages.reader import Library, Shelved
-from jujiao.store.pages.writer import Ledger
+from jujiao.store.pages.derived import Derived
+from jujiao.store.pages.duplicates import Duplicates
+from jujiao.store.pages.graph import StoredLinks
+from jujiao.store.pages.reader import PageReader, Shelved
+from jujiao.store.pages.writer import PageWriter
 from jujiao.store.reports import Reports
 from jujiao.store.submissions import Submissions
 
@@ -41,16 +41,16 @@ class Store:
             return self.archive.read(shelved.location) if shelved.location else b""
         except PageError:
             # Reclaiming space may have moved it since it was looked up.
-            (moved,) = self.library.get([shelved.doc.id])
+            (moved,) = self.reader.get([shelved.doc.id])
             return self.archive.read(moved.location) if moved.location else b""
 
     def capture(self, id: int) -> Capture | None:
-        members = [self.member(shelved) for shelved in self.library.get([id])]
+        members = [self.member(shelved) for shelved in self.reader.get([id])]
         return capture_in(members[0]) if any(members) else None
 
     def find(self, url: str) -> Shelved | None:
         """The stored page at a URL, or at the end of its redirects."""
-        found = self.library.get([id_of(url), self.reports.destination(url)])
+        found = self.reader.get([id_of(url), self.reports.destination(url)])
         return next((shelved for shelved in found if shelved.live), None)
 
     def close(self) -> None:
@@ -62,24 +62,24 @@ class Store:
         return Frontier(self.database)
 
     @property
-    def ledger(self) -> Ledger:
-        return Ledger(self.database)
+    def writer(self) -> PageWriter:
+        return PageWriter(self.database)
 
     @property
-    def library(self) -> Library:
-        return Library(self.database)
+    def reader(self) -> PageReader:
+        return PageReader(self.database)
 
     @property
-    def curation(self) -> Curation:
-        return Curation(self.database)
+    def derived(self) -> Derived:
+        return Derived(self.database)
 
     @property
-    def groups(self) -> Groups:
-        return Groups(self.database)
+    def duplicates(self) -> Duplicates:
+        return Duplicates(self.database)
 
     @property
-    def graph(self) -> Graph:
-        return Graph(self.database)
+    def graph(self) -> StoredLinks:
+        return StoredLinks(self.database)
 
     @property
     def decisions(self) -> Decisions:

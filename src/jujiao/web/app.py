@@ -9,8 +9,8 @@ from fastapi.staticfiles import StaticFiles
 from jujiao.collection import Collection
 from jujiao.core import limits
 from jujiao.web import login, monitoring
-from jujiao.web.console import api as admin_api
-from jujiao.web.console import pages as console
+from jujiao.web.console import api as console_api
+from jujiao.web.console import pages as console_pages
 from jujiao.web.console import settings as console_settings
 from jujiao.web.credentials import Credentials
 from jujiao.web.gate import Gate
@@ -19,7 +19,18 @@ from jujiao.web.refusals import EXPECTED, refusal
 from jujiao.web.rendering import Json
 from jujiao.web.visits import ThisVisit
 
-_ROUTES = api, pages, saved, feeds, submit, login, monitoring, admin_api, console, console_settings
+_ROUTES = (
+    api,
+    pages,
+    saved,
+    feeds,
+    submit,
+    login,
+    monitoring,
+    console_api,
+    console_pages,
+    console_settings,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +51,7 @@ def create_app(collection: Collection, exposed: bool = False) -> FastAPI:
         form_limits={"max_files": 0, "max_part_size": limits.REQUEST_BODY_BYTES},
     )
     app.state.credentials = credentials = Credentials(collection.steering.token)
-    app.state.submissions = submit.new_allowance()
+    app.state.submissions = submit.new_rate_limit()
     app.state.census = monitoring.Census(collection.status)
     app.state.timings = timings = monitoring.new_timings()
     for routes in _ROUTES:

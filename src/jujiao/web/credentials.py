@@ -8,7 +8,7 @@ import hmac
 import time
 from collections.abc import Callable, Mapping
 
-from jujiao.web.rate_limit import Allowance
+from jujiao.web.rate_limit import RateLimit
 
 SESSION_SECONDS = 30 * 24 * 3600
 TOO_MANY_GUESSES = "too many wrong tokens; try again in a minute"
@@ -20,7 +20,7 @@ class Credentials:
     def __init__(self, token: Callable[[], str]) -> None:
         """`token` is asked each time, since another process may reset it."""
         self._token = token
-        self.guesses = Allowance(_GUESSES_A_MINUTE, 60)
+        self.guesses = RateLimit(_GUESSES_A_MINUTE, 60)
 
     def accepts_token(self, client: str, offered: str) -> bool:
         """A client that has guessed too often is refused even the right token, for a while."""

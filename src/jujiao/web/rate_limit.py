@@ -8,7 +8,7 @@ from ipaddress import IPv6Address, ip_address, ip_network
 _MOST_CLIENTS = 10_000
 
 
-class Allowance:
+class RateLimit:
     """Trying the same thing again is free, so a script with a stale token locks nobody out."""
 
     def __init__(

@@ -60,7 +60,7 @@ def test_shark_reads_anchors():
 def test_shark_hands_down_a_decaying_score():
     shark = guide(strategy="shark")
     [first] = visit(shark, "seed", "birds", ["a"], depth=0).bids
-    [second] = visit(shark, "a", "cars", ["b"], heritage=first.heritage).bids
+    [second] = visit(shark, "a", "cars", ["b"], inherited=first.inherited).bids
     assert second.priority == pytest.approx(first.priority / 2)
     assert second.priority > 0
 
@@ -128,9 +128,9 @@ def test_learned_tunnels_but_prefers_the_shorter_tunnel():
     assert "goal" in crawl(chain(4))
     taught = guide()
     visit(taught, "seed", "birds", depth=0)
-    [near] = visit(taught, "a", "cars", ["x"], heritage=0).bids
-    [far] = visit(taught, "a", "cars", ["y"], heritage=5).bids
-    assert (near.heritage, far.heritage) == (1, 6)
+    [near] = visit(taught, "a", "cars", ["x"], inherited=0).bids
+    [far] = visit(taught, "a", "cars", ["y"], inherited=5).bids
+    assert (near.inherited, far.inherited) == (1, 6)
     assert near.priority > far.priority
 
 

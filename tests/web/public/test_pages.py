@@ -6,7 +6,7 @@ from selectolax.lexbor import LexborHTMLParser
 from jujiao.core.causes import Cause
 from jujiao.core.reports import Ending
 from jujiao.web import languages
-from jujiao.web.public import navigation as listings
+from jujiao.web.public import navigation
 from jujiao.web.rendering import templates
 from tests.support.documents import make_pdf
 from tests.support.sites import Response, html
@@ -111,7 +111,7 @@ def test_the_directory_is_browsed_and_searched(library, visitor):
 
 
 def test_a_tree_has_the_parents_that_were_not_named():
-    (science,) = listings.branches(["sci/bio/cell", "sci/math"], {"sci": 3}, "")
+    (science,) = navigation.branches(["sci/bio/cell", "sci/math"], {"sci": 3}, "")
     assert (science.count, [child.name for child in science.children]) == (3, ["bio", "math"])
 
 

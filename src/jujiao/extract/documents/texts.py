@@ -9,7 +9,7 @@ from jujiao.core.pages import Page
 from jujiao.extract.cleaning import clean_code, clean_line
 from jujiao.extract.dates import date_in
 from jujiao.extract.documents.document import document, layout_of, links_of
-from jujiao.extract.filetypes import Kind
+from jujiao.extract.filetypes import FileType
 from jujiao.extract.html.layout import text_of
 from jujiao.extract.links import Resolver, bare_links
 from jujiao.extract.wrapping import mend_han_lines
@@ -82,4 +82,4 @@ def _xml_lines(source: str) -> Iterator[str]:
             yield clean_line(text)
 
 
-READERS = {Kind.TEXT: read_text, Kind.MARKDOWN: read_markdown, Kind.XML: read_xml}
+READERS = {FileType.TEXT: read_text, FileType.MARKDOWN: read_markdown, FileType.XML: read_xml}

@@ -25,7 +25,7 @@ _SIGNPOST = re.compile(
 )
 
 
-def furniture_lines(layout: Layout, plain: list[int], headline: int | None) -> Iterator[int]:
+def boilerplate_lines(layout: Layout, plain: list[int], headline: int | None) -> Iterator[int]:
     """`plain` has the numbers of the lines that may be text: no links, and not named otherwise."""
     lines = layout.lines
     start = next((number for number in plain if headline is None or number > headline), None)

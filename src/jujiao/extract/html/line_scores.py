@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import accumulate, compress
 from operator import attrgetter
 
-from jujiao.extract.html.boilerplate import furniture_lines
+from jujiao.extract.html.boilerplate import boilerplate_lines
 from jujiao.extract.html.layout import Box, Layout, Line, boxes_around
 from jujiao.extract.html.roles import TEXT_ROLES, Role
 
@@ -71,7 +71,7 @@ def weigh(layout: Layout, headline: int | None, is_thread: bool) -> Weights:
     for box in sorted(marked, key=attrgetter("role")):
         box.fill(roles, box.role)
     plain = [n for n, role in enumerate(roles) if role in TEXT_ROLES and not is_link[n]]
-    for number in furniture_lines(layout, plain, headline):
+    for number in boilerplate_lines(layout, plain, headline):
         if roles[number] is not Role.CONTENTS:
             roles[number] = Role.CHROME
     return Weights(widths, is_link, prose, roles, marked)

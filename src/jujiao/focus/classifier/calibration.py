@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jujiao.focus.classifier.features import Evidence, Kinds
+from jujiao.focus.classifier.features import Evidence, PageSignals
 from jujiao.focus.vectors import Floats, weigh
 
 _MATCH, _COVERAGE, _LIKENESS, _KINSHIP, _EXAMPLES_TITLE, _DEGREE = map(
-    Kinds._fields.index, ("match", "coverage", "likeness", "kinship", "examples_title", "degree")
+    PageSignals._fields.index,
+    ("match", "coverage", "likeness", "kinship", "examples_title", "degree"),
 )
 _TYPICAL_MATCH = 0.19
 _TYPICAL_LIKENESS = 0.1

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from jujiao.focus.classifier.page_features import Reading
+from jujiao.focus.classifier.page_features import PageFeatures
 from jujiao.focus.vectors import BUCKETS, Bags, Flags, Floats, Keywords, sigmoid, sums, unpack
 
 # A focused crawl is full of the topic's own terms, so their rarity in it counts only mildly.
@@ -33,7 +33,7 @@ _COUNTER_LIKENESS = 0.7
 _FEW = 3
 
 
-class Kinds(NamedTuple):
+class PageSignals(NamedTuple):
     """A number for each kind of evidence, in the order of its rows."""
 
     match: float
@@ -60,7 +60,7 @@ class Kinds(NamedTuple):
 class Pages:
     """Pages as sparse rows."""
 
-    def __init__(self, pages: Mapping[int, Reading]) -> None:
+    def __init__(self, pages: Mapping[int, PageFeatures]) -> None:
         readings = list(pages.values())
         self.places = np.array(list(pages), np.int64) % BUCKETS
         self.counts = Bags.of_texts(readings)
@@ -86,7 +86,7 @@ def _at_most_one(weights: Floats) -> Floats:
     return weights / float(weights.max(initial=1e-9))
 
 
-def _trust(is_seed: Flags, match: Floats, readings: Collection[Reading]) -> Floats:
+def _trust(is_seed: Flags, match: Floats, readings: Collection[PageFeatures]) -> Floats:
     """A seed is an example if it has the user's words and is no mere list of links.
 
     A long article that lacks the words is taken on trust when most of the seeds have them:
@@ -103,8 +103,8 @@ def _trust(is_seed: Flags, match: Floats, readings: Collection[Reading]) -> Floa
 class Evidence:
     def __init__(
         self,
-        words: Reading,
-        sample: Mapping[int, Reading],
+        words: PageFeatures,
+        sample: Mapping[int, PageFeatures],
         seeds: Set[int],
         marks: Mapping[int, bool],
     ) -> None:
@@ -145,7 +145,7 @@ class Evidence:
         self._children = sums(pages.places, labels, BUCKETS), sums(pages.places, None, BUCKETS)
         self._parents = pages.targets.total(labels) / (citations + 2)
         self.of_sample = self._gather(pages, match, self.texts, links, (labels, share, self.best))
-        """A row for each of `Kinds`, and a column for each page."""
+        """A row for each of `PageSignals`, and a column for each page."""
 
     def of(self, pages: Pages) -> Floats:
         """The same for pages outside the sample."""
@@ -153,7 +153,7 @@ class Evidence:
         texts = pages.counts.normalised(self.rarity)
         return self._gather(pages, match, texts, pages.targets.normalised(self._link_rarity))
 
-    def _choose_keywords(self, words: Reading, plain: Bags, examples: Flags) -> Keywords:
+    def _choose_keywords(self, words: PageFeatures, plain: Bags, examples: Flags) -> Keywords:
         """The user's words, and those that stand out in any examples that lack them."""
         hashes = unpack(words.terms)
         weights = _at_most_one(self.rarity[hashes % BUCKETS] ** _KEYWORD_RARITY_POWER)

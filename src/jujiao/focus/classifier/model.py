@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from jujiao.focus.classifier.calibration import Calibration, clarity, hiding_cut
-from jujiao.focus.classifier.features import Evidence, Kinds, Pages, Scale
-from jujiao.focus.classifier.page_features import Reading
+from jujiao.focus.classifier.features import Evidence, Pages, PageSignals, Scale
+from jujiao.focus.classifier.page_features import PageFeatures
 from jujiao.focus.vectors import BUCKETS, Floats, Table, sigmoid, sums, unit, weigh
 
-_WEIGHTS = Kinds(
+_WEIGHTS = PageSignals(
     match=1.6,
     coverage=0.0,
     likeness=0.1,
@@ -25,7 +25,7 @@ _WEIGHTS = Kinds(
     degree=-0.35,
     contrast=0.0,
 )
-_MATCH_ROW, _CONTRAST_ROW = map(Kinds._fields.index, ("match", "contrast"))
+_MATCH_ROW, _CONTRAST_ROW = map(PageSignals._fields.index, ("match", "contrast"))
 _SHARPNESS = 2.0
 _OPTIMISM = 0.9
 _CONTRAST = 15.0
@@ -48,8 +48,8 @@ class Model:
 
     def __init__(
         self,
-        words: Reading,
-        sample: Mapping[int, Reading],
+        words: PageFeatures,
+        sample: Mapping[int, PageFeatures],
         seeds: Set[int],
         marks: Mapping[int, bool],
     ) -> None:
@@ -71,7 +71,7 @@ class Model:
         """The standing to expect of a page about which nothing is known."""
         self._leads = standing - self.usual
 
-    def score(self, pages: Mapping[int, Reading]) -> Scores:
+    def score(self, pages: Mapping[int, PageFeatures]) -> Scores:
         """For pages outside the sample."""
         return self._scores(self._evidence.of(Pages(pages)))
 

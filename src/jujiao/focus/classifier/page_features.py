@@ -75,7 +75,7 @@ _NO_LINKS = LinkWords()
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class PageFeatures:
     words: str = ""
     """A word to show for each term, with spaces between."""
     terms: bytes = b""
@@ -110,7 +110,7 @@ class Reading:
         return cls(data[at:].decode(), terms, counts, title, targets, degree, prose)
 
 
-def read(page: Page, analyser: Analyser) -> Reading:
+def features_of(page: Page, analyser: Analyser) -> PageFeatures:
     title = analyser.words(page.title[:_TITLE_LENGTH])
     found = title * _TITLE_WEIGHT + analyser.words(_address(page.url)) * _ADDRESS_WEIGHT
     tally = Counter(found)
@@ -134,7 +134,7 @@ def read(page: Page, analyser: Analyser) -> Reading:
         counts[term] = count if count < 255 else 255
 
     content = [link for link in page.links if link.in_content]
-    return Reading(
+    return PageFeatures(
         words=" ".join(shown),
         terms=_pack(counts),
         counts=bytes(counts.values()),

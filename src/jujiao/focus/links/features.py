@@ -6,7 +6,7 @@ import numpy as np
 
 from jujiao.focus.classifier.model import Model
 from jujiao.focus.classifier.page_features import Place
-from jujiao.focus.links.history import Graph, Trail
+from jujiao.focus.links.history import LinkHistory, RecentLinks
 from jujiao.focus.vectors import BUCKETS, Bags, Floats, Table, sums
 
 USUAL_OFFER = 0.27
@@ -16,7 +16,7 @@ _CUE_DOUBT = 4
 """A cue is believed once about this many pages have borne it out; a word, after one."""
 
 
-class Kinds(NamedTuple):
+class LinkSignals(NamedTuple):
     """A number for each kind of clue, in the order of its rows."""
 
     neighbours: float
@@ -51,7 +51,7 @@ class Kinds(NamedTuple):
     cues_taught: float
 
 
-_CITATIONS = Kinds._fields.index("citations")
+_CITATIONS = LinkSignals._fields.index("citations")
 
 
 class _Words(NamedTuple):
@@ -60,7 +60,7 @@ class _Words(NamedTuple):
     cues: Bags
 
     @classmethod
-    def of(cls, graph: Graph) -> "_Words":
+    def of(cls, graph: RecentLinks) -> "_Words":
         links = [stop.links for stop in graph.stops]
         return cls(
             _evened(Bags.of_packed([each.names for each in links])),
@@ -76,7 +76,7 @@ def _evened(bags: Bags) -> Bags:
 class Clues:
     """The apprentice's memory: how the links with each word and cue have turned out."""
 
-    def __init__(self, model: Model, trail: Trail, graph: Graph) -> None:
+    def __init__(self, model: Model, trail: LinkHistory, graph: RecentLinks) -> None:
         self._model = model
         self._outcomes = outcomes = trail.outcomes
         self._offers = trail.offers
@@ -94,20 +94,20 @@ class Clues:
 
         links = self._of_links(graph, words)
         self.of_urls = np.array([sums(graph.target, row, len(graph.urls)) for row in links])
-        """A row for each of `Kinds`, and a column for each of the graph's URLs."""
+        """A row for each of `LinkSignals`, and a column for each of the graph's URLs."""
         # A sum over a URL's links would favour hubs. Only outcomes grow surer with number.
         self.of_urls[:_CITATIONS] /= np.sqrt(citations)
         self.of_urls[_CITATIONS:] /= citations
         self.of_urls[_CITATIONS] = np.log(citations)
 
-    def of_links(self, graph: Graph) -> Floats:
+    def of_links(self, graph: RecentLinks) -> Floats:
         """The same for each link of pages that came later, taken alone."""
         return self._of_links(graph, _Words.of(graph))
 
-    def _of_links(self, graph: Graph, words: _Words) -> Floats:
+    def _of_links(self, graph: RecentLinks, words: _Words) -> Floats:
         return np.array([*self._of_surroundings(graph), *self._of_words(words)])
 
-    def _of_surroundings(self, graph: Graph) -> list[Floats]:
+    def _of_surroundings(self, graph: RecentLinks) -> list[Floats]:
         usual, source = self._model.usual, graph.source
         fetched = self._outcomes.has(graph.urls)[graph.target]
         standings = self._outcomes.get(graph.urls, 0.0)[graph.target]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from jujiao.core.pages import Link, Task
-from jujiao.focus.classifier.page_features import LinkWords, Reading
+from jujiao.focus.classifier.page_features import LinkWords, PageFeatures
 from jujiao.focus.links.strategy import RELEVANT, Bid
 from jujiao.focus.topic import Score
 from jujiao.focus.vectors import Flags, Floats, Ints
@@ -24,7 +24,7 @@ _PAUSE = (3, 80)
 """Old bids are reviewed when the pages have grown by that share, within these counts."""
 
 
-class Ledger:
+class RecentValues:
     """A number for each of the latest URLs. A newcomer takes the slot of whoever was there."""
 
     def __init__(self) -> None:
@@ -42,7 +42,7 @@ class Ledger:
         return np.where(self.has(ids), self.values[ids % _SLOTS].astype(np.float64), default)
 
 
-class Stop(NamedTuple):
+class VisitedPage(NamedTuple):
     """A fetched page."""
 
     id: int
@@ -57,10 +57,10 @@ class Stop(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Graph:
+class RecentLinks:
     """Pages and their links as arrays. `source`, `target` and `followed` have an entry a link."""
 
-    stops: Sequence[Stop]
+    stops: Sequence[VisitedPage]
     pages: Ints
     urls: Ints
     """The distinct ids that the links lead to, sorted."""
@@ -72,7 +72,7 @@ class Graph:
     degrees: Ints
 
     @classmethod
-    def of(cls, stops: Sequence[Stop]) -> "Graph":
+    def of(cls, stops: Sequence[VisitedPage]) -> "RecentLinks":
         ids = np.frombuffer(b"".join([stop.links.ids for stop in stops]), np.int64)
         followed = np.frombuffer(b"".join([stop.followed for stop in stops]), np.bool_)
         degrees = np.array([len(stop.followed) for stop in stops], np.int64)
@@ -82,19 +82,19 @@ class Graph:
         return cls(stops, pages, urls, source, target, followed, degrees)
 
 
-class Trail:
+class LinkHistory:
     def __init__(self) -> None:
-        self.stops: deque[Stop] = deque()
-        self.outcomes = Ledger()
+        self.stops: deque[VisitedPage] = deque()
+        self.outcomes = RecentValues()
         """The standing of fetched pages."""
-        self.offers = Ledger()
+        self.offers = RecentValues()
         """The priority that waiting URLs were last given."""
         self.lessons: deque[tuple[int, Floats]] = deque(maxlen=_STOPS)
         """Fetched pages, each with what a strategy that learns knew of it beforehand."""
         self._links = 0
         self._unreviewed = 0
 
-    def add(self, stop: Stop) -> None:
+    def add(self, stop: VisitedPage) -> None:
         self.stops.append(stop)
         self._links += len(stop.followed)
         self._unreviewed += 1
@@ -105,21 +105,25 @@ class Trail:
     def review_due(self) -> bool:
         return self._unreviewed >= min(max(len(self.stops) * _GROWTH, _PAUSE[0]), _PAUSE[1])
 
-    def note(self, task: Task, links: Sequence[Link], reading: Reading, score: Score) -> None:
+    def note(self, task: Task, links: Sequence[Link], reading: PageFeatures, score: Score) -> None:
         """Remember a page that has just been judged. Only `links` may be followed."""
         allowed = {link.id for link in links}
         followed = bytes([id in allowed for id in array("q", reading.links.ids)])
         seed = task.depth == 0
-        astray = 0 if seed or score.relevance >= RELEVANT else int(task.heritage) + 1
+        astray = 0 if seed or score.relevance >= RELEVANT else int(task.inherited) + 1
         self.outcomes.put(task.id, score.standing)
-        self.add(Stop(task.id, score.relevance, score.match, seed, astray, reading.links, followed))
+        self.add(
+            VisitedPage(
+                task.id, score.relevance, score.match, seed, astray, reading.links, followed
+            )
+        )
 
-    def waiting(self, graph: Graph) -> Flags:
+    def waiting(self, graph: RecentLinks) -> Flags:
         """Which of the graph's URLs may be followed and have not been fetched."""
         allowed = np.bincount(graph.target, graph.followed, len(graph.urls)) > 0
         return allowed & ~self.outcomes.has(graph.urls)
 
-    def revise(self, ids: Ints, priorities: Floats, heritages: Floats) -> list[Bid]:
+    def revise(self, ids: Ints, priorities: Floats, inherited: Floats) -> list[Bid]:
         """The changes that matter most: those that are or were nearest the head of the queue."""
         old = self.offers.get(ids, -1.0)
         changed = np.flatnonzero(np.abs(priorities - old) > _NOTICEABLE)
@@ -127,5 +131,5 @@ class Trail:
         chosen = changed[np.argsort(-stakes)[: _REVISIONS_A_PAGE * self._unreviewed]]
         self._unreviewed = 0
         self.offers.put(ids[chosen], priorities[chosen])
-        columns = ids[chosen].tolist(), priorities[chosen].tolist(), heritages[chosen].tolist()
+        columns = ids[chosen].tolist(), priorities[chosen].tolist(), inherited[chosen].tolist()
         return [Bid(*row, revises=True) for row in zip(*columns, strict=True)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from jujiao.core.pages import Link, Task
-from jujiao.focus.classifier.page_features import Reading
+from jujiao.focus.classifier.page_features import PageFeatures
 
 RELEVANT = 0.5
 """Where a strategy needs a yes or a no, this much relevance is a yes."""
@@ -16,22 +16,22 @@ class Bid(NamedTuple):
 
     id: int
     priority: float
-    heritage: float = 0.0
+    inherited: float = 0.0
     """Comes back in the URL's task."""
     revises: bool = False
     """Whether it replaces a waiting URL's priority. Otherwise it can only raise it."""
 
 
 @dataclass(frozen=True, slots=True)
-class Visit:
+class JudgedVisit:
     """A page that has been fetched and judged."""
 
     task: Task
     links: Sequence[Link]
-    reading: Reading
+    reading: PageFeatures
     relevance: float
 
 
 class Strategy(Protocol):
-    def bids(self, visit: Visit) -> list[Bid]:
+    def bids(self, visit: JudgedVisit) -> list[Bid]:
         """Bids for the page's links, and perhaps for older ones. A link with none is left."""

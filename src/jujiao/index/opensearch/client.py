@@ -62,7 +62,7 @@ class Address:
         return cls(server, parts["name"], login, int(shards), int(replicas), ca)
 
 
-class Client:
+class OpenSearchClient:
     """Safe to share between threads."""
 
     def __init__(self, address: Address) -> None:

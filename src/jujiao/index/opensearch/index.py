@@ -13,7 +13,7 @@ from uuid import uuid4
 from jujiao.core.errors import JujiaoError
 from jujiao.index.base import Snapshot
 from jujiao.index.entries import FORMAT
-from jujiao.index.opensearch.client import Address, Client
+from jujiao.index.opensearch.client import Address, OpenSearchClient
 from jujiao.index.opensearch.reader import KEEP_ALIVE, EmptySnapshot, OpenSearchSnapshot
 from jujiao.index.opensearch.schema import definition
 from jujiao.index.opensearch.writer import COMMIT_ID, Commit, OpenSearchWriter, door_of
@@ -30,7 +30,7 @@ class OpenSearchIndex:
     def __init__(self, url: str, analyser: Analyser) -> None:
         self._address = Address.of(url)
         self._name = self._address.name
-        self._client = Client(self._address)
+        self._client = OpenSearchClient(self._address)
         self._analyser = analyser
 
     @contextmanager

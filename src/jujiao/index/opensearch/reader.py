@@ -13,16 +13,16 @@ from jujiao.index.clauses import (
     EVERYTHING,
     GROUPED,
     WHOLE,
+    And,
     Clause,
-    Every,
     Ids,
+    IndexField,
+    Or,
     Signal,
-    Slot,
-    Some,
     Term,
-    every,
+    all_of,
 )
-from jujiao.index.opensearch.client import Client, Json
+from jujiao.index.opensearch.client import Json, OpenSearchClient
 from jujiao.index.opensearch.schema import (
     LISTED_LENGTH,
     LISTS,
@@ -44,7 +44,7 @@ _SAMPLED_HINTS = 20_000
 
 @dataclass(frozen=True)
 class OpenSearchSnapshot:
-    client: Client
+    client: OpenSearchClient
     index: str
     shards: int
     point: str
@@ -95,36 +95,40 @@ class OpenSearchSnapshot:
             if "fields" in hit  # A tombstone has none.
         }
 
-    def frequencies(self, slot: Slot, tokens: Sequence[str]) -> list[int]:
-        if slot is Slot.TAGS or not tokens:  # Tags decide who sees what, so none may be missed.
-            return [_count_in(self._ask(query_of(Term(slot, token)))) for token in tokens]
+    def frequencies(self, field: IndexField, tokens: Sequence[str]) -> list[int]:
+        if (
+            field is IndexField.TAGS or not tokens
+        ):  # Tags decide who sees what, so none may be missed.
+            return [_count_in(self._ask(query_of(Term(field, token)))) for token in tokens]
         # A made-up page's term vectors give a shard's counts without visiting any page.
-        page = {slot: list(tokens) if slot in WHOLE else " ".join(tokens)}
+        page = {field: list(tokens) if field in WHOLE else " ".join(tokens)}
         request = {"doc": page, "term_statistics": True, "positions": False, "offsets": False}
         sampled = min(self.shards, _SAMPLED_SHARDS)
         counts: Counter[str] = Counter()
         for shard in range(sampled):
             path = f"/{self.index}/_termvectors?realtime=false&preference=_shards:{shard}"
             vectors = self.client.ask("POST", path, request)["term_vectors"]
-            for token, facts in vectors.get(slot, {}).get("terms", {}).items():
+            for token, facts in vectors.get(field, {}).get("terms", {}).items():
                 counts[token] += facts.get("doc_freq", 0)
         return [counts[token] * self.shards // sampled for token in tokens]
 
-    def completions(self, slot: Slot, prefixes: Sequence[str], limit: int) -> Mapping[str, int]:
+    def completions(
+        self, field: IndexField, prefixes: Sequence[str], limit: int
+    ) -> Mapping[str, int]:
         """Counted in a sample of each shard's pages, so that a key press costs little."""
         prefixes = [prefix for prefix in prefixes if len(prefix) <= LISTED_LENGTH][:_MATCH_CLAUSES]
         if not prefixes or not limit:
             return {}
         quoted = ('"' + prefix.replace('"', r'"\""') + '"' for prefix in prefixes)
         tokens = {
-            "field": LISTS[slot],
+            "field": LISTS[field],
             "include": f"({'|'.join(quoted)}).*",
             "size": min(limit * len(prefixes), _FACET_VALUES),
             "execution_hint": "map",  # The default numbers the whole vocabulary after a commit.
         }
         reply = self._ask(
-            {"bool": {"should": [{"prefix": {slot: prefix}} for prefix in prefixes]}},
-            terminate_after=_SAMPLED_HINTS if slot in WHOLE else _SAMPLED_TEXTS,
+            {"bool": {"should": [{"prefix": {field: prefix}} for prefix in prefixes]}},
+            terminate_after=_SAMPLED_HINTS if field in WHOLE else _SAMPLED_TEXTS,
             aggs={"tokens": {"terms": tokens}},
         )
         counts = _counts_in(reply["aggregations"]["tokens"])
@@ -145,7 +149,7 @@ class OpenSearchSnapshot:
         if not grouped:
             return Counter()
         # Ids are hashes, so if these are not all of the groups they are a fair sample.
-        query = query_of(every([match, GROUPED]))
+        query = query_of(all_of([match, GROUPED]))
         reply = self._ask(query, size=EXACT_GROUPS, sort=["group"], docvalue_fields=list(fields))
         hits = reply["hits"]["hits"]
         members = Counter(
@@ -164,17 +168,17 @@ class OpenSearchSnapshot:
         if cost_of(clause) <= _MATCH_CLAUSES:
             return clause
         match clause:
-            case Some((only,)) | Every((only,), ()):
+            case Or((only,)) | And((only,), ()):
                 return self._fitted(only)
-            case Some(choices):
-                return Some(self._halves(Some, choices))
-            case Every(wanted, ()):
-                return Every(self._halves(Every, wanted))
-            case Every(wanted, unwanted):
-                return Every((self._staged(Every(wanted)),), (self._staged(Some(unwanted)),))
+            case Or(choices):
+                return Or(self._halves(Or, choices))
+            case And(wanted, ()):
+                return And(self._halves(And, wanted))
+            case And(wanted, unwanted):
+                return And((self._staged(And(wanted)),), (self._staged(Or(unwanted)),))
         return clause
 
-    def _halves(self, kind: type[Some | Every], parts: tuple[Clause, ...]) -> tuple[Clause, ...]:
+    def _halves(self, kind: type[Or | And], parts: tuple[Clause, ...]) -> tuple[Clause, ...]:
         middle = len(parts) // 2
         return self._staged(kind(parts[:middle])), self._staged(kind(parts[middle:]))
 
@@ -219,10 +223,12 @@ class EmptySnapshot:
     def records(self, ids: Sequence[int]) -> Mapping[int, Record]:
         return {}
 
-    def frequencies(self, slot: Slot, tokens: Sequence[str]) -> list[int]:
+    def frequencies(self, field: IndexField, tokens: Sequence[str]) -> list[int]:
         return [0] * len(tokens)
 
-    def completions(self, slot: Slot, prefixes: Sequence[str], limit: int) -> Mapping[str, int]:
+    def completions(
+        self, field: IndexField, prefixes: Sequence[str], limit: int
+    ) -> Mapping[str, int]:
         return {}
 
     def size(self) -> int:

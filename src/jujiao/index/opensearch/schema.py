@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from jujiao.index import clauses
-from jujiao.index.clauses import POSITIONAL, WHOLE, Clause, Signal, Slot
-from jujiao.index.entries import FACETS, Entry
+from jujiao.index.clauses import POSITIONAL, WHOLE, Clause, IndexField, Signal
+from jujiao.index.entries import FACETS, IndexEntry
 from jujiao.index.opensearch.client import Json
 
 MOST_CLAUSES = 1024
 """What a server allows in one query by default."""
-LISTS = {slot: f"{slot}_list" for slot in (Slot.UNITS, Slot.WORDS, Slot.HINTS)}
-"""OpenSearch can't walk its vocabulary, so a page lists its tokens in the slots to complete."""
+LISTS = {field: f"{field}_list" for field in (IndexField.UNITS, IndexField.WORDS, IndexField.HINTS)}
+"""OpenSearch can't walk its vocabulary, so a page lists its tokens in the fields to complete."""
 LISTED_LENGTH = 64
 _TOKEN_LENGTH = 10_000  # Lucene refuses a whole page for one token of 32 KiB.
 _RANGE_CLAUSES = 4
@@ -42,7 +42,7 @@ def definition(shards: int, replicas: int) -> Json:
             "dynamic": "strict",
             "_source": {"includes": ["commit"]},
             "properties": {
-                **{slot: _slot_field(slot) for slot in Slot},
+                **{field: _mapping_of(field) for field in IndexField},
                 **dict.fromkeys([*FACETS, *LISTS.values()], column),
                 "id": {"type": "long"},
                 "group": {"type": "long", "index": False},
@@ -55,22 +55,22 @@ def definition(shards: int, replicas: int) -> Json:
     }
 
 
-def _slot_field(slot: Slot) -> Json:
+def _mapping_of(field: IndexField) -> Json:
     return {
         "type": "text",
-        "analyzer": "whole" if slot in WHOLE else "spaced",
-        "index_options": "positions" if slot in POSITIONAL else "freqs",
-        **({"position_increment_gap": 1} if slot in POSITIONAL else {}),
+        "analyzer": "whole" if field in WHOLE else "spaced",
+        "index_options": "positions" if field in POSITIONAL else "freqs",
+        **({"position_increment_gap": 1} if field in POSITIONAL else {}),
     }
 
 
-def document_of(entry: Entry) -> Json:
-    values = {slot: list(filter(None, own)) for slot, own in entry.values.items()}
+def document_of(entry: IndexEntry) -> Json:
+    values = {field: list(filter(None, own)) for field, own in entry.values.items()}
     return {
         # Lucene measures a token's rarity among the pages that have its field, and Tantivy among
-        # all. So an empty slot gets a token that no query has.
-        **{slot: own or ("" if slot in WHOLE else "_") for slot, own in values.items()},
-        **{field: _listed(slot, values[slot]) for slot, field in LISTS.items()},
+        # all. So an empty field gets a token that no query has.
+        **{field: own or ("" if field in WHOLE else "_") for field, own in values.items()},
+        **{name: _listed(field, values[field]) for field, name in LISTS.items()},
         **entry.facets,
         "id": entry.id,
         "group": entry.group,
@@ -80,43 +80,43 @@ def document_of(entry: Entry) -> Json:
     }
 
 
-def _listed(slot: Slot, values: list[str]) -> list[str]:
-    tokens = set(values if slot in WHOLE else " ".join(values).split())
+def _listed(field: IndexField, values: list[str]) -> list[str]:
+    tokens = set(values if field in WHOLE else " ".join(values).split())
     return [token for token in tokens if len(token) <= LISTED_LENGTH]
 
 
 def query_of(clause: Clause) -> Json:
     match clause:
-        case clauses.Term(slot, token):
-            return {"term": {slot: token}}
-        case clauses.Row(slot, tokens):
-            return {"match_phrase": {slot: " ".join(tokens)}}
+        case clauses.Term(field, token):
+            return {"term": {field: token}}
+        case clauses.Phrase(field, tokens):
+            return {"match_phrase": {field: " ".join(tokens)}}
         case clauses.Near(first, second, gap):
-            ends = [{"span_term": {Slot.UNITS: unit}} for unit in (first, second)]
+            ends = [{"span_term": {IndexField.UNITS: unit}} for unit in (first, second)]
             return {"span_near": {"clauses": ends, "slop": gap, "in_order": False}}
         case clauses.Published(first, last):
             return {"range": {"published": {"gte": first, "lte": last}}}
         case clauses.Ids(ids):
             return {"ids": {"values": list(map(str, ids))}}
-        case clauses.Some(choices):
+        case clauses.Or(choices):
             sets, others = _gathered(choices)
-            queries = [{"terms": {slot: own}} for slot, own in sets.items()]
+            queries = [{"terms": {field: own}} for field, own in sets.items()]
             queries += map(query_of, others)
             return {"bool": {"should": queries}} if queries else {"match_none": {}}
-        case clauses.Every(wanted, unwanted):
+        case clauses.And(wanted, unwanted):
             filters = list(map(query_of, wanted)) or [_PAGES]
-            return {"bool": {"filter": filters, "must_not": query_of(clauses.Some(unwanted))}}
+            return {"bool": {"filter": filters, "must_not": query_of(clauses.Or(unwanted))}}
     assert_never(clause)
 
 
 def cost_of(clause: Clause) -> int:
     """At most how many of MOST_CLAUSES its query takes."""
     match clause:
-        case clauses.Some(choices):
+        case clauses.Or(choices):
             sets, others = _gathered(choices)
             return max(1, len(sets) + sum(map(cost_of, others)))
-        case clauses.Every(wanted, unwanted):
-            return max(1, sum(map(cost_of, wanted))) + cost_of(clauses.Some(unwanted))
+        case clauses.And(wanted, unwanted):
+            return max(1, sum(map(cost_of, wanted))) + cost_of(clauses.Or(unwanted))
         case clauses.Near():
             return 2
         case clauses.Published():
@@ -124,13 +124,13 @@ def cost_of(clause: Clause) -> int:
     return 1
 
 
-def _gathered(choices: Sequence[Clause]) -> tuple[dict[Slot, list[str]], list[Clause]]:
-    """Single tokens by slot, since a set of them counts as one clause, and the other choices."""
-    sets: dict[Slot, list[str]] = {}
+def _gathered(choices: Sequence[Clause]) -> tuple[dict[IndexField, list[str]], list[Clause]]:
+    """Single tokens by field, since a set of them counts as one clause, and the other choices."""
+    sets: dict[IndexField, list[str]] = {}
     others: list[Clause] = []
     for choice in choices:
         if isinstance(choice, clauses.Term):
-            sets.setdefault(choice.slot, []).append(choice.token)
+            sets.setdefault(choice.field, []).append(choice.token)
         else:
             others.append(choice)
     return sets, others

@@ -7,7 +7,15 @@ from uuid import uuid4
 from jujiao.core import limits
 from jujiao.core.pages import IndexDoc
 from jujiao.index.entries import entry_of
-from jujiao.index.opensearch.client import BUSY, REFUSED, Client, Json, attempts, encoded, reason_in
+from jujiao.index.opensearch.client import (
+    BUSY,
+    REFUSED,
+    Json,
+    OpenSearchClient,
+    attempts,
+    encoded,
+    reason_in,
+)
 from jujiao.index.opensearch.schema import document_of
 from jujiao.text.analyser import Analyser
 
@@ -31,7 +39,9 @@ def door_of(build: str) -> str:
 
 
 class OpenSearchWriter:
-    def __init__(self, client: Client, build: str, note: Commit, analyser: Analyser) -> None:
+    def __init__(
+        self, client: OpenSearchClient, build: str, note: Commit, analyser: Analyser
+    ) -> None:
         self._client = client
         self._door = door_of(build)
         self._note = note

@@ -9,7 +9,7 @@ from typing import Any, cast
 import tantivy
 
 from jujiao.index.base import EXACT_GROUPS, Matches, Scored
-from jujiao.index.clauses import EVERYTHING, GROUPED, Clause, Ids, Signal, Slot, every
+from jujiao.index.clauses import EVERYTHING, GROUPED, Clause, Ids, IndexField, Signal, all_of
 from jujiao.index.records import Record
 from jujiao.index.tantivy.schema import query_of, scored_query_of
 
@@ -20,7 +20,7 @@ class TantivySnapshot:
     def __init__(self, searcher: tantivy.Searcher, version: Hashable) -> None:
         self._searcher = searcher
         self.version = version
-        self._has_groups = searcher.doc_freq(GROUPED.slot, GROUPED.token) > 0
+        self._has_groups = searcher.doc_freq(GROUPED.field, GROUPED.token) > 0
 
     def search(
         self, match: Clause, signals: Sequence[Signal] = (), limit: int = 0, by_date: bool = False
@@ -49,7 +49,7 @@ class TantivySnapshot:
             facet: Counter({bucket["key"]: bucket["doc_count"] for bucket in buckets})
             for facet, buckets in self._buckets(match, facets, {}).items()
         }
-        grouped = every([match, GROUPED])
+        grouped = all_of([match, GROUPED])
         if self._has_groups and (pages := self._count(grouped)):
             for facet, buckets in self._buckets(grouped, facets, _groups_of(pages)).items():
                 for bucket in buckets:
@@ -65,11 +65,15 @@ class TantivySnapshot:
         records = map(Record.from_bytes, stored)
         return dict(zip(self._column("id", addresses), records, strict=True))
 
-    def frequencies(self, slot: Slot, tokens: Sequence[str]) -> list[int]:
-        return [self._searcher.doc_freq(slot, token) for token in tokens]
+    def frequencies(self, field: IndexField, tokens: Sequence[str]) -> list[int]:
+        return [self._searcher.doc_freq(field, token) for token in tokens]
 
-    def completions(self, slot: Slot, prefixes: Sequence[str], limit: int) -> Mapping[str, int]:
-        found = (self._searcher.terms_with_prefix(slot, prefix, limit=limit) for prefix in prefixes)
+    def completions(
+        self, field: IndexField, prefixes: Sequence[str], limit: int
+    ) -> Mapping[str, int]:
+        found = (
+            self._searcher.terms_with_prefix(field, prefix, limit=limit) for prefix in prefixes
+        )
         return {token: count for tokens in found for token, count in tokens}
 
     def size(self) -> int:
@@ -97,7 +101,7 @@ class TantivySnapshot:
         """How many more pages than groups match."""
         if not self._has_groups:
             return 0
-        grouped = query_of(every([match, GROUPED]))
+        grouped = query_of(all_of([match, GROUPED]))
         found = self._searcher.search(grouped, EXACT_GROUPS, order_by_field="group")
         # Ids are hashes, so if these are not all of the groups they are a fair sample.
         groups = [group for group, _ in found.hits]

@@ -9,8 +9,8 @@ import tantivy
 from tantivy import FieldType, Occur, Query
 
 from jujiao.index import clauses
-from jujiao.index.clauses import POSITIONAL, WHOLE, Clause, Signal, Slot
-from jujiao.index.entries import FACETS, PRIOR_RANGE, Entry
+from jujiao.index.clauses import POSITIONAL, WHOLE, Clause, IndexField, Signal
+from jujiao.index.entries import FACETS, PRIOR_RANGE, IndexEntry
 
 # Tantivy multiplies a score by log2(2 + value), which is never below 1. So priors are stored
 # divided by the least one, and signals are boosted by it.
@@ -20,11 +20,11 @@ _ANY = Query.const_score_query(Query.all_query(), 0)
 
 def _schema() -> tantivy.Schema:
     builder = tantivy.SchemaBuilder()
-    for slot in Slot:
+    for field in IndexField:
         builder.add_text_field(
-            slot,
-            tokenizer_name="raw" if slot in WHOLE else "whitespace",
-            index_option="position" if slot in POSITIONAL else "freq",
+            field,
+            tokenizer_name="raw" if field in WHOLE else "whitespace",
+            index_option="position" if field in POSITIONAL else "freq",
         )
     for facet in FACETS:
         builder.add_text_field(facet, fast=True, tokenizer_name="raw", index_option="basic")
@@ -54,7 +54,7 @@ def _manual(index: tantivy.Index) -> tantivy.Index:
     return index
 
 
-def document_of(entry: Entry) -> tantivy.Document:
+def document_of(entry: IndexEntry) -> tantivy.Document:
     document = tantivy.Document()
     for name, values in (*entry.values.items(), *entry.facets.items()):
         for value in filter(None, values):
@@ -70,22 +70,22 @@ def document_of(entry: Entry) -> tantivy.Document:
 def query_of(clause: Clause) -> Query:
     """A query for the pages that match, whose scores mean nothing."""
     match clause:
-        case clauses.Term(slot, token):
-            return Query.term_query(SCHEMA, slot, token, index_option="basic")
-        case clauses.Row(slot, tokens):
-            return Query.phrase_query(SCHEMA, slot, list(tokens))
+        case clauses.Term(field, token):
+            return Query.term_query(SCHEMA, field, token, index_option="basic")
+        case clauses.Phrase(field, tokens):
+            return Query.phrase_query(SCHEMA, field, list(tokens))
         case clauses.Near(first, second, gap):
             # Sought at the same position, they match in either order within the slop.
-            return Query.phrase_query(SCHEMA, Slot.UNITS, [(0, first), (0, second)], gap + 1)
+            return Query.phrase_query(SCHEMA, IndexField.UNITS, [(0, first), (0, second)], gap + 1)
         case clauses.Published(first, last):
             return Query.range_query(SCHEMA, "published", FieldType.Integer, first, last)
         case clauses.Ids(ids):
             # Several times faster than a term set, which first compiles an automaton.
             terms = (Query.term_query(SCHEMA, "id", page, index_option="basic") for page in ids)
             return Query.boolean_query([(Occur.Should, term) for term in terms])
-        case clauses.Some(choices):
+        case clauses.Or(choices):
             return Query.boolean_query([(Occur.Should, query_of(choice)) for choice in choices])
-        case clauses.Every(wanted, unwanted):
+        case clauses.And(wanted, unwanted):
             musts = [query_of(part) for part in wanted] or [Query.all_query()]
             return Query.boolean_query(
                 [(Occur.Must, must) for must in musts]
@@ -110,7 +110,7 @@ def scored_query_of(match: Clause, signals: Sequence[Signal]) -> Query:
 def _signal_query(signal: Signal) -> Query:
     clause = signal.clause
     if isinstance(clause, clauses.Term):
-        query = Query.term_query(SCHEMA, clause.slot, clause.token, index_option="freq")
+        query = Query.term_query(SCHEMA, clause.field, clause.token, index_option="freq")
     else:
         query = query_of(clause)
     return Query.boost_query(query, signal.boost * _LEAST_PRIOR)

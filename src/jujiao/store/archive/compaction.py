@@ -28,7 +28,7 @@ def reclaim(store: Store, waste: float = 0.0) -> int:
     for file, size in sorted(sizes.items()):
         if size - live.get(file, 0) > waste * size:
             batch: list[tuple[int, Location]] = []
-            for place in store.curation.locations(file):
+            for place in store.derived.locations(file):
                 if batch and place[1].offset - batch[0][1].offset > _BYTES_AT_ONCE:
                     _move(store, batch)
                     batch = []

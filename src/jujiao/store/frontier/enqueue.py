@@ -30,14 +30,14 @@ _TARGETS = select(contents.c.id, contents.c.targets).where(contents.c.id.in_(KEY
 
 
 @dataclass(slots=True)
-class Offer:
+class Candidate:
     id: int
     priority: float
     url: str | None = None
     """None for a new priority of a URL that is already known."""
     depth: int = 0
     parent: int | None = None
-    heritage: float = 0.0
+    inherited: float = 0.0
     revises: bool = False
     """It replaces the priority, and does not just raise it."""
     cause: Cause | None = None
@@ -51,7 +51,7 @@ class Offer:
 
 @dataclass(slots=True)
 class _Known:
-    """A URL's row while the offers for it are weighed."""
+    """A URL's row while the candidates for it are weighed."""
 
     site: str
     state: str
@@ -62,21 +62,21 @@ class _Known:
     visited_at: float | None = None
 
 
-def take_offers(
-    write: Transaction, offers: Sequence[Offer], max_depth: int | None = None
+def enqueue(
+    write: Transaction, candidates: Sequence[Candidate], max_depth: int | None = None
 ) -> set[str]:
     """Returns the sites whose queues changed."""
-    ids = list({offer.id for offer in offers})
+    ids = list({candidate.id for candidate in candidates})
     known = {id: _Known(*row) for id, *row in rows_for(write.sql, _KNOWN, ids)}
     fresh: dict[int, dict[str, Any]] = {}
     changes: dict[int, dict[str, Any]] = {}
-    for offer in offers:
-        if row := known.get(offer.id):
-            if change := _improve(row, offer):
-                (fresh.get(offer.id) or changes.setdefault(offer.id, {})).update(change)
-        elif offer.url is not None:
-            known[offer.id] = row = _admit(offer, offer.url)
-            fresh[offer.id] = _values(offer, row, write.tick * PER_TICK + len(fresh))
+    for candidate in candidates:
+        if row := known.get(candidate.id):
+            if change := _improve(row, candidate):
+                (fresh.get(candidate.id) or changes.setdefault(candidate.id, {})).update(change)
+        elif candidate.url is not None:
+            known[candidate.id] = row = _admit(candidate, candidate.url)
+            fresh[candidate.id] = _values(candidate, row, write.tick * PER_TICK + len(fresh))
     write.insert(urls, list(fresh.values()))
     write.update(urls, changes)
     queued = [known[id] for id in (*fresh, *changes) if known[id].queued]
@@ -87,52 +87,54 @@ def take_offers(
     return touched
 
 
-def _admit(offer: Offer, url: str) -> _Known:
-    state = State.SKIPPED if offer.cause else State.NEW
-    priority = _banded(offer.priority, offer.lifted)
-    return _Known(site_of(url), state, offer.cause, not offer.cause, priority, offer.depth)
+def _admit(candidate: Candidate, url: str) -> _Known:
+    state = State.SKIPPED if candidate.cause else State.NEW
+    priority = _banded(candidate.priority, candidate.lifted)
+    return _Known(
+        site_of(url), state, candidate.cause, not candidate.cause, priority, candidate.depth
+    )
 
 
-def _values(offer: Offer, row: _Known, found: int) -> dict[str, Any]:
+def _values(candidate: Candidate, row: _Known, found: int) -> dict[str, Any]:
     return {
-        "id": offer.id,
-        "url": offer.url,
+        "id": candidate.id,
+        "url": candidate.url,
         "site": row.site,
         "state": row.state,
         "cause": row.cause,
         "queued": row.queued,
         "priority": row.priority,
-        "heritage": offer.heritage,
+        "heritage": candidate.inherited,
         "found": found,
-        "depth": offer.depth,
-        "parent": offer.parent,
-        "listing": offer.listing,
+        "depth": candidate.depth,
+        "parent": candidate.parent,
+        "listing": candidate.listing,
     }
 
 
-def _improve(row: _Known, offer: Offer) -> dict[str, Any]:
-    """Apply to the row what the offer adds, and return that as columns."""
+def _improve(row: _Known, candidate: Candidate) -> dict[str, Any]:
+    """Apply to the row what the candidate adds, and return that as columns."""
     change: dict[str, Any] = {}
-    if offer.url is not None and offer.depth < row.depth:
-        row.depth = offer.depth
-        change |= {"depth": offer.depth, "parent": offer.parent}
-    if offer.cause is not None:
-        if offer.url is None and row.state == State.NEW:
-            row.state, row.cause, row.queued = State.SKIPPED, offer.cause, False
+    if candidate.url is not None and candidate.depth < row.depth:
+        row.depth = candidate.depth
+        change |= {"depth": candidate.depth, "parent": candidate.parent}
+    if candidate.cause is not None:
+        if candidate.url is None and row.state == State.NEW:
+            row.state, row.cause, row.queued = State.SKIPPED, candidate.cause, False
             change |= {"state": row.state, "cause": row.cause, "queued": False}
         return change
-    if row.state == State.FETCHED and (offer.modified or 0) > (row.visited_at or 0):
+    if row.state == State.FETCHED and (candidate.modified or 0) > (row.visited_at or 0):
         row.queued, row.priority = True, REVISIT + 0.75
         return change | {"queued": True, "due_at": None, "priority": row.priority}
-    if row.state == State.SKIPPED and _reopens(row.cause, offer):
+    if row.state == State.SKIPPED and _reopens(row.cause, candidate):
         row.state, row.cause, row.queued = State.NEW, None, True
         change |= {"state": row.state, "cause": None, "queued": True}
     elif row.state != State.NEW or not (
-        offer.revises or offer.priority > within_band(row.priority)
+        candidate.revises or candidate.priority > within_band(row.priority)
     ):
         return change
-    row.priority = _banded(offer.priority, lifted=row.priority > REVISIT)
-    return change | {"priority": row.priority, "heritage": offer.heritage}
+    row.priority = _banded(candidate.priority, lifted=row.priority > REVISIT)
+    return change | {"priority": row.priority, "heritage": candidate.inherited}
 
 
 def within_band(priority: float) -> float:
@@ -143,11 +145,11 @@ def _banded(priority: float, lifted: bool) -> float:
     return REVISIT + max(priority, 1e-6) if lifted else priority
 
 
-def _reopens(cause: str | None, offer: Offer) -> bool:
+def _reopens(cause: str | None, candidate: Candidate) -> bool:
     """Only what was held against an earlier link can be outweighed by a later one."""
-    if offer.url is None:
+    if candidate.url is None:
         return cause == Cause.UNPROMISING
-    return cause in OUT_OF_SCOPE and (cause != Cause.PRIVATE_ADDRESS or offer.parent is None)
+    return cause in OUT_OF_SCOPE and (cause != Cause.PRIVATE_ADDRESS or candidate.parent is None)
 
 
 def _pass_depth_on(write: Transaction, nearer: dict[int, int], max_depth: int) -> set[str]:

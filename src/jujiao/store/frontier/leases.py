@@ -36,7 +36,7 @@ class Lease:
 
 
 @dataclass(frozen=True, slots=True)
-class Company:
+class Peers:
     """The other workers, as one of them sees them."""
 
     share: float = math.inf
@@ -99,10 +99,10 @@ class Leases:
                 write.sql.execute(failed.values(failures=0, postponed=False, ready_at=0))
         self._owner = owner
 
-    def renew(self, promise: float, most: int, floor: float) -> Company:
+    def renew(self, promise: float, most: int, floor: float) -> Peers:
         """Raises LeaseLostError if it is too late."""
         if not self._database.is_shared:
-            return Company()
+            return Peers()
         mine = workers.update().where(workers.c.name == self._owner, self._alive)
         others = select(func.count(), func.max(workers.c.promise)).where(
             self._alive, workers.c.name != self._owner
@@ -115,7 +115,7 @@ class Leases:
             count, best = sql.execute(others).one()
             wanted = select(sites.c.name).where(self._has_work(floor)).limit(most * (count + 1))
             active = sql.scalar(select(func.count()).select_from(wanted.subquery())) or 0
-        return Company(max(1, math.ceil(active / (count + 1))), best or 0.0) if count else Company()
+        return Peers(max(1, math.ceil(active / (count + 1))), best or 0.0) if count else Peers()
 
     def take(self, count: int, floor: float) -> list[Lease]:
         """Up to `count` of the best free sites that have work."""

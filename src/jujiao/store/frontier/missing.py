@@ -10,7 +10,7 @@ from jujiao.core.states import State
 from jujiao.store.db.database import KEYS, Database, Transaction, rows_for
 from jujiao.store.db.schema import is_live, is_queued, pages, sites, urls
 from jujiao.store.frontier.enqueue import REVISIT
-from jujiao.store.frontier.queue import candidates, requeue, touched
+from jujiao.store.frontier.queue import requeue, requeueable, touched
 
 # That a site is well says nothing about a 404 from longer ago.
 _TELLING_SECONDS = 600.0
@@ -25,7 +25,7 @@ _DOUBTED = (
 _FORGOTTEN = {"doubted_at": None}
 
 
-def settle_doubts(database: Database) -> bool:
+def confirm_missing(database: Database) -> bool:
     """True if a URL has been queued to settle one."""
     by_site: defaultdict[str, list[Any]] = defaultdict(list)
     with database.reading() as sql:
@@ -43,9 +43,9 @@ def _settle(write: Transaction, site: str, rows: list[Any]) -> int:
     unsure = [row.id for row in believed if row.attempts < 2 and len(believed) >= _MANY]
     gone = _FORGOTTEN | {"withdrawn": True} | touched(write)
     fates = {row.id: gone for row in believed} | dict.fromkeys([*stale, *unsure], _FORGOTTEN)
-    queued = requeue(write, rows_for(write.sql, candidates().where(urls.c.id.in_(KEYS)), unsure))
+    queued = requeue(write, rows_for(write.sql, requeueable().where(urls.c.id.in_(KEYS)), unsure))
     if len(fates) < len(rows) and not _has_revisits(write, site):
-        good = candidates().where(pages.c.site == site, is_live, urls.c.state == State.FETCHED)
+        good = requeueable().where(pages.c.site == site, is_live, urls.c.state == State.FETCHED)
         witness = good.order_by(pages.c.importance.desc().nulls_last()).limit(1)
         if not (queued := requeue(write, write.sql.execute(witness).all())):
             # Every page is missing, so it is the site that is unwell.

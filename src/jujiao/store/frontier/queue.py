@@ -11,7 +11,7 @@ from jujiao.core.pages import Task
 from jujiao.core.states import OUT_OF_SCOPE, TRANSIENT, State
 from jujiao.store.db.database import KEYS, Database, Transaction, rows_for
 from jujiao.store.db.schema import is_live, is_queued, pages, urls
-from jujiao.store.frontier.enqueue import REVISIT, Offer, raise_best, take_offers, within_band
+from jujiao.store.frontier.enqueue import REVISIT, Candidate, enqueue, raise_best, within_band
 
 _AT_ONCE = 2000
 
@@ -42,9 +42,9 @@ class Frontier:
         self.floor = REVISIT if only_revisits else -1.0
         """Only URLs of a higher priority are claimed."""
 
-    def offer(self, offers: Sequence[Offer], max_depth: int | None = None) -> None:
+    def add(self, candidates: Sequence[Candidate], max_depth: int | None = None) -> None:
         with self._database.writing() as write:
-            take_offers(write, offers, max_depth)
+            enqueue(write, candidates, max_depth)
 
     def unknown(self, ids: Sequence[int]) -> set[int]:
         with self._database.reading() as sql:
@@ -140,7 +140,7 @@ class Frontier:
             pass
 
     def _requeue(self, which: ColumnElement[bool], limit: int | None = None) -> int:
-        query = candidates().where(which).limit(limit)
+        query = requeueable().where(which).limit(limit)
         with self._database.reading() as sql:
             if sql.execute(query).first() is None:
                 return 0
@@ -162,7 +162,7 @@ def _has_no_page() -> ColumnElement[bool]:
     return pages.c.id.is_(None) | ~is_live
 
 
-def candidates() -> Any:
+def requeueable() -> Any:
     columns = urls.c.id, urls.c.site, urls.c.state, urls.c.priority, urls.c.attempts
     return select(*columns, pages.c.importance).outerjoin_from(urls, pages, urls.c.id == pages.c.id)
 

@@ -18,7 +18,7 @@ from jujiao.store.pages.writer import content_columns, page_columns
 _AT_ONCE = 2000
 
 
-class Judged(NamedTuple):
+class JudgedPage(NamedTuple):
     """A page as the topic model and the directory see it."""
 
     id: int
@@ -42,7 +42,7 @@ class Revision:
 _COUNT = select(func.count()).select_from(pages)
 
 
-class Curation:
+class Derived:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -72,14 +72,14 @@ class Curation:
 
     # Topic
 
-    def judged(self) -> Iterator[Judged]:
-        return (Judged(*row) for row in scan(self._database, _judged(), is_live))
+    def judged(self) -> Iterator[JudgedPage]:
+        return (JudgedPage(*row) for row in scan(self._database, _judged(), is_live))
 
-    def judged_among(self, ids: Sequence[int]) -> list[Judged]:
+    def judged_among(self, ids: Sequence[int]) -> list[JudgedPage]:
         query = _judged().join(contents, contents.c.id == pages.c.id)
         with self._database.reading() as sql:
             rows = rows_for(sql, query.where(pages.c.id.in_(KEYS), is_live), ids)
-            return [Judged(*row) for row in rows]
+            return [JudgedPage(*row) for row in rows]
 
     def forget_verdicts(self) -> None:
         """Now that there is no topic."""
@@ -98,10 +98,10 @@ class Curation:
         with self._database.reading() as sql:
             return list(sql.scalars(newest.order_by(pages.c.changed.desc()).limit(limit)))
 
-    def keep_readings(self, readings: Mapping[int, bytes]) -> None:
-        if readings:
+    def keep_features(self, features: Mapping[int, bytes]) -> None:
+        if features:
             with self._database.writing() as write:
-                write.update(contents, {id: {"reading": data} for id, data in readings.items()})
+                write.update(contents, {id: {"reading": data} for id, data in features.items()})
 
     # Reading again
 

@@ -10,7 +10,7 @@ from jujiao.store.db.schema import bands, is_live, is_ungrouped, pages
 from jujiao.store.frontier.queue import shown
 
 
-class Kin(NamedTuple):
+class GroupedPage(NamedTuple):
     """A page as the search for copies sees it."""
 
     id: int
@@ -26,13 +26,13 @@ class Kin(NamedTuple):
 
 
 # A restricted page joins no group, where its URL would be listed for visitors.
-_KIN = select(
-    pages.c.id, is_live & ~pages.c.restricted, *(pages.c[name] for name in Kin._fields[2:])
+_GROUPED = select(
+    pages.c.id, is_live & ~pages.c.restricted, *(pages.c[name] for name in GroupedPage._fields[2:])
 )
 _BANDS = select(bands.c.band, bands.c.id).where(bands.c.band.in_(KEYS))
 
 
-class Groups:
+class Duplicates:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -42,14 +42,17 @@ class Groups:
         with self._database.reading() as sql:
             return list(sql.scalars(query))
 
-    def kin(self, ids: Sequence[int]) -> list[Kin]:
+    def pages(self, ids: Sequence[int]) -> list[GroupedPage]:
         with self._database.reading() as sql:
-            return [Kin(*row) for row in rows_for(sql, _KIN.where(pages.c.id.in_(KEYS)), ids)]
+            return [
+                GroupedPage(*row)
+                for row in rows_for(sql, _GROUPED.where(pages.c.id.in_(KEYS)), ids)
+            ]
 
-    def copies(self, originals: Sequence[int]) -> list[Kin]:
-        query = _KIN.where(pages.c.original.in_(KEYS))
+    def copies(self, originals: Sequence[int]) -> list[GroupedPage]:
+        query = _GROUPED.where(pages.c.original.in_(KEYS))
         with self._database.reading() as sql:
-            return [Kin(*row) for row in rows_for(sql, query, originals)]
+            return [GroupedPage(*row) for row in rows_for(sql, query, originals)]
 
     def banded(self, keys: Sequence[int]) -> list[tuple[int, int]]:
         with self._database.reading() as sql:
@@ -57,19 +60,19 @@ class Groups:
 
     def regroup(
         self,
-        done: Sequence[Kin],
+        done: Sequence[GroupedPage],
         new_bands: Sequence[tuple[int, int]],
         originals: Mapping[int, int | None],
     ) -> None:
         """Record a batch's groups. A page that changed meanwhile stays ungrouped."""
         versions = select(pages.c.id, pages.c.version).where(pages.c.id.in_(KEYS))
         with self._database.writing() as write:
-            now = dict(rows_for(write.sql, versions, [kin.id for kin in done]))
+            now = dict(rows_for(write.sql, versions, [page.id for page in done]))
             write.insert(bands, [{"band": band, "id": id} for band, id in sorted(new_bands)])
             write.update(
                 pages, {id: {"original": to, **shown(write)} for id, to in originals.items()}
             )
-            settled = [kin.id for kin in done if now[kin.id] == kin.version]
+            settled = [page.id for page in done if now[page.id] == page.version]
             write.update(pages, {id: {"grouped": True} for id in settled})
 
     def ungroup_copies(self) -> None:

@@ -14,7 +14,7 @@ _LINKS = select(pages.c.id, contents.c.targets, contents.c.anchors)
 _lends_anchors = ~pages.c.withdrawn & ~pages.c.restricted
 
 
-class Standing(NamedTuple):
+class LinkedPage(NamedTuple):
     """A page as link analysis sees it."""
 
     id: int
@@ -24,15 +24,15 @@ class Standing(NamedTuple):
     anchors: str
 
 
-class Graph:
+class StoredLinks:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def standings(self) -> Iterator[tuple[Standing, bytes]]:
+    def pages(self) -> Iterator[tuple[LinkedPage, bytes]]:
         """Each page that is still there, with its packed targets."""
-        query = select(*(pages.c[name] for name in Standing._fields), contents.c.targets)
+        query = select(*(pages.c[name] for name in LinkedPage._fields), contents.c.targets)
         for *values, targets in scan(self._database, query, ~pages.c.withdrawn):
-            yield Standing(*values), targets
+            yield LinkedPage(*values), targets
 
     def anchors(self, wanted: Container[int]) -> Iterator[tuple[int, str, bool]]:
         """Each link to one of these: its target, its anchor, and whether it is in the content."""

@@ -39,7 +39,7 @@ class Shelved:
     first_tick: int
 
 
-class Library:
+class PageReader:
     def __init__(self, database: Database) -> None:
         self._database = database
 

@@ -14,14 +14,14 @@ from jujiao.core.urls import id_of, site_of
 from jujiao.store.archive.folder import Location
 from jujiao.store.db.database import KEYS, PER_TICK, Database, Transaction, rows_for
 from jujiao.store.db.schema import contents, is_live, pages, sites, urls
-from jujiao.store.frontier.enqueue import Offer, take_offers
+from jujiao.store.frontier.enqueue import Candidate, enqueue
 from jujiao.store.frontier.leases import check_fences
 from jujiao.store.frontier.queue import touched
 from jujiao.store.pages.codec import pack_anchors, pack_page, pack_targets
 
 
 @dataclass(frozen=True, slots=True)
-class Stored:
+class Previous:
     """What is known of a page before it is visited or imported again."""
 
     searchable: bool = False
@@ -48,7 +48,7 @@ class Version:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class UrlUpdate:
     """What became of one URL."""
 
     id: int
@@ -88,14 +88,14 @@ _UNQUEUED = {"queued": False, "due_at": None}
 _BARRED = {"state": State.SKIPPED, "cause": Cause.REMOVED, "detail": "", **_UNQUEUED}
 
 
-class Ledger:
+class PageWriter:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def stored(self, ids: Sequence[int]) -> dict[int, Stored]:
+    def previous(self, ids: Sequence[int]) -> dict[int, Previous]:
         with self._database.reading() as sql:
             return {
-                id: Stored(bool(live), None if withdrawn else checksum, *rest)
+                id: Previous(bool(live), None if withdrawn else checksum, *rest)
                 for id, live, withdrawn, checksum, *rest in rows_for(sql, _STORED, ids)
             }
 
@@ -106,15 +106,15 @@ class Ledger:
     def record(
         self,
         versions: Sequence[Version],
-        entries: Sequence[Entry] = (),
-        offers: Sequence[Offer] = (),
+        entries: Sequence[UrlUpdate] = (),
+        candidates: Sequence[Candidate] = (),
         max_depth: int | None = None,
         fences: Mapping[str, int] | None = None,
     ) -> set[str]:
         """Returns the sites whose queues changed."""
         with self._database.writing() as write:
             check_fences(write, fences or {})
-            changed_sites = take_offers(write, offers, max_depth)
+            changed_sites = enqueue(write, candidates, max_depth)
             ids = list({version.id for version in versions} | {entry.id for entry in entries})
             # The operator may have removed a page or its site while it was on its way.
             removed = {row.id for row in rows_for(write.sql, _REMOVED, ids)}
@@ -125,7 +125,7 @@ class Ledger:
             write.update(urls, dict.fromkeys(barred, _BARRED) | dict.fromkeys(removed, _UNQUEUED))
             removed |= barred
             _save(write, [version for version in versions if version.id not in removed])
-            _enter(write, [entry for entry in entries if entry.id not in removed])
+            _update_urls(write, [entry for entry in entries if entry.id not in removed])
             return changed_sites
 
 
@@ -183,7 +183,7 @@ def content_columns(digest: Digest) -> dict[str, Any]:
     }
 
 
-def _enter(write: Transaction, entries: Sequence[Entry]) -> None:
+def _update_urls(write: Transaction, entries: Sequence[UrlUpdate]) -> None:
     write.update(urls, {entry.id: _url_columns(entry) for entry in entries})
     write.update(sites, {e.site: {"answered_at": e.time} for e in entries if e.witness})
     fates: dict[int, dict[str, Any]] = {}
@@ -199,7 +199,7 @@ def _enter(write: Transaction, entries: Sequence[Entry]) -> None:
     write.update(pages, {id: fate for id, fate in fates.items() if id not in gone})
 
 
-def _url_columns(entry: Entry) -> dict[str, Any]:
+def _url_columns(entry: UrlUpdate) -> dict[str, Any]:
     columns = {
         "state": entry.step.state,
         "cause": entry.outcome.cause,

@@ -34,7 +34,7 @@ class Overview:
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class FileText:
     text: str
 
 
@@ -93,8 +93,8 @@ def remove_seed(visit: ThisVisit, url: PageUrl) -> None:
 
 
 @router.get("/files/{name}")
-def read_file(visit: ThisVisit, name: FileName) -> Text:
-    return Text(visit.collection.editor.read(name))
+def read_file(visit: ThisVisit, name: FileName) -> FileText:
+    return FileText(visit.collection.editor.read(name))
 
 
 @router.put("/files/{name}", status_code=204)

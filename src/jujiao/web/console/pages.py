@@ -6,7 +6,7 @@ from fastapi import APIRouter, Form, Response
 
 from jujiao.core.errors import InputError
 from jujiao.core.names import SiteStanding
-from jujiao.web.console import api as admin_api
+from jujiao.web.console import api as console_api
 from jujiao.web.console.api import seeds_in
 from jujiao.web.rendering import Text, go_back, go_to, page
 from jujiao.web.visits import ThisVisit, Visit
@@ -21,7 +21,7 @@ _WORDS_SHOWN = 30
 @router.get("")
 @router.get("/")
 def overview(visit: ThisVisit) -> Response:
-    report = admin_api.overview(visit)
+    report = console_api.overview(visit)
     if not (visit.settings.starts or report.status.pages or report.status.queued):
         return _first_run(visit, visit.settings.topic)
     return page(visit, "console/overview.html", report=report, status=report.status)
@@ -48,13 +48,13 @@ def _first_run(
 
 @router.post("/pause")
 def pause(visit: ThisVisit, paused: Flag) -> Response:
-    admin_api.pause(visit, paused)
+    console_api.pause(visit, paused)
     return go_to(visit, "/admin")
 
 
 @router.get("/review")
 def review(visit: ThisVisit) -> Response:
-    pages, lexicon = admin_api.least_certain(visit), admin_api.lexicon(visit, _WORDS_SHOWN)
+    pages, lexicon = console_api.least_certain(visit), console_api.lexicon(visit, _WORDS_SHOWN)
     return page(visit, "console/review.html", pages=pages, lexicon=lexicon)
 
 
@@ -62,14 +62,14 @@ def review(visit: ThisVisit) -> Response:
 def mark(
     visit: ThisVisit, url: Text, on_topic: Annotated[bool | None, Form()] = None, back: Text = ""
 ) -> Response:
-    admin_api.mark(visit, url, on_topic)
+    console_api.mark(visit, url, on_topic)
     return go_back(visit, back, "/admin/review")
 
 
 @router.get("/why")
 def why(visit: ThisVisit, url: str = "") -> Response:
     try:
-        story = admin_api.why(visit, url) if url.strip() else None
+        story = console_api.why(visit, url) if url.strip() else None
     except InputError as error:
         return page(visit, "console/why.html", 400, url=url, why=None, problem=str(error))
     stored = story and visit.collection.page(story.url)
@@ -83,13 +83,13 @@ def file(
     categories: Annotated[list[str] | None, Form()] = None,
     automatic: Flag = False,
 ) -> Response:
-    admin_api.file(visit, url, None if automatic else categories or [])
+    console_api.file(visit, url, None if automatic else categories or [])
     return go_to(visit, "/admin/why", url=url, done=1)
 
 
 @router.post("/remove")
 def remove(visit: ThisVisit, url: Text, back: Text = "") -> Response:
-    admin_api.remove_page(visit, url)
+    console_api.remove_page(visit, url)
     return go_back(visit, back, "/admin/why")
 
 
@@ -101,7 +101,7 @@ def sites(visit: ThisVisit, containing: str = "") -> Response:
 @router.post("/seeds")
 def add_seeds(visit: ThisVisit, sites: Text = "") -> Response:
     try:
-        admin_api.add_seeds(visit, [sites])
+        console_api.add_seeds(visit, [sites])
     except InputError as error:
         return _sites(visit, typed=sites, problem=str(error))
     return go_to(visit, "/admin/sites", done=1)
@@ -114,7 +114,7 @@ def _sites(visit: Visit, containing: str = "", typed: str = "", problem: str = "
         "console/sites.html",
         400 if problem else 200,
         seeds=[seed for seed in visit.settings.seeds if wanted in seed.url.lower()],
-        sites=[site for site in admin_api.sites(visit) if wanted in site.site],
+        sites=[site for site in console_api.sites(visit) if wanted in site.site],
         most=_SITES_SHOWN,
         containing=containing,
         typed=typed,
@@ -124,7 +124,7 @@ def _sites(visit: Visit, containing: str = "", typed: str = "", problem: str = "
 
 @router.post("/seeds/remove")
 def remove_seed(visit: ThisVisit, url: Text, back: Text = "") -> Response:
-    admin_api.remove_seed(visit, url)
+    console_api.remove_seed(visit, url)
     return go_back(visit, back, "/admin/sites")
 
 
@@ -135,16 +135,16 @@ def judge_site(
     standing: Annotated[SiteStanding | None, Form()] = None,
     back: Text = "",
 ) -> Response:
-    admin_api.judge_site(visit, site, standing)
+    console_api.judge_site(visit, site, standing)
     return go_back(visit, back, "/admin/sites")
 
 
 @router.get("/submissions")
 def submissions(visit: ThisVisit) -> Response:
-    return page(visit, "console/submissions.html", submissions=admin_api.submissions(visit))
+    return page(visit, "console/submissions.html", submissions=console_api.submissions(visit))
 
 
 @router.post("/submissions")
 def decide(visit: ThisVisit, url: Text, approved: Flag, back: Text = "") -> Response:
-    admin_api.decide(visit, url, approved)
+    console_api.decide(visit, url, approved)
     return go_back(visit, back, "/admin/submissions")

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from jujiao.core.errors import InputError
 from jujiao.core.printing import printable
 from jujiao.core.settings import Category, Settings
-from jujiao.web.console import api as admin_api
+from jujiao.web.console import api as console_api
 from jujiao.web.console.api import FileName
 from jujiao.web.login import with_session
 from jujiao.web.rendering import Text, go_to, page
@@ -47,7 +47,7 @@ def save_settings(
         if text != shown[name]
     }
     try:
-        admin_api.change_settings(visit, changes)
+        console_api.change_settings(visit, changes)
     except InputError as error:
         return page(visit, "console/settings.html", 400, values=values, problem=str(error))
     return go_to(visit, "/admin/settings", done=1)
@@ -67,7 +67,7 @@ def _as_text(settings: Settings) -> dict[str, str]:
 
 @router.post("/token")
 def reset_token(visit: ThisVisit) -> Response:
-    token = admin_api.reset_token(visit).token
+    token = console_api.reset_token(visit).token
     return with_session(visit, page(visit, "console/token.html", token=token))
 
 
@@ -101,7 +101,7 @@ def remove_category(visit: ThisVisit, name: Text) -> Response:
 
 def _write(visit: Visit, categories: list[Category]) -> None:
     tables: list[dict[str, Any]] = [dict(category) for category in categories]
-    admin_api.change_settings(visit, {"categories": tables})
+    console_api.change_settings(visit, {"categories": tables})
 
 
 def _categories(
@@ -120,13 +120,13 @@ def _categories(
 
 @router.get("/files/{name}")
 def file(visit: ThisVisit, name: FileName) -> Response:
-    return page(visit, "console/file.html", name=name, text=admin_api.read_file(visit, name).text)
+    return page(visit, "console/file.html", name=name, text=console_api.read_file(visit, name).text)
 
 
 @router.post("/files/{name}")
 def save_file(visit: ThisVisit, name: FileName, text: Text = "") -> Response:
     try:
-        admin_api.write_file(visit, name, _unix(text))
+        console_api.write_file(visit, name, _unix(text))
     except InputError as error:
         return page(visit, "console/file.html", 400, name=name, text=text, problem=str(error))
     return go_to(visit, f"/admin/files/{name}", done=1)

@@ -9,7 +9,7 @@ from fastapi.responses import PlainTextResponse
 
 from jujiao.core.query import category_filter
 from jujiao.core.results import Sort
-from jujiao.web.public import navigation as listings
+from jujiao.web.public import navigation
 from jujiao.web.public.api import PageUrl, stored_page
 from jujiao.web.public.navigation import PAGE_SIZE, Branch
 from jujiao.web.rendering import go_to, page
@@ -17,7 +17,7 @@ from jujiao.web.visits import ThisVisit, Visit
 
 router = APIRouter(include_in_schema=False)
 
-PageNumber = Annotated[int, Query(alias="page", ge=1, le=listings.LAST_PAGE)]
+PageNumber = Annotated[int, Query(alias="page", ge=1, le=navigation.LAST_PAGE)]
 # No site has this reserved name.
 _EVERYTHING = "NOT site:invalid"
 
@@ -55,9 +55,9 @@ def search(
         category=category,
         branches=_branches(visit, category) if category else (),
         results=results,
-        choices=listings.choices(q, results),
+        choices=navigation.choices(q, results),
         number=number,
-        numbers=listings.page_numbers(number, results.total),
+        numbers=navigation.page_numbers(number, results.total),
     )
 
 
@@ -99,4 +99,4 @@ def _home(visit: Visit) -> Response:
 def _branches(visit: Visit, under: str) -> tuple[Branch, ...]:
     paths = [category.name for category in visit.settings.categories]
     counts = visit.collection.category_counts(visitor=visit.visitor) if paths else {}
-    return listings.branches(paths, counts, under)
+    return navigation.branches(paths, counts, under)

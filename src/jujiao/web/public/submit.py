@@ -4,15 +4,15 @@ from fastapi import APIRouter, HTTPException, Response
 
 from jujiao.core import limits
 from jujiao.core.errors import InputError, QueueFullError
-from jujiao.web.rate_limit import Allowance
+from jujiao.web.rate_limit import RateLimit
 from jujiao.web.rendering import Text, go_to, page
 from jujiao.web.visits import ThisVisit, Visit
 
 router = APIRouter(include_in_schema=False)
 
 
-def new_allowance() -> Allowance:
-    return Allowance(limits.SUBMISSIONS_AN_HOUR, 3600)
+def new_rate_limit() -> RateLimit:
+    return RateLimit(limits.SUBMISSIONS_AN_HOUR, 3600)
 
 
 @router.get("/submit")
@@ -27,8 +27,8 @@ def submit(visit: ThisVisit, url: Text = "", note: Text = "") -> Response:
         return page(visit, "submit.html", status, url=url, note=note, problem=problem)
 
     _check_open(visit)
-    allowance: Allowance = visit.request.app.state.submissions
-    if not allowance.spend(visit.client, url):
+    limit: RateLimit = visit.request.app.state.submissions
+    if not limit.spend(visit.client, url):
         return refuse(429, "too many submissions from your address; try again in an hour")
     try:
         visit.collection.steering.submit(url, note.replace("\r\n", "\n"))

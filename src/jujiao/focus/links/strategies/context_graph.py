@@ -8,7 +8,7 @@ page in a layer, and the links of the nearest layer go first.
 import numpy as np
 
 from jujiao.focus.classifier.model import Model
-from jujiao.focus.links.strategy import RELEVANT, Bid, Visit
+from jujiao.focus.links.strategy import RELEVANT, Bid, JudgedVisit
 from jujiao.focus.topic import Topic
 from jujiao.focus.vectors import BUCKETS, Bags, Floats, Ints
 
@@ -23,7 +23,7 @@ class ContextGraph:
         self._model: Model | None = None
         self._classifiers: dict[int, Floats] = {}
 
-    def bids(self, visit: Visit) -> list[Bid]:
+    def bids(self, visit: JudgedVisit) -> list[Bid]:
         if self._model is not self._topic.model:
             self._model = self._topic.model
             self._train(self._model)
@@ -40,7 +40,7 @@ class ContextGraph:
             total = counts.sum() + _SMOOTHING * vocabulary
             self._classifiers[layer] = np.log((counts + _SMOOTHING) / total)
 
-    def _classify(self, visit: Visit) -> int:
+    def _classify(self, visit: JudgedVisit) -> int:
         text = Bags.of_texts([visit.reading])
         chances = {layer: text.dot(table)[0] for layer, table in self._classifiers.items()}
         return max(chances, key=chances.__getitem__, default=_OTHER)

@@ -7,8 +7,8 @@ neighbourhood that is off topic.
 
 import numpy as np
 
-from jujiao.focus.links.history import Graph, Trail
-from jujiao.focus.links.strategy import RELEVANT, Bid, Visit
+from jujiao.focus.links.history import LinkHistory, RecentLinks
+from jujiao.focus.links.strategy import RELEVANT, Bid, JudgedVisit
 from jujiao.focus.vectors import Floats, sums
 
 _ROUNDS = 10
@@ -18,15 +18,15 @@ _ORDINARY = 0.9
 
 
 class Distiller:
-    def __init__(self, trail: Trail) -> None:
+    def __init__(self, trail: LinkHistory) -> None:
         self._trail = trail
 
-    def bids(self, visit: Visit) -> list[Bid]:
+    def bids(self, visit: JudgedVisit) -> list[Bid]:
         bids = [Bid(link.id, _ORDINARY * visit.relevance) for link in visit.links]
         return bids + self._distil() if self._trail.review_due else bids
 
     def _distil(self) -> list[Bid]:
-        graph = Graph.of(list(self._trail.stops))
+        graph = RecentLinks.of(list(self._trail.stops))
         hubs = _hub_scores(graph)
         waiting = self._trail.waiting(graph)
         hubs[sums(graph.source, waiting[graph.target], len(hubs)) == 0] = 0
@@ -38,7 +38,7 @@ class Distiller:
         return self._trail.revise(graph.urls[chosen], priorities, np.zeros(len(priorities)))
 
 
-def _hub_scores(graph: Graph) -> Floats:
+def _hub_scores(graph: RecentLinks) -> Floats:
     """HITS in which a link weighs as much as the page at its far end is relevant."""
     relevance = np.array([stop.relevance for stop in graph.stops])
     known = {stop.id: stop.relevance for stop in graph.stops if stop.relevance >= RELEVANT}

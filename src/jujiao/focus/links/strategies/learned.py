@@ -9,13 +9,13 @@ import math
 
 import numpy as np
 
-from jujiao.focus.links.features import USUAL_OFFER, Clues, Kinds
-from jujiao.focus.links.history import Graph, Trail
-from jujiao.focus.links.strategy import Bid, Visit
+from jujiao.focus.links.features import USUAL_OFFER, Clues, LinkSignals
+from jujiao.focus.links.history import LinkHistory, RecentLinks
+from jujiao.focus.links.strategy import Bid, JudgedVisit
 from jujiao.focus.topic import Topic
 from jujiao.focus.vectors import Flags, Floats, sigmoid, sums, weigh
 
-_PRIOR = Kinds(
+_PRIOR = LinkSignals(
     neighbours=1.7,
     siblings=1.0,
     harvest=0.35,
@@ -52,7 +52,7 @@ _EXPLORE_EVERY = 120
 
 
 class Learned:
-    def __init__(self, topic: Topic, trail: Trail) -> None:
+    def __init__(self, topic: Topic, trail: LinkHistory) -> None:
         self._topic = topic
         self._trail = trail
         self._clues: Clues | None = None
@@ -61,7 +61,7 @@ class Learned:
         self._usual_promise = 0.0
         self._unexplored = 0
 
-    def bids(self, visit: Visit) -> list[Bid]:
+    def bids(self, visit: JudgedVisit) -> list[Bid]:
         self._take_lesson(visit.task.id)
         self._unexplored += 1
         revisions: list[Bid] = []
@@ -77,7 +77,7 @@ class Learned:
     def _first_bids(self, clues: Clues) -> list[Bid]:
         """A known URL keeps its priority until the next review, which weighs all its links."""
         stop, offers = self._trail.stops[-1], self._trail.offers
-        graph = Graph.of([stop])
+        graph = RecentLinks.of([stop])
         ids = graph.urls[graph.target]
         priorities = offers.get(ids, self._priorities(weigh(self._weights, clues.of_links(graph))))
         ids, priorities = ids[graph.followed], priorities[graph.followed]
@@ -87,7 +87,7 @@ class Learned:
 
     def _review(self) -> tuple[Clues, list[Bid]]:
         trail = self._trail
-        graph = Graph.of(list(trail.stops))
+        graph = RecentLinks.of(list(trail.stops))
         clues = Clues(self._topic.model, trail, graph)
         self._urls = graph.urls
         self._weights = self._learn()
@@ -119,7 +119,7 @@ class Learned:
         lead = promises - self._usual_promise
         return sigmoid(lead / 2 + math.log(USUAL_OFFER / (1 - USUAL_OFFER)))
 
-    def _explore(self, graph: Graph, waiting: Flags, priorities: Floats) -> None:
+    def _explore(self, graph: RecentLinks, waiting: Flags, priorities: Floats) -> None:
         """Put first the best link of the oldest page that has had none of its links tried."""
         self._unexplored = 0
         fetched = self._trail.outcomes.has(graph.urls)[graph.target]

@@ -8,7 +8,7 @@ from array import array
 
 import numpy as np
 
-from jujiao.focus.links.strategy import RELEVANT, Bid, Visit
+from jujiao.focus.links.strategy import RELEVANT, Bid, JudgedVisit
 from jujiao.focus.topic import Topic
 from jujiao.focus.vectors import Bags, Floats
 
@@ -21,9 +21,9 @@ class Shark:
     def __init__(self, topic: Topic) -> None:
         self._topic = topic
 
-    def bids(self, visit: Visit) -> list[Bid]:
+    def bids(self, visit: JudgedVisit) -> list[Bid]:
         relevant = visit.relevance >= RELEVANT
-        inherited = _DECAY * (visit.relevance if relevant else visit.task.heritage)
+        inherited = _DECAY * (visit.relevance if relevant else visit.task.inherited)
         words = visit.reading.links
         anchor = self._similarity(Bags.of_packed([words.names]))
         context = np.where(anchor > 0, 1.0, self._similarity(Bags.of_packed([words.contexts])))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from jujiao.core.names import StrategyName
-from jujiao.focus.links.history import Trail
+from jujiao.focus.links.history import LinkHistory
 from jujiao.focus.links.strategies.best_first import BestFirst
 from jujiao.focus.links.strategies.context_graph import ContextGraph
 from jujiao.focus.links.strategies.depth_relevance import DepthRelevance
@@ -14,7 +14,7 @@ from jujiao.focus.links.strategies.shark import Shark
 from jujiao.focus.links.strategy import Strategy
 from jujiao.focus.topic import Topic
 
-STRATEGIES: dict[StrategyName, Callable[[Topic, Trail], Strategy]] = {
+STRATEGIES: dict[StrategyName, Callable[[Topic, LinkHistory], Strategy]] = {
     "learned": Learned,
     "best-first": lambda topic, trail: BestFirst(),
     "fish": lambda topic, trail: Fish(),
