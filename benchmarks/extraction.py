@@ -20,7 +20,7 @@ from selectolax.lexbor import LexborHTMLParser
 from benchmarks.data import rows
 from jujiao.core.pages import Capture
 from jujiao.extract.html.layout import text_of
-from jujiao.extract.html.page import dissect
+from jujiao.extract.html.page import analyze
 from jujiao.extract.reader import read
 
 SETS = ("news", "articles", "forums")
@@ -68,8 +68,8 @@ def jujiao(sample: Sample) -> tuple[str, str]:
 
 def jujiao_text(sample: Sample) -> tuple[str, str]:
     """The job that trafilatura is given: from a string to the main text."""
-    anatomy = dissect(sample.url, sample.html)
-    return anatomy.title.text, text_of(anatomy.content.main)
+    analysis = analyze(sample.url, sample.html)
+    return analysis.title.text, text_of(analysis.content.main)
 
 
 def trafilatura(sample: Sample, comments: bool = False) -> tuple[str, str]:

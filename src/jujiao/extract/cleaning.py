@@ -16,7 +16,7 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ufffe\uff
 
 
 def clean_line(text: str) -> str:
-    """Running text on one line."""
+    """Returns running text as one line, with single spaces and no invisible characters."""
     line = text.strip()
     if not line.isascii() and _HAS_HAN.search(line):
         line = _strip_pinyin(line)
@@ -36,7 +36,7 @@ def _strip_pinyin(text: str) -> str:
 
 
 def clean_code(text: str) -> str:
-    """Preformatted text, which keeps its lines and their indents."""
+    """Returns preformatted text without invisible characters. Its lines and indents stay."""
     lines = list(map(str.rstrip, _COLOUR_CODE.sub("", text).splitlines()))
     code = "\n".join(lines)
     code = (code if "".join(lines).isprintable() else _INVISIBLE.sub("", code)).strip("\n")
@@ -44,10 +44,10 @@ def clean_code(text: str) -> str:
 
 
 def width_of(text: str) -> int:
-    """A length that is fair to both languages: a Han character says about as much as 3 letters."""
+    """Returns the length in UTF-8, since a Han character says about as much as three letters."""
     return len(text) if text.isascii() else len(text.encode(errors="replace"))
 
 
 def letters_of(text: str) -> str:
-    """A key under which two printings of one title compare equal."""
+    """Returns only the letters and digits, in lower case, so that titles can be compared."""
     return _NOT_LETTERS.sub("", text).lower()

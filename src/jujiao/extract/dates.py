@@ -25,12 +25,12 @@ _EARLIEST_YEAR = 1800
 
 
 def has_year(text: str) -> bool:
-    """A quick test that every text with a date passes."""
+    """Tells whether the text has four digits in a row: a quick way to rule out a date."""
     return _FOUR_DIGITS.search(text) is not None
 
 
 def date_in(text: str, latest: date = date.max) -> date | None:
-    """The first date in a short text, unless it lies after `latest`."""
+    """Returns the first date in a short text, or None if it has none up to `latest`."""
     if not has_year(text):
         return None
     for form in _FORMS:

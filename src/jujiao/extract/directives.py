@@ -13,6 +13,7 @@ _RULES_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "
 
 
 def obey(page: Page, directives: Iterable[str]) -> Page:
+    """Returns the page withheld from search for `noindex`, and without links for `nofollow`."""
     rules = {rule for directive in directives for rule in _rules_for_us(directive)}
     if rules & {"noindex", "none"}:
         page = replace(page, withheld=Cause.NOINDEX)

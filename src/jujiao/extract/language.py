@@ -9,6 +9,7 @@ from typing import Any
 from jujiao.text.folding import HAN
 
 _SAMPLES = 3
+"""A few short samples tell the language as well as the whole text, in far less time."""
 _SAMPLE_LENGTH = 150
 _SCRIPT_SAMPLE = 400
 _MIN_LETTERS = 12
@@ -24,7 +25,10 @@ _HANGUL = re.compile("[\uac00-\ud7a3]")
 
 
 def language_of(text: str, declared: str = "") -> str:
-    """An ISO 639-1 code, or empty. Templates often declare the wrong one, so the text decides."""
+    """Returns the text's language as an ISO 639-1 code, or "" if it is unknown.
+
+    Templates often declare the wrong language, so `declared` counts only where the text is unclear.
+    """
     if not text.isascii():
         characters = text[:: len(text) // _SCRIPT_SAMPLE + 1]
         han, kana, hangul = (len(script.findall(characters)) for script in (_HAN, _KANA, _HANGUL))

@@ -11,7 +11,7 @@ from jujiao.core.pages import Capture, Page
 from jujiao.extract.directives import obey
 from jujiao.extract.documents.row import read_row
 from jujiao.extract.filetypes import FileType, filetype_of
-from jujiao.extract.html.error_pages import verdict
+from jujiao.extract.html.error_pages import error_cause
 from jujiao.extract.html.page import read_html
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def _read(capture: Capture, wrappers: Sequence["Wrapper"]) -> Page:
             from jujiao.extract.documents.texts import READERS
 
             page = READERS[kind](capture.url, _decode(capture)[1])
-            return page if capture.resource else replace(page, withheld=verdict(page))
+            return page if capture.resource else replace(page, withheld=error_cause(page))
 
 
 def _decode(capture: Capture) -> tuple[str, str]:

@@ -48,7 +48,7 @@ def check_wrappers(wrappers: Sequence["Wrapper"]) -> None:
 
 @lru_cache(maxsize=1024)
 def field_name(name: str) -> str:
-    """A name to type before the colon in a query: `datePublished` gives `date_published`."""
+    """Returns the name as it is typed in a query: `datePublished` gives `date_published`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", unicodedata.normalize("NFKC", name))
     return re.sub(r"[\W_]+", "_", spaced.lower()).strip("_")
 
@@ -62,7 +62,7 @@ def _is_wanted(raw_name: str) -> bool:
 def find_fields(
     url: str, tree: LexborHTMLParser, head: Head, wrappers: Sequence["Wrapper"]
 ) -> tuple[Field, ...]:
-    """Each name takes its values from the most deliberate source that has it."""
+    """Returns the page's record. Each name takes its values from the first source that has it."""
     citation, open_graph = (_meta_values(head, prefixes) for prefixes in _META_PREFIXES)
     record: dict[str, list[str]] = {}
     for name, values in _wrapped_values(url, tree, wrappers):
@@ -75,6 +75,7 @@ def find_fields(
 
 
 def as_fields(record: Iterable[tuple[str, Sequence[str]]]) -> tuple[Field, ...]:
+    """Turns names and their values into fields, without blanks or repeats, and within limits."""
     return tuple(
         Field(name, value[:_VALUE_LENGTH])
         for name, values in record

@@ -35,7 +35,7 @@ def test_text_is_whole_and_neither_glued_nor_repeated(html, text):
     assert read_page(html).text == text
 
 
-def test_an_article_is_parted_from_its_comments_and_its_furniture():
+def test_an_article_is_parted_from_its_comments_and_its_boilerplate():
     page = read_page(
         f"<title>Flood | Valley Post</title>{MENU}<div><h1>Flood</h1>{PARAGRAPHS}"
         '<div class="share-bar">Share this story with your friends and your family today</div>'
@@ -61,7 +61,7 @@ def test_a_footer_never_stands_in_for_a_short_text():
 @pytest.mark.parametrize(
     "wrapper", ['class="sidebar-layout"', 'class="nav-open"', 'style="display:none"']
 )
-def test_a_wrapper_named_like_furniture_keeps_its_text(wrapper):
+def test_a_wrapper_named_like_boilerplate_keeps_its_text(wrapper):
     html = f"<title>Flood</title><div {wrapper}><h1>Flood</h1>{PARAGRAPHS}</div>{FOOTER}"
     assert read_page(html).text.split("\n") == STORY
 

@@ -8,7 +8,7 @@ from jujiao.extract.html.layout import HEADINGS, Box, Layout, Line, boxes_around
 from jujiao.extract.html.roles import Role
 
 SENTENCE_ENDS = tuple(".!?。！？…")
-_SIGNPOST_WIDTH = 150
+_NAVIGATION_WIDTH = 150
 _MENU_ITEM_WIDTH = 24
 _FOOTER_LINES = 12
 _FOOTER_WIDTH = 300
@@ -19,14 +19,17 @@ _LEGAL = re.compile(
     r"(?i)©|copyright \(?[c\d]|all rights reserved|^powered by [^,]*$"
     r"|版[权權]所有(?![者人权權])|ICP[备证備]|公网安备|网站标识码"
 )
-_SIGNPOST = re.compile(
+_NAVIGATION = re.compile(
     r"(?:[您你]?(?:当前|现在|所在)(?:所在)?的?位置|You are here|[上下]一[篇条]) ?[:：]"
     r"|[【\[ ]*(?:打印本页|关闭窗口|关闭本页|设为首页|扫一扫在手机)"
 )
 
 
 def boilerplate_lines(layout: Layout, plain: list[int], headline: int | None) -> Iterator[int]:
-    """`plain` has the numbers of the lines that may be text: no links, and not named otherwise."""
+    """Yields the numbers of the lines that are a masthead, a menu or a footer.
+
+    `plain` numbers the lines that may be text: neither links, nor in a box named as boilerplate.
+    """
     lines = layout.lines
     start = next((number for number in plain if headline is None or number > headline), None)
     if start is None:
@@ -35,9 +38,9 @@ def boilerplate_lines(layout: Layout, plain: list[int], headline: int | None) ->
     yield from _footer(lines, start)
     for number, line in enumerate(lines):
         text = line.text
-        is_signpost = line.width < _SIGNPOST_WIDTH and _SIGNPOST.match(text)
+        is_navigation = line.width < _NAVIGATION_WIDTH and _NAVIGATION.match(text)
         is_row = 0 < line.linked < len(text) and _is_menu_row(line)
-        if (is_signpost or is_row) and not line.is_code:
+        if (is_navigation or is_row) and not line.is_code:
             yield number
     if headline is None:
         opening = next((number for number in plain if _is_paragraph(lines[number])), 0)

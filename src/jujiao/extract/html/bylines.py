@@ -29,6 +29,7 @@ _MAX_AUTHORS = 20
 
 
 def find_author(head: Head, nearby: Sequence[str]) -> str:
+    """Returns the declared authors joined by "; ", or else the one named in the `nearby` lines."""
     for names in (head.values("author"), *(list(head.meta(name)) for name in _AUTHOR_METAS)):
         names = [re.sub(r"(?i)^by ", "", name) for name in names if "://" not in name]
         if names:
@@ -41,7 +42,10 @@ def find_author(head: Head, nearby: Sequence[str]) -> str:
 
 
 def find_published(head: Head, nearby: Sequence[str], latest: date) -> date | None:
-    """A date in a sentence is what the page is about, so only labelled or bare dates count."""
+    """Returns the declared date of publication, or else the one in the `nearby` lines.
+
+    A date in a sentence is what the page is about, so only labelled or bare dates count.
+    """
     short = [line for line in nearby if len(line) <= _BYLINE_LENGTH and has_year(line)]
     labelled = (line[label.end() :] for line in short if (label := _PUBLISHED.search(line)))
     bare = (line for line in short if _is_date_line(line))

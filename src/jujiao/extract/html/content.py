@@ -1,7 +1,7 @@
 """Which lines of a page are its main text, and which are other prose.
 
-Each line gets a score: prose counts for it, links and furniture against. The box whose lines score
-highest together is the content, less the furniture inside it.
+Each line gets a score: prose counts for it, links and boilerplate against. The box whose lines
+score highest together is the content, less the boilerplate inside it.
 """
 
 from dataclasses import dataclass
@@ -11,11 +11,12 @@ from jujiao.extract.dates import date_in
 from jujiao.extract.html.boilerplate import SENTENCE_ENDS
 from jujiao.extract.html.forums import thread_lines
 from jujiao.extract.html.layout import HEADINGS, Box, Layout, Line, boxes_around
-from jujiao.extract.html.line_scores import Sums, Weights, weigh
+from jujiao.extract.html.line_scores import LineScores, Sums, score_lines
 from jujiao.extract.html.roles import TEXT_ROLES, Role
 
+# Tuned on three quarters of the news, articles and forums in benchmarks/extraction.py.
 _LINK_COST = 0.5
-_FURNITURE_COST = 0.3
+_BOILERPLATE_COST = 0.3
 _LABEL_WORTH = 0.1
 _SENTENCE_WORTH = 0.5
 _ABOVE_TITLE_WORTH = 0.3
@@ -28,7 +29,7 @@ _TEASERS = 3
 _INNER_BOX_SHARE = 0.85
 _DECLARED_SHARE = 0.3
 _LISTING_SHARE = 0.5
-_CHAPTER_FURNITURE = 0.02
+_CHAPTER_BOILERPLATE = 0.02
 _CHAPTER_SHARE = 0.8
 _DATELINE_LENGTH = 80
 _DATELINE_DISTANCE = 2
@@ -40,7 +41,7 @@ _REPLIES = 4
 
 _PARTS_OF_TEXT = HEADINGS | {"p", "li", "pre", "dd", "dl", "ul", "ol", "tr", "blockquote"}
 _CHAPTER_CLASSES = frozenset(("section", "chapter", "book", "part", "appendix", "preface"))
-_FURNITURE = frozenset((Role.EXTRA, Role.COMMENTS, Role.CHROME))
+_BOILERPLATE = frozenset((Role.EXTRA, Role.COMMENTS, Role.CHROME))
 _RUNNING = frozenset((Role.PLAIN, Role.MAIN))
 # Looking up an enum's member is slow enough to show in a loop over every line.
 _MAIN, _CONTENTS, _HIDDEN, _CHROME = Role.MAIN, Role.CONTENTS, Role.HIDDEN, Role.CHROME
@@ -48,85 +49,88 @@ _MAIN, _CONTENTS, _HIDDEN, _CHROME = Role.MAIN, Role.CONTENTS, Role.HIDDEN, Role
 
 @dataclass(frozen=True, slots=True)
 class Content:
+    """A page's main text, and the other prose that it has."""
+
     main: list[Line]
     numbers: list[int]
-    """Those of the main lines, in order."""
+    """Where the main lines stand among the page's lines, in order."""
     aside: list[Line]
 
 
 def find_content(layout: Layout, headline: int | None, is_thread: bool) -> Content:
-    weights = weigh(layout, headline, is_thread)
-    if box := _chapter(layout, weights, headline):
-        chosen = [n for n in range(box.start, box.end) if weights.roles[n] < _HIDDEN]
+    """Sorts the lines into main text and other prose. `headline` numbers the title's line."""
+    scores = score_lines(layout, headline, is_thread)
+    if box := _chapter(layout, scores, headline):
+        chosen = [n for n in range(box.start, box.end) if scores.roles[n] < _HIDDEN]
     else:
-        box, core = _best_boxes(layout, weights, headline)
-        chosen = _article_lines(core, layout, weights, headline)
+        box, core = _best_boxes(layout, scores, headline)
+        chosen = _article_lines(core, layout, scores, headline)
         if is_thread:
-            chosen = thread_lines(layout, weights, headline, otherwise=chosen)
-        elif _is_mostly_comments(weights, chosen):
+            chosen = thread_lines(layout, scores, headline, otherwise=chosen)
+        elif _is_mostly_comments(scores, chosen):
             return find_content(layout, headline, is_thread=True)
     taken = {headline, *chosen}
     span = range(chosen[0], chosen[-1]) if chosen else range(0)
     aside = [
         line
         for number, line in enumerate(layout.lines)
-        if number not in taken and _is_other_prose(number, line, weights, box, span)
+        if number not in taken and _is_other_prose(number, line, scores, box, span)
     ]
     numbers = [number for number in chosen if number != headline]
     return Content([layout.lines[number] for number in numbers], numbers, aside)
 
 
-def _is_mostly_comments(weights: Weights, chosen: list[int]) -> bool:
+def _is_mostly_comments(scores: LineScores, chosen: list[int]) -> bool:
     """A few words and many replies make a thread, whatever the site calls itself."""
-    width = sum([weights.widths[number] for number in chosen])
+    width = sum([scores.widths[number] for number in chosen])
     if width > _PROMPT_WIDTH:
         return False
-    pairs = zip(weights.prose, weights.roles, strict=True)
+    pairs = zip(scores.prose, scores.roles, strict=True)
     replies = [prose for prose, role in pairs if prose and role is Role.COMMENTS]
     return len(replies) >= _REPLIES and sum(replies) > width
 
 
-def _scores(layout: Layout, weights: Weights, headline: int | None) -> list[float]:
-    scores: list[float] = []
+def _line_worth(layout: Layout, scores: LineScores, headline: int | None) -> list[float]:
+    worth: list[float] = []
     links_passed = 0
-    teasers = _teaser_lines(layout, weights, headline)
+    teasers = _teaser_lines(layout, scores, headline)
     datelines = _datelines(layout.lines, headline)
-    for number, role in enumerate(weights.roles):
-        width = weights.widths[number]
+    for number, role in enumerate(scores.roles):
+        width = scores.widths[number]
         if role not in TEXT_ROLES:
-            score = 0 if role is _HIDDEN else -_FURNITURE_COST * width
+            score = 0 if role is _HIDDEN else -_BOILERPLATE_COST * width
         elif role is _CONTENTS:
             score = width
-        elif weights.is_link[number]:
+        elif scores.is_link[number]:
             score = -_LINK_COST * width
         elif number in datelines:
             score = 0
         else:
-            score = weights.prose[number] or _short_line_worth(layout.lines[number])
+            score = scores.prose[number] or _short_line_worth(layout.lines[number])
             if number in teasers:
                 score *= _TEASER_WORTH
         if headline is not None:
             if score > 0:
                 distance = 1 + links_passed / _HALF_WORTH_LINKS
                 score *= _ABOVE_TITLE_WORTH if number < headline else 1 / distance
-            elif number > headline and weights.is_link[number]:
+            elif number > headline and scores.is_link[number]:
                 links_passed += width
-        scores.append(score)
-    return scores
+        worth.append(score)
+    return worth
 
 
 def _short_line_worth(line: Line) -> float:
     return line.width * (_SENTENCE_WORTH if line.text.endswith(SENTENCE_ENDS) else _LABEL_WORTH)
 
 
-def _teaser_lines(layout: Layout, weights: Weights, headline: int | None) -> set[int]:
+def _teaser_lines(layout: Layout, scores: LineScores, headline: int | None) -> set[int]:
     """Teasers come in rows: each a link to another page, and a few lines about it."""
     rows: dict[tuple[str, str], list[Box]] = {}
     for box in layout.boxes:
         if (
             1 < box.end - box.start <= _TEASER_LINES
-            and weights.is_link[box.start]
-            and weights.widths[box.start] > _TEASER_LINK_WIDTH
+            and scores.is_link[box.start]
+            and scores.widths[box.start] > _TEASER_LINK_WIDTH
             and not box.holds(headline)
         ):
             rows.setdefault((box.tag, box.classes), []).append(box)
@@ -134,22 +138,22 @@ def _teaser_lines(layout: Layout, weights: Weights, headline: int | None) -> set
     return {number for box in teasers for number in range(box.start, box.end)}
 
 
-def _best_boxes(layout: Layout, weights: Weights, headline: int | None) -> tuple[Box, Box]:
+def _best_boxes(layout: Layout, scores: LineScores, headline: int | None) -> tuple[Box, Box]:
     """The box with the best score, and the innermost that has nearly all of it."""
-    score_of = Sums(_scores(layout, weights, headline))
+    score_of = Sums(_line_worth(layout, scores, headline))
     boxes = [box for box in layout.boxes if box.tag not in _PARTS_OF_TEXT]
     best = max(boxes, key=score_of)
     declared = [
         box
         for box in boxes
         if box.role is _MAIN
-        and all(outer.role is _MAIN for outer in boxes_around(box) if outer in weights.marked)
+        and all(outer.role is _MAIN for outer in boxes_around(box) if outer in scores.marked)
         and (box.holds(headline) or score_of(box) >= _DECLARED_SHARE * score_of(best))
     ]
     whole = max(declared, key=score_of, default=boxes[-1])
     if not whole.contains(best):
         best = max(filter(whole.contains, boxes), key=score_of)
-    if score_of(best) <= 0 or _is_listing(whole, best, weights, headline):
+    if score_of(best) <= 0 or _is_listing(whole, best, scores, headline):
         return whole, whole
     enough = _INNER_BOX_SHARE * score_of(best)
     inner = next(box for box in boxes if score_of(box) >= enough and best.contains(box))
@@ -161,22 +165,22 @@ def _best_boxes(layout: Layout, weights: Weights, headline: int | None) -> tuple
     return best, inner
 
 
-def _is_listing(whole: Box, best: Box, weights: Weights, headline: int | None) -> bool:
+def _is_listing(whole: Box, best: Box, scores: LineScores, headline: int | None) -> bool:
     """A page of links with no text to speak of: then the links are what it has to say."""
-    prose = sum(weights.prose[best.start : best.end])
-    return prose < _LISTING_PROSE and prose < _LISTING_SHARE * _link_width(whole, weights, headline)
+    prose = sum(scores.prose[best.start : best.end])
+    return prose < _LISTING_PROSE and prose < _LISTING_SHARE * _link_width(whole, scores, headline)
 
 
-def _link_width(box: Box, weights: Weights, headline: int | None) -> int:
+def _link_width(box: Box, scores: LineScores, headline: int | None) -> int:
     """Links above the title are a menu, and don't count."""
     return sum(
-        weights.widths[number]
+        scores.widths[number]
         for number in range(max(box.start, headline or 0), box.end)
-        if weights.is_link[number] and weights.roles[number] in TEXT_ROLES
+        if scores.is_link[number] and scores.roles[number] in TEXT_ROLES
     )
 
 
-def _chapter(layout: Layout, weights: Weights, headline: int | None) -> Box | None:
+def _chapter(layout: Layout, scores: LineScores, headline: int | None) -> Box | None:
     """A manual's page is one section under the title, all of it text: side notes and links too."""
     if headline is None:
         return None
@@ -190,32 +194,31 @@ def _chapter(layout: Layout, weights: Weights, headline: int | None) -> Box | No
     if chapter is None:
         return None
     inside = slice(chapter.start, chapter.end)
-    width = sum(weights.widths[inside])
-    furniture = _width_as(_FURNITURE, weights, inside)
+    width = sum(scores.widths[inside])
+    boilerplate = _width_as(_BOILERPLATE, scores, inside)
     rest = sum(
-        _width_as(_RUNNING, weights, part)
+        _width_as(_RUNNING, scores, part)
         for part in (slice(chapter.start), slice(chapter.end, None))
     )
-    is_clean = furniture <= _CHAPTER_FURNITURE * width
+    is_clean = boilerplate <= _CHAPTER_BOILERPLATE * width
     return chapter if is_clean and width >= _CHAPTER_SHARE * (width + rest) else None
 
 
-def _width_as(roles: frozenset[Role], weights: Weights, lines: slice) -> int:
-    return sum(compress(weights.widths[lines], map(roles.__contains__, weights.roles[lines])))
+def _width_as(roles: frozenset[Role], scores: LineScores, lines: slice) -> int:
+    return sum(compress(scores.widths[lines], map(roles.__contains__, scores.roles[lines])))
 
 
-def _article_lines(box: Box, layout: Layout, weights: Weights, headline: int | None) -> list[int]:
-    numbers = [n for n in range(box.start, box.end) if weights.roles[n] in TEXT_ROLES]
-    linked = _link_width(box, weights, headline)
-    plain = sum(weights.widths[n] for n in numbers if not weights.is_link[n] and n != headline)
+def _article_lines(box: Box, layout: Layout, scores: LineScores, headline: int | None) -> list[int]:
+    numbers = [n for n in range(box.start, box.end) if scores.roles[n] in TEXT_ROLES]
+    linked = _link_width(box, scores, headline)
+    plain = sum(scores.widths[n] for n in numbers if not scores.is_link[n] and n != headline)
     if not plain or linked >= max(plain, _LISTING_WIDTH):
-        return [n for n in numbers if n >= (headline or 0) or not weights.is_link[n]]
+        return [n for n in numbers if n >= (headline or 0) or not scores.is_link[n]]
     lines = layout.lines
     numbers = [
         n
         for n in numbers
-        if n != headline
-        and (not weights.is_link[n] or _is_link_in_text(lines[n], weights.roles[n]))
+        if n != headline and (not scores.is_link[n] or _is_link_in_text(lines[n], scores.roles[n]))
     ]
     datelines = _datelines(lines, headline)
     return [n for n in numbers if n not in datelines] or numbers
@@ -248,18 +251,18 @@ def _is_dateline(line: Line) -> bool:
     )
 
 
-def _is_other_prose(number: int, line: Line, weights: Weights, content: Box, span: range) -> bool:
-    role = weights.roles[number]
+def _is_other_prose(number: int, line: Line, scores: LineScores, content: Box, span: range) -> bool:
+    role = scores.roles[number]
     if role is _CHROME:
         # A paragraph in the midst of the text is no menu, whatever its box is called.
-        return number in span and weights.prose[number] > _PARAGRAPH_WIDTH
-    if weights.is_link[number]:
+        return number in span and scores.prose[number] > _PARAGRAPH_WIDTH
+    if scores.is_link[number]:
         is_in_text = (
-            number in span or line.box.tag == "p" or weights.widths[number] > _PARAGRAPH_WIDTH
+            number in span or line.box.tag == "p" or scores.widths[number] > _PARAGRAPH_WIDTH
         )
         return is_in_text and content.holds(number) and role in TEXT_ROLES
     return (
-        weights.prose[number] > 0
+        scores.prose[number] > 0
         or role is Role.COMMENTS
         or (content.holds(number) and role is not _HIDDEN)
         or line.text.endswith(SENTENCE_ENDS)

@@ -34,13 +34,14 @@ _NOT_FOUND = re.compile(
 _STATUS = r"(?:(?:http )?(?:error )?50[0234] ?(?:error|错误)? ?)"
 _SITE = r"(?:(?:the|this|our) )?(?:web ?site|site|server|service|system|forum|board|page|database)"
 _FOR_NOW = r"(?:(?:currently|temporarily|briefly|now) )?"
-_UPKEEP = r"(?:(?:some|scheduled|routine|planned|essential) )?maintenance"
+_MAINTENANCE = r"(?:(?:some|scheduled|routine|planned|essential) )?maintenance"
 _IN_REPAIR = (
     # A shop may be "closed for maintenance" as well, so that alone is not enough.
     rf"(?:(?:{_SITE}(?: is)?|(?:.{{0,30}} )?we(?: are|'re)) |(?!closed)){_FOR_NOW}"
     r"(?:under(?:going)?|performing|doing|in|(?:down|offline|closed|unavailable) (?:for|due to))"
-    rf" {_UPKEEP}(?: (?:mode|right now|at the moment|and will be back.{{0,20}}))?"
-    rf"|.{{1,30}} is {_FOR_NOW}(?:down|offline) for {_UPKEEP}|{_UPKEEP} (?:in progress|mode)"
+    rf" {_MAINTENANCE}(?: (?:mode|right now|at the moment|and will be back.{{0,20}}))?"
+    rf"|.{{1,30}} is {_FOR_NOW}(?:down|offline) for {_MAINTENANCE}"
+    rf"|{_MAINTENANCE} (?:in progress|mode)"
     r"|本?(?:网站|站点?|系统|服务器?|论坛|平台|页面)(?:目前|当前)?"
     r"(?:正在(?:进行)?(?:系统|例行|停机)?(?:维护|升级){1,2}中?|(?:停机)?(?:维护|升级){1,2}中"
     r"|暂时?(?:关闭|不可用|无法访问)|繁忙)"
@@ -63,7 +64,7 @@ _COME_BACK = re.compile(
 )
 _QUESTION = re.compile(r"\?|怎么|如何|请问|\b(?:how|why|means)\b")
 _PLEASANTRY = re.compile(
-    rf"{_APOLOGY}{_STATUS}?|(?:{_SITE} )?{_UPKEEP}|(?:server )?error|(?:系统|网站)维护"
+    rf"{_APOLOGY}{_STATUS}?|(?:{_SITE} )?{_MAINTENANCE}|(?:server )?error|(?:系统|网站)维护"
     r"|nginx.*|apache.*|.{0,4}(?:提示|信息|公告|通知)"
     r"|(?:we(?:'ll| will) be (?:right )?back|be right back|dear|thank"
     r"|尊敬的|亲爱的|[您你]好).{0,30}"
@@ -84,7 +85,8 @@ _CHALLENGE_TITLE = re.compile(
 )
 
 
-def verdict(page: Page) -> Cause | None:
+def error_cause(page: Page) -> Cause | None:
+    """Returns `SOFT_404` for an error page, `CHALLENGE` for a bot check, and else None."""
     width = width_of(page.text)
     if width > _NOTICE_WIDTH:
         return None

@@ -7,7 +7,7 @@ from jujiao.extract.dates import date_in
 from jujiao.extract.html.boilerplate import SENTENCE_ENDS
 from jujiao.extract.html.head import Head, types_of
 from jujiao.extract.html.layout import Box, Layout, Line
-from jujiao.extract.html.line_scores import Sums, Weights
+from jujiao.extract.html.line_scores import LineScores, Sums
 from jujiao.extract.html.roles import TEXT_ROLES, Role
 
 _TYPES = frozenset(("DiscussionForumPosting", "QAPage", "Question"))
@@ -22,6 +22,7 @@ _THREAD_CLASSES = 5
 _POST_CLASS = re.compile(
     r"post(?:profile|bit)|message-(?:user|cell)|topic[-_](?:content|body)|l_post"
 )
+# Tuned on three quarters of the forums in benchmarks/extraction.py.
 _MIN_SHARE = 0.3
 _SIGNS_NEEDED = 2
 _BODY_SHARE = 0.6
@@ -40,7 +41,8 @@ _BODY_NAME = re.compile(
 
 
 def is_thread(url: str, head: Head, layout: Layout) -> bool:
-    types = {head.item_type}.union(*map(types_of, head.things))
+    """Tells whether the page's type, address, site or markup is that of a forum."""
+    types = {head.item_type}.union(*map(types_of, head.linked_data))
     if "NewsArticle" in types:
         return False
     addresses = (url, head.canonical, *head.meta("og:url"))
@@ -56,50 +58,53 @@ def is_thread(url: str, head: Head, layout: Layout) -> bool:
 
 
 def thread_lines(
-    layout: Layout, weights: Weights, headline: int | None, otherwise: list[int]
+    layout: Layout, scores: LineScores, headline: int | None, otherwise: list[int]
 ) -> list[int]:
-    """The lines of the posts. If the markup doesn't show them, `otherwise` less its labels."""
+    """Returns the numbers of the lines in the thread's posts.
+
+    Where the markup shows no posts, it returns the lines in `otherwise`, less times and labels.
+    """
     lines = layout.lines
-    labels = _label_lines(layout, weights)
-    posts = _find_posts(layout, weights, labels, headline)
+    labels = _label_lines(layout, scores)
+    posts = _find_posts(layout, scores, labels, headline)
     if not posts:
-        stamps = sum(_is_stamp(lines[number]) for number in otherwise)
+        stamps = sum(_is_timestamp(lines[number]) for number in otherwise)
         return [n for n in otherwise if stamps < _THREAD_STAMPS or n not in labels] or otherwise
     # The question often has markup of its own, between the title and the first reply.
     opening = range(posts[0].start if headline is None else headline, posts[0].start)
-    numbers = {n for n in opening if weights.prose[n] or lines[n].box.tag == "p"} - labels
+    numbers = {n for n in opening if scores.prose[n] or lines[n].box.tag == "p"} - labels
     numbers.update(number for post in posts for number in range(post.start, post.end))
     # So do remarks on a post, unlike signatures, which repeat.
     counts = Counter(line.text for line in lines)
     numbers.update(
         number
         for number, line in enumerate(lines)
-        if weights.prose[number] > _REMARK_WIDTH
+        if scores.prose[number] > _REMARK_WIDTH
         and number > posts[0].start
         and line.box.role is Role.COMMENTS
         and counts[line.text] == 1
     )
     echoes = () if headline is None else (lines[headline].text, f"Re: {lines[headline].text}")
     return [
-        n for n in sorted(numbers) if weights.roles[n] in TEXT_ROLES and lines[n].text not in echoes
+        n for n in sorted(numbers) if scores.roles[n] in TEXT_ROLES and lines[n].text not in echoes
     ]
 
 
 def _find_posts(
-    layout: Layout, weights: Weights, labels: set[int], headline: int | None
+    layout: Layout, scores: LineScores, labels: set[int], headline: int | None
 ) -> list[Box]:
     """The posts' bodies: boxes of one name that hold the most writing with the fewest labels."""
     first = -1 if headline is None else headline
     written_in = Sums(
         0 if number <= first or number in labels else prose or _SHORT_WORTH * width
-        for number, (prose, width) in enumerate(zip(weights.prose, weights.widths, strict=True))
+        for number, (prose, width) in enumerate(zip(scores.prose, scores.widths, strict=True))
     )
     cost_in = Sums(
         _LABEL_COST if number in labels else 0 if prose else _SHORT_COST
-        for number, prose in enumerate(weights.prose)
+        for number, prose in enumerate(scores.prose)
     )
     groups = []
-    for (_, name), boxes in _boxes_by_name(layout, weights, first).items():
+    for (_, name), boxes in _boxes_by_name(layout, scores, first).items():
         written = sum(map(written_in, boxes))
         is_named, is_repeated = bool(_BODY_NAME.fullmatch(name)), len(boxes) > 1
         is_much = written > _MIN_SHARE * written_in.total
@@ -116,7 +121,7 @@ def _find_posts(
     )[1]
 
 
-def _label_lines(layout: Layout, weights: Weights) -> set[int]:
+def _label_lines(layout: Layout, scores: LineScores) -> set[int]:
     """What the software wrote: links, times, and lines that recur but for their numbers."""
     shapes = {
         number: _NUMBER.sub("", line.text)
@@ -127,31 +132,31 @@ def _label_lines(layout: Layout, weights: Weights) -> set[int]:
     return {
         number
         for number, line in enumerate(layout.lines)
-        if weights.is_link[number]
-        or weights.roles[number] not in TEXT_ROLES
-        or _is_stamp(line)
+        if scores.is_link[number]
+        or scores.roles[number] not in TEXT_ROLES
+        or _is_timestamp(line)
         # A sentence that stands twice was quoted.
         or (number in shapes and counts[shapes[number]] > 1 + line.text.endswith(SENTENCE_ENDS))
     }
 
 
-def _is_stamp(line: Line) -> bool:
+def _is_timestamp(line: Line) -> bool:
     if line.width >= _LABEL_WIDTH or line.text.endswith(SENTENCE_ENDS):
         return False
     return bool(_NUMBER.search(line.text) and (_TIME.search(line.text) or date_in(line.text)))
 
 
 def _boxes_by_name(
-    layout: Layout, weights: Weights, first: int
+    layout: Layout, scores: LineScores, first: int
 ) -> dict[tuple[str, str], list[Box]]:
     """By their first class, and by their id less its number."""
     by_name: dict[tuple[str, str], list[Box]] = defaultdict(list)
-    furniture = {box for box in weights.marked if box.role not in TEXT_ROLES}
+    boilerplate = {box for box in scores.marked if box.role not in TEXT_ROLES}
     for box in reversed(layout.boxes):
-        if box.parent in furniture:
-            furniture.add(box)
+        if box.parent in boilerplate:
+            boilerplate.add(box)
     for box in layout.boxes:
-        if box.tag != "p" and box.end > first and box not in furniture:
+        if box.tag != "p" and box.end > first and box not in boilerplate:
             names = box.classes.split()
             names[1:] = filter(_BODY_NAME.fullmatch, names[1:])
             if box.identifier[-1:].isdigit():

@@ -19,12 +19,14 @@ _SITE_TYPES = frozenset(
     "WPHeader WPFooter WPSideBar".split()
 )
 _DECLARING = 'meta, title, base, link[rel="canonical" i], script[type*="ld+json" i], time'
-_MAX_THINGS = 100
+_MAX_OBJECTS = 100
 _WEAK_TYPES = frozenset(("WebPage", "Person", "VideoObject", "ItemList"))
 
 
 @dataclass(frozen=True, slots=True)
 class Refresh:
+    """A `<meta http-equiv="refresh">`: where it sends the browser, and after how long."""
+
     href: str
     seconds: float
     in_noscript: bool
@@ -32,6 +34,8 @@ class Refresh:
 
 @dataclass(slots=True)
 class Head:
+    """All that a page declares about itself, as it wrote it."""
+
     title: str = ""
     base: str = ""
     canonical: str = ""
@@ -43,17 +47,21 @@ class Head:
     """The machine-readable values of its `<time>` elements."""
     metas: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """Each meta tag's contents, by its name in lower case."""
-    things: list[dict[str, Any]] = field(default_factory=list)
+    linked_data: list[dict[str, Any]] = field(default_factory=list)
     """The JSON-LD objects."""
     subject: dict[str, Any] = field(default_factory=dict)
     """The one of them that the page is about."""
 
     def meta(self, *names: str) -> Iterator[str]:
+        """Yields the contents of the meta tags with these names, in the order of the names."""
         for name in names:
             yield from self.metas.get(name, ())
 
     def values(self, key: str, thing: dict[str, Any] | None = None) -> list[str]:
-        """A key's values, by default the subject's. An object or a reference gives its name."""
+        """Returns a key's values in a JSON-LD object, by default the subject, as text.
+
+        A value that is itself an object, or a reference to one, is given by its name.
+        """
         found = (thing or self.subject).get(key)
         texts = []
         for value in found if isinstance(found, list) else [found]:
@@ -65,11 +73,12 @@ class Head:
 
     def _name_of(self, thing: dict[str, Any]) -> object:
         if "name" not in thing and "@id" in thing:
-            thing = next((t for t in self.things if t.get("@id") == thing["@id"]), thing)
+            thing = next((t for t in self.linked_data if t.get("@id") == thing["@id"]), thing)
         return thing.get("name") or thing.get("@value") or thing.get("text")
 
 
 def types_of(thing: dict[str, Any]) -> set[str]:
+    """Returns the schema.org types of a JSON-LD object."""
     types = thing.get("@type")
     return {
         name for name in (types if isinstance(types, list) else [types]) if isinstance(name, str)
@@ -77,7 +86,7 @@ def types_of(thing: dict[str, Any]) -> set[str]:
 
 
 def read_head(tree: LexborHTMLParser) -> Head:
-    """Sloppy pages have these tags anywhere, so the whole tree is searched."""
+    """Collects what the page declares, from the whole tree: sloppy pages put it anywhere."""
     root = tree.root.attributes if tree.root else {}
     item_type = (root.get("itemtype") or "").rpartition("/")[2]
     head = Head(language=root.get("lang") or "", item_type=item_type)
@@ -93,11 +102,11 @@ def read_head(tree: LexborHTMLParser) -> Head:
             case "link":
                 head.canonical = head.canonical or attribute("href") or ""
             case "script":
-                head.things += _things(node.text())
+                head.linked_data += _parse_linked_data(node.text())
             case "time":
                 head.times.append(attribute("datetime") or "")
-    del head.things[_MAX_THINGS:]
-    own = [thing for thing in head.things if not _SITE_TYPES & types_of(thing)]
+    del head.linked_data[_MAX_OBJECTS:]
+    own = [thing for thing in head.linked_data if not _SITE_TYPES & types_of(thing)]
     head.subject = min(own, key=lambda thing: bool(_WEAK_TYPES & types_of(thing)), default={})
     return head
 
@@ -115,7 +124,7 @@ def _read_meta(head: Head, node: LexborNode, attribute: Callable[[str], str | No
                 head.metas[name.strip().lower()].append(content)
 
 
-def _things(source: str) -> list[dict[str, Any]]:
+def _parse_linked_data(source: str) -> list[dict[str, Any]]:
     try:
         data = json.loads(source.strip().removesuffix(";"), strict=False)
     except (ValueError, RecursionError):

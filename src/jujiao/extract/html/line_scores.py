@@ -13,6 +13,7 @@ from jujiao.extract.html.roles import TEXT_ROLES, Role
 
 PROSE_WIDTH = 40
 """A narrower line may as well be a label or a menu item."""
+# Tuned on three quarters of the news, articles and forums in benchmarks/extraction.py.
 _LINK_SHARE = 0.7
 _WRAPPER_SHARE = 0.2
 _WRAPPER_LINES = 20
@@ -25,7 +26,7 @@ _PLAIN: Role = Role.PLAIN  # Looking up an enum's member is slow enough to show 
 
 
 class Sums:
-    """The sum of a value over any box's lines, at no cost."""
+    """Running totals of a value for each line, which give its sum over any box at once."""
 
     def __init__(self, values: Iterable[float]) -> None:
         self._before = [0, *accumulate(values)]
@@ -39,8 +40,8 @@ class Sums:
 
 
 @dataclass(frozen=True, slots=True)
-class Weights:
-    """Each list has one entry for each line."""
+class LineScores:
+    """What tells text from boilerplate. Each list has one entry for each line of the page."""
 
     widths: list[int]
     is_link: list[bool]
@@ -51,7 +52,8 @@ class Weights:
     """The boxes whose role is believed, and holds for all that is in them."""
 
 
-def weigh(layout: Layout, headline: int | None, is_thread: bool) -> Weights:
+def score_lines(layout: Layout, headline: int | None, is_thread: bool) -> LineScores:
+    """Measures each line's prose and links, and gives it the role of the boxes around it."""
     lines = layout.lines
     widths = [line.width for line in lines]
     shares = [line.linked and _link_share(line) for line in lines]
@@ -74,7 +76,7 @@ def weigh(layout: Layout, headline: int | None, is_thread: bool) -> Weights:
     for number in boilerplate_lines(layout, plain, headline):
         if roles[number] is not Role.CONTENTS:
             roles[number] = Role.CHROME
-    return Weights(widths, is_link, prose, roles, marked)
+    return LineScores(widths, is_link, prose, roles, marked)
 
 
 def _link_share(line: Line) -> float:
@@ -88,7 +90,7 @@ def _link_share(line: Line) -> float:
 def _misnamed(
     named: list[Box], lines: list[Line], prose: list[float], headline: int | None
 ) -> set[Box]:
-    """Boxes named like furniture that hold the page itself, as `class="sidebar-layout"` may."""
+    """Boxes named like boilerplate that hold the page itself, as `class="sidebar-layout"` may."""
     wrappers = set()
     if headline is not None:
         least = _WRAPPER_SHARE * sum(prose)

@@ -1,4 +1,4 @@
-"""An HTML page: puts together what the other modules find in it."""
+"""Reads an HTML page, by putting together what the other modules find in it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from jujiao.core.pages import Page
 from jujiao.extract.directives import AGENTS, obey
 from jujiao.extract.html.bylines import find_author, find_published
 from jujiao.extract.html.content import Content, find_content
-from jujiao.extract.html.error_pages import verdict
+from jujiao.extract.html.error_pages import error_cause
 from jujiao.extract.html.forums import is_thread
 from jujiao.extract.html.head import Head, read_head
 from jujiao.extract.html.layout import Layout, lay_out, text_of
@@ -28,15 +28,17 @@ if TYPE_CHECKING:
     from jujiao.core.settings import Wrapper
 
 _STUB_WIDTH = 300
-_BLANK_WIDTH = 50
 """A page with less text than this may be no more than a note that it has moved."""
+_BLANK_WIDTH = 50
 _FORWARD_SECONDS = 10
 _LINES_BEFORE_TITLE = 2
 _LINES_AFTER_TITLE = 10
 _LINES_AT_END = 3
 
 
-class Anatomy(NamedTuple):
+class Analysis(NamedTuple):
+    """What is known of a page once its title and main text are found."""
+
     tree: LexborHTMLParser
     head: Head
     layout: Layout
@@ -44,21 +46,21 @@ class Anatomy(NamedTuple):
     content: Content
 
 
-def dissect(url: str, source: str) -> Anatomy:
-    """All the steps up to the title and the main text."""
+def analyze(url: str, source: str) -> Analysis:
+    """Parses a page, and finds its title and its main text."""
     tree = parse(source)
     head = read_head(tree)
     layout = lay_out(tree.body or tree.root)
     title = find_title(head, layout)
     content = find_content(layout, title.line, is_thread(url, head, layout))
-    return Anatomy(tree, head, layout, title, content)
+    return Analysis(tree, head, layout, title, content)
 
 
 def read_html(
     url: str, source: str, encoding: str, latest: date, wrappers: Sequence["Wrapper"]
 ) -> Page:
-    """`latest` is the last day on which the page can have been published."""
-    tree, head, layout, title, content = dissect(url, source)
+    """Reads all that a page has. `latest` is the last day on which it can have been published."""
+    tree, head, layout, title, content = analyze(url, source)
     text = text_of(content.main)
 
     base = (head.base and Resolver(url, encoding).url(head.base)) or url
@@ -83,7 +85,7 @@ def read_html(
         links=one_per_target(chain(onward, anchors, embedded_links(tree, resolver)), url),
     )
     forwards = is_stub and onward and refresh and refresh.seconds <= _FORWARD_SECONDS
-    if withheld := verdict(page) or (Cause.FORWARDS if forwards else None):
+    if withheld := error_cause(page) or (Cause.FORWARDS if forwards else None):
         page = replace(page, withheld=withheld)
     return obey(page, head.meta(*AGENTS))
 

@@ -22,6 +22,7 @@ _HARMLESS_TAGS = 4 * limits.HTML_NESTING
 
 
 def parse(source: str) -> LexborHTMLParser:
+    """Parses HTML or XHTML. A page that nests too deeply keeps its text, and loses its boxes."""
     if "/xhtml" in source[:_DECLARATIONS] or source.startswith("<?xml"):
         # HTML5 ignores the slash, so `<script src="x"/>` would swallow the text after it.
         source = _SELF_CLOSED.sub(r"<\1\2></\1>", source)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 
 class Role(IntEnum):
-    """Inside one another, the later role holds."""
+    """What an element is for. Where elements nest, the role that is listed later holds."""
 
     PLAIN = auto()
     MAIN = auto()
@@ -20,7 +20,7 @@ class Role(IntEnum):
     """About the text, or about other pages: bylines, captions, teasers."""
     HIDDEN = auto()
     CHROME = auto()
-    """The site's own furniture: menus, footers, buttons and adverts."""
+    """The site's own boilerplate: menus, footers, buttons and adverts."""
 
 
 TEXT_ROLES = frozenset((Role.PLAIN, Role.MAIN, Role.CONTENTS))
@@ -61,7 +61,7 @@ _BY_WORD = {
     Role.CONTENTS: r"toc|toctree|\w*indextable|contentstable",
 }
 _PRECEDENCE = list(_BY_WORD)
-_TELLING_WORD = re.compile("|".join(f"({pattern})" for pattern in _BY_WORD.values()))
+_ROLE_WORD = re.compile("|".join(f"({pattern})" for pattern in _BY_WORD.values()))
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NO_NAME = re.compile(
     r"^(?:tag|category)-.*|(?<![a-z])(?:has|no|with|is|of)[-_A-Z].*"  # what it has, not what it is
@@ -81,6 +81,7 @@ _NAMED_BY_ID = frozenset(("div", "ul", "ol", "table", "td", "form", "aside"))
 
 
 def role_of(tag: str, classes: str, attributes: dict[str, str | None]) -> Role:
+    """Returns an element's role, from its attributes, or else from its tag, classes and id."""
     if len(attributes) == bool(classes):
         return _role_by_names(tag, classes, "")
     if "hidden" in attributes or (
@@ -124,7 +125,7 @@ def _role_of_name(name: str) -> Role | None:
 
 @lru_cache(maxsize=16384)
 def _role_of_word(word: str) -> Role | None:
-    match = _TELLING_WORD.fullmatch(word.lower())
+    match = _ROLE_WORD.fullmatch(word.lower())
     return _PRECEDENCE[match.lastindex - 1] if match and match.lastindex else None
 
 

@@ -12,6 +12,7 @@ _EXCUSE = re.compile(r"^.{0,150}(?:javascript|loading|加载|載入|加載).{0,1
 
 
 def is_shell(capture: Capture, page: Page) -> bool:
+    """Tells whether the page has a script and next to no text, so that a browser may find more."""
     if page.filetype != "html" or page.withheld not in (None, Cause.NO_TEXT):
         return False
     if len(page.text) > 1000 or sum(link.in_content for link in page.links) > _MOST_LINKS:

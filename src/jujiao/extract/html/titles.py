@@ -33,11 +33,11 @@ _BANNER_LENGTH = 40
 class Title:
     text: str
     line: int | None = None
-    """Where the page shows it."""
+    """The number of the line that shows it, if any does."""
 
 
 def find_title(head: Head, layout: Layout) -> Title:
-    """The part of the declared title that the page also shows as a heading is its own."""
+    """Returns the page's own title: the part of a declared one that it also shows as a heading."""
     titles = [
         head.title,
         *head.meta("citation_title", "articletitle", "og:title"),
