@@ -1,4 +1,4 @@
-"""The text formats of an export. Each turns pages into chunks, so that all are streamed."""
+"""The text formats of an export. Each writer yields a page at a time, so all are streamed."""
 
 import csv
 import io
@@ -11,7 +11,7 @@ from urllib.parse import quote
 from jujiao.core.exports import Exported
 from jujiao.core.printing import markdown_line, printable, printable_json
 
-_RARE = ("change", "error")
+_OMITTED_IF_EMPTY = ("change", "error")
 _COLUMNS = [
     "url",
     "title",
@@ -37,13 +37,18 @@ _NOT_IN_LINK = re.compile("[<> ]")
 def as_jsonl(pages: Iterable[Exported]) -> Iterator[str]:
     names = [field.name for field in fields(Exported)]
     for page in pages:
-        values = {n: getattr(page, n) for n in names if n not in _RARE or getattr(page, n)}
+        values = {
+            name: value
+            for name in names
+            if (value := getattr(page, name)) or name not in _OMITTED_IF_EMPTY
+        }
         line = printable_json(json.dumps(values, ensure_ascii=False))
         # Some readers, Python's `splitlines` among them, end a line at these.
         yield line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n"
 
 
 def as_markdown(pages: Iterable[Exported]) -> Iterator[str]:
+    """Yield each page as a heading, a list of its facts, its text, and a rule."""
     for page in pages:
         facts = {
             "Author": page.author,
@@ -64,6 +69,7 @@ def _inline(text: str) -> str:
 
 
 def as_csv(pages: Iterable[Exported]) -> Iterator[str]:
+    """Yield a header and a row for each page, in a form that is safe to open in Excel."""
     # Without the mark, Excel reads UTF-8 in the system's own encoding.
     yield "\ufeff" + _csv_row(_COLUMNS)
     for page in pages:

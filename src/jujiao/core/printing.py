@@ -1,4 +1,4 @@
-"""Pages' text stays text on a terminal, and in Markdown."""
+"""Makes a page's text safe to print, on a terminal and in Markdown."""
 
 import re
 
@@ -8,12 +8,12 @@ _BLOCK_SIGN = re.compile(r"#+(?:\s|$)|>|[-+*]\s|```|~~~|[-=_*\s]+$")
 
 
 def printable(text: str) -> str:
-    """A space for each control character, so that ranges in the text still hold."""
+    """Replace each control character with a space, so that offsets into the text still hold."""
     return _CONTROL.sub(" ", text)
 
 
 def printable_json(text: str) -> str:
-    """The same JSON value, with the control characters that `json` leaves raw escaped."""
+    """Escape the control characters that `json.dumps` leaves raw. The value stays the same."""
     return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 

@@ -1,4 +1,4 @@
-"""Paragraphs from lines that were broken at a margin, as in PDF and plain text."""
+"""Joins lines that were broken at a margin, as in PDF and plain text, into paragraphs."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,10 +7,15 @@ from itertools import pairwise
 from jujiao.extract.cleaning import clean_line
 from jujiao.text.tokens import is_han
 
+# All four were chosen by judgement. Widths are in columns, of which a Han character takes two.
 _NARROWEST_COLUMN = 24
+"""Shorter lines are a list, and not wrapped text."""
 _WIDE_LINE = 56
+"""A line this wide is wrapped text, even beside wider ones, as in a page with two columns."""
 _NEARLY_FULL = 0.75
+"""The share of the margin that a line in mid-sentence must reach to run on."""
 _FULL = 0.92
+"""The same for a line that ends a sentence, which more likely ends its paragraph too."""
 _SENTENCE_ENDS = tuple(".!?:。！？：")
 _STARTS_ITEM = re.compile(
     r"[•·▪◦*–-]\s|[\[［]\d+[\]］]|\d+(?:\.\d+)*[.、)]\s|[一二三四五六七八九十]+、"
@@ -18,7 +23,10 @@ _STARTS_ITEM = re.compile(
 
 
 def paragraphs(pages: Iterable[Sequence[str]]) -> Iterator[str]:
-    """A line that reaches its page's margin runs on into the next, even on the next page."""
+    """Yield the paragraphs of pages that are given as their lines.
+
+    A line that reaches its page's margin runs on into the next, even on the next page.
+    """
     run: list[str] = []
     for lines in pages:
         margin = _margin(lines)
@@ -35,7 +43,7 @@ def paragraphs(pages: Iterable[Sequence[str]]) -> Iterator[str]:
 
 
 def mend_han_lines(text: str) -> str:
-    """Plain text keeps its lines, except where the margin fell inside a Chinese sentence."""
+    """Return the text without the line breaks that a margin put inside Chinese sentences."""
     if text.isascii() or "\n" not in text:
         return text
     lines = text.split("\n")
@@ -52,7 +60,7 @@ def mend_han_lines(text: str) -> str:
 
 
 def _margin(lines: Sequence[str]) -> int:
-    """The width of a full line. A few wider ones, such as a title over two columns, don't count."""
+    """Return the width of a full line. The widest fifth, such as titles, are left out."""
     widths = sorted(map(_columns, lines))
     return max(_NARROWEST_COLUMN, widths[len(widths) * 4 // 5] if widths else 0)
 
@@ -64,5 +72,5 @@ def _runs_on(line: str, margin: int) -> bool:
 
 
 def _columns(line: str) -> int:
-    """A Han character is three bytes long and two columns wide."""
+    """Return a line's width, by way of UTF-8: a Han character has three bytes and two columns."""
     return (len(line) + len(line.encode(errors="replace"))) // 2

@@ -27,7 +27,7 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def document(
+def document_page(
     url: str,
     filetype: str,
     text: str,
@@ -36,21 +36,26 @@ def document(
     author: str = "",
     links: Iterable[Link] = (),
 ) -> Page:
+    """Build a document's page from its text and its declared properties.
+
+    Without a usable title it takes its first line, or else its file's name. Raises `PageError`
+    if the text is empty.
+    """
     if not text.strip():
         raise PageError(Cause.NO_TEXT)
     return Page(
         url,
-        title=meant(title) or _first_line(text) or _file_name(url),
+        title=usable_property(title) or _first_line(text) or _file_name(url),
         text=text,
         language=language_of(text),
         filetype=filetype,
-        author=meant(author),
+        author=usable_property(author),
         links=one_per_target(chain(links, written_links(text, Resolver(url))), url),
     )
 
 
-def meant(declared: str) -> str:
-    """A title or an author from a file's properties, if a person wrote it and it is readable."""
+def usable_property(declared: str) -> str:
+    """Return a declared title or author, or an empty string if it is garbled or a placeholder."""
     value = clean_line(declared)
     return "" if _GARBLED.search(value) or _PLACEHOLDER.fullmatch(value) else value
 
@@ -61,12 +66,13 @@ def layout_of(html: str) -> Layout:
 
 
 def links_of(layout: Layout, url: str) -> Iterable[Link]:
+    """Return the links of a document that was laid out, all of which are in its content."""
     return anchor_links(layout, range(len(layout.lines)), Resolver(url))
 
 
 def _first_line(text: str) -> str:
     line = next((line for line in text.split("\n", 10)[:10] if _LETTER.search(line)), "")
-    return meant(line) if len(line) <= _FIRST_LINE_AS_TITLE else ""
+    return usable_property(line) if len(line) <= _FIRST_LINE_AS_TITLE else ""
 
 
 def _file_name(url: str) -> str:

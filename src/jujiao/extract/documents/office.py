@@ -12,7 +12,7 @@ from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Page
 from jujiao.extract.cleaning import clean_code
-from jujiao.extract.documents.document import document, layout_of, links_of
+from jujiao.extract.documents.document import document_page, layout_of, links_of
 from jujiao.extract.filetypes import ZIP_MAGIC
 from jujiao.extract.html.layout import text_of
 from jujiao.extract.html.markdown import to_markdown
@@ -29,6 +29,7 @@ _STREAMS: dict[str, FormatName] = {
 
 
 def read_office(url: str, body: bytes) -> Page:
+    """Read an Office file in the format that its contents show, whatever its name says."""
     formats = _zip_formats(body) if body.startswith(ZIP_MAGIC) else _compound_formats(body)
     errors = []
     for filetype in formats:
@@ -54,7 +55,7 @@ def _page(url: str, filetype: str, file: Document) -> Page:
     else:
         text = text_of(layout.lines)
         markdown = to_markdown(layout, range(len(layout.lines)))
-    page = document(
+    page = document_page(
         url,
         filetype,
         text,
@@ -81,7 +82,7 @@ def _zip_formats(body: bytes) -> list[FormatName]:
 
 
 def _compound_formats(body: bytes) -> list[FormatName]:
-    """The formats whose main stream the file names. One file may embed another."""
+    """Return each format whose main stream an OLE file names: one file may embed another."""
     if _has_stream(body, "EncryptedPackage"):
         raise PageError(Cause.ENCRYPTED)
     if not _has_stream(body, "Root Entry"):

@@ -38,6 +38,7 @@ _AFFILIATION = re.compile(
 _AUTHOR_SEPARATOR = re.compile(r"[,;，；、·&*∗†‡§\d]+|\band\b")
 _LATIN_NAME = re.compile(r"[^\W\da-z][\w.'’-]*(?: (?:[^\W\da-z][\w.'’-]*|van|von|de|der)){1,3}")
 _HAN_NAME = re.compile(rf"(?<![{HAN}])(?:[{HAN}] [{HAN}]|[{HAN}]{{2,4}})(?![{HAN}])")
+# By judgement: about a page for the title and authors, and a column for the abstract.
 _FRONT_LINES = 60
 _ABSTRACT_LINES = 40
 
@@ -63,7 +64,7 @@ class Paper:
 
 
 def read_paper(pages: Sequence[Sequence[str]], title: str) -> Paper | None:
-    """None for a document with no abstract near its start."""
+    """Return the parts of a research paper, or None if there is no abstract near the start."""
     lines = list(chain.from_iterable(pages))
     start = next((n for n, line in enumerate(lines[:_FRONT_LINES]) if _ABSTRACT.match(line)), None)
     if start is None:

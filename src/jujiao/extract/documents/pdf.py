@@ -16,13 +16,14 @@ from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Page
 from jujiao.extract.cleaning import clean_line
-from jujiao.extract.documents.document import document, meant
+from jujiao.extract.documents.document import document_page, usable_property
 from jujiao.extract.documents.papers import read_paper
 from jujiao.extract.html.titles import TITLE_LENGTH
 from jujiao.extract.links import Resolver, bare_links
 from jujiao.extract.wrapping import paragraphs
 
 _TRAILER_BYTES = 4096
+# By judgement: a title is near the top, a size larger than the text, and all in about one size.
 _TITLE_SEARCH_LINES = 12
 _TITLE_SCALE = 1.15
 _SAME_SIZE = 0.93
@@ -40,6 +41,7 @@ _AS_TYPED = str.maketrans(
 
 
 def read_pdf(url: str, body: bytes) -> Page:
+    """Read a PDF's paragraphs, title, author and links, and its record if it is a paper."""
     # PDFium would read the start of some cut-off files as if it were all.
     if b"%%EOF" not in body.rstrip(b"\0 \r\n")[-_TRAILER_BYTES:]:
         raise PageError(Cause.CORRUPT, "the PDF has no end")
@@ -65,8 +67,8 @@ def _page(url: str, pdf: pypdfium2.PdfDocument) -> Page:
                 headline = _headline(text_page)
     if not any(pages):
         raise PageError(Cause.NO_TEXT, "the PDF may be a scan")
-    title = meant(_property(pdf, "Title")) or headline
-    page = document(
+    title = usable_property(_property(pdf, "Title")) or headline
+    page = document_page(
         url,
         "pdf",
         "\n".join(paragraphs(pages)),
@@ -89,7 +91,7 @@ def _property(pdf: pypdfium2.PdfDocument, name: str) -> str:
 
 
 def _lines(text: str) -> list[str]:
-    """A page's lines, without its number, which would cut a sentence that goes on overleaf."""
+    """Return a page's lines without its number, which would cut a sentence that goes on."""
     lines = [line for line in map(clean_line, _LINE.findall(text)) if line]
     for edge in (-1, 0):
         if len(lines) > 1 and _PAGE_NUMBER.fullmatch(lines[edge]):
@@ -98,7 +100,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _headline(text_page: pypdfium2.PdfTextPage) -> str:
-    """The first run of lines in the largest type, if that is clearly larger than the rest."""
+    """Return the first run of lines in the largest type, if that is clearly larger than most."""
     count = text_page.count_chars()
     lines = [
         (line[0], _type_size(text_page, (line.start() + line.end()) // 2, count))
@@ -120,7 +122,7 @@ def _headline(text_page: pypdfium2.PdfTextPage) -> str:
 
 
 def _type_size(text_page: pypdfium2.PdfTextPage, index: int, count: int) -> float:
-    """Of three neighbours, since PDFium gives no size to the spaces that it adds."""
+    """Return the largest size of three adjacent characters: spaces that PDFium adds have none."""
     sizes = [0.0]
     matrix = raw.FS_MATRIX()
     for near in range(max(0, index - 1), min(count, index + 2)):

@@ -14,6 +14,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def read_row(capture: Capture) -> Page:
+    """Return the page that a JSON object describes, under the field names of an export."""
     try:
         row = json.loads(capture.body)
     except (ValueError, RecursionError) as error:
@@ -39,7 +40,7 @@ def read_row(capture: Capture) -> Page:
 
 
 def _text(value: object) -> str:
-    """A scalar as text. JSON can spell half a character, which nothing could store."""
+    """Return a scalar as text, without the lone surrogates that only JSON can spell."""
     return _SURROGATE.sub("\ufffd", str(value)) if isinstance(value, str | int | float) else ""
 
 

@@ -8,7 +8,7 @@ from html import escape, unescape
 from jujiao.core.pages import Page
 from jujiao.extract.cleaning import clean_code, clean_line
 from jujiao.extract.dates import date_in
-from jujiao.extract.documents.document import document, layout_of, links_of
+from jujiao.extract.documents.document import document_page, layout_of, links_of
 from jujiao.extract.filetypes import FileType
 from jujiao.extract.html.layout import text_of
 from jujiao.extract.links import Resolver, bare_links
@@ -30,7 +30,7 @@ _HTML_INSIDE = re.compile(r"</(?:p|a|div|span|b|strong|font|li)>|<(?:br|img|p)\b
 
 
 def read_text(url: str, source: str) -> Page:
-    return document(url, "txt", mend_han_lines(clean_code(source)))
+    return document_page(url, "txt", mend_han_lines(clean_code(source)))
 
 
 def read_markdown(url: str, source: str) -> Page:
@@ -49,7 +49,7 @@ def read_markdown(url: str, source: str) -> Page:
     if len(lines) > 1 and lines[0].box.tag == "h1" and title in ("", lines[0].text):
         title, lines = lines[0].text, lines[1:]
         source = re.sub(r"\A\s*(?:# .*|.*\n=+ *)\n", "", source)
-    page = document(
+    page = document_page(
         url,
         "md",
         text_of(lines),
@@ -61,10 +61,13 @@ def read_markdown(url: str, source: str) -> Page:
 
 
 def read_xml(url: str, source: str) -> Page:
-    """Read by its tags alone: real feeds are often ill-formed, and no entity is ever expanded."""
+    """Read each element's text as a line.
+
+    No XML parser is used, since real feeds are often ill-formed. No entity is ever expanded.
+    """
     source = _XML_SPECIAL.sub(lambda match: escape(match[1] or ""), source)
     title = _XML_TITLE.search(source)
-    return document(
+    return document_page(
         url,
         "xml",
         "\n".join(filter(None, _xml_lines(source))),

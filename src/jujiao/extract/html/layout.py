@@ -1,4 +1,4 @@
-"""One pass over an HTML tree, which leaves its lines of text, their boxes and its anchors.
+"""Turns an HTML tree into lines of text, the boxes that hold them, and its anchors.
 
 This loop sees every node of every page, so it is written for speed. All later steps work on its
 flat lists, where a box is a range of lines.
@@ -35,7 +35,7 @@ _T = TypeVar("_T")
 
 
 def _by_id(tags: Iterable[str]) -> dict[int, str]:
-    """A node's `tag` costs more than its `tag_id` and a look-up. Only HTML's own ids are fixed."""
+    """Map the parser's ids of standard tags to their names: quicker than a node's own `tag`."""
     tree = LexborHTMLParser("")
     return {tree.create_node(tag).tag_id: sys.intern(tag) for tag in tags}
 
@@ -46,7 +46,7 @@ _NOT_JUST_COLOUR = _by_id("a br div p li button script style".split()).keys()
 
 @dataclass(slots=True, eq=False)
 class Box:
-    """An element that holds the lines from `start` up to `end`."""
+    """A block element, which holds the lines from `start` up to, but not including, `end`."""
 
     tag: str
     parent: "Box | None"
@@ -56,28 +56,32 @@ class Box:
     identifier: str = ""
     role: Role = Role.PLAIN
     column: int = 0
-    """For a cell, its place in its row; for a row, the next cell's."""
+    """A cell's column, counted from 0. In a row, the column that its next cell will take."""
 
     def holds(self, line: int | None) -> bool:
         return line is not None and self.start <= line < self.end
 
     def is_called(self, name: str) -> bool:
+        """Tell whether its tag, its whole class attribute or its id is this name."""
         return name in (self.tag, self.classes, self.identifier.lower())
 
     def contains(self, other: "Box") -> bool:
         return self.start <= other.start and other.end <= self.end
 
     def fill(self, values: list[_T], value: _T) -> None:
-        """In a list with an entry for each line, set those of this box."""
+        """Set this box's entries to `value`, in a list with an entry for each line of the page."""
         values[self.start : self.end] = [value] * (self.end - self.start)
 
 
 @dataclass(slots=True, eq=False)
 class Line:
+    """The text between two breaks: a paragraph, an item, a cell, or a whole block of code."""
+
     text: str
     width: int
-    """As `width_of` gives it."""
+    """Its length in UTF-8, in which a Han character counts as three letters."""
     box: Box
+    """The innermost box that holds it."""
     linked: int
     """How many of its characters are in links to other pages."""
     is_code: bool
@@ -85,19 +89,24 @@ class Line:
 
 @dataclass(slots=True, eq=False)
 class Anchor:
+    """A link to another page, and where it stands among the lines."""
+
     href: str
     rel: str | None
     node: LexborNode
     line: int
     offset: int
-    """About how far into the line it stands; never less than the truth."""
+    """How many characters precede it in its line, counted before spaces are collapsed."""
     parts: list[str]
+    """The pieces of its text."""
 
 
 @dataclass(slots=True)
 class Layout:
+    """A page as flat lists, in which a line is known by its index."""
+
     boxes: list[Box]
-    """Those that hold text, children before their parents. The last is the whole page."""
+    """The boxes that hold text, children before their parents. The last is the whole page."""
     lines: list[Line]
     anchors: list[Anchor]
 
@@ -107,13 +116,14 @@ def text_of(lines: Iterable[Line]) -> str:
 
 
 def boxes_around(box: Box | None) -> Iterator[Box]:
-    """From the box itself to the whole page."""
+    """Yield the box, then each box that encloses it, ending with the whole page."""
     while box:
         yield box
         box = box.parent
 
 
 def lay_out(root: LexborNode | None) -> Layout:
+    """Walk the tree below `root` once, and return the text that a browser would show of it."""
     boxes: list[Box] = []
     lines: list[Line] = []
     anchors: list[Anchor] = []
@@ -208,6 +218,7 @@ def lay_out(root: LexborNode | None) -> Layout:
 
 
 def _is_just_coloured(code: LexborNode) -> bool:
+    """Tell whether a block of code has only highlighting in it, and so needs no walk."""
     return _NOT_JUST_COLOUR.isdisjoint(map(attrgetter("tag_id"), code.traverse()))
 
 

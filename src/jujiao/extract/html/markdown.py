@@ -32,7 +32,7 @@ _TOP = _Place()
 
 
 def to_markdown(layout: Layout, numbers: Sequence[int]) -> str:
-    """The lines with those numbers. Empty if they are only paragraphs, as the plain text is."""
+    """Return the numbered lines as Markdown, or an empty string if they are only paragraphs."""
     lines, places = layout.lines, _places(layout, numbers)
     if all(places[number] is _TOP and not lines[number].is_code for number in numbers):
         return ""

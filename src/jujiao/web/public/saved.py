@@ -33,7 +33,7 @@ def saved_copy(visit: ThisVisit, url: PageUrl) -> Response:
 
 @router.get("/saved/file")
 def saved_file(visit: ThisVisit, url: PageUrl) -> Response:
-    """A document as it was fetched or imported, for the browser to save and not to open."""
+    """Send a document as it was fetched or imported, for the browser to save and not to open."""
     copy = stored_page(visit, url)
     capture = copy.filetype in _DOCUMENTS and visit.collection.capture(url, visitor=visit.visitor)
     if not capture:
