@@ -21,7 +21,7 @@ _WEIGHTED = re.compile(
 
 
 def parse_seed(line: str) -> Seed:
-    """A URL, and perhaps after a space its weight."""
+    """Return the seed in `URL` or `URL WEIGHT`, or raise InputError."""
     found = _WEIGHTED.fullmatch(" ".join(line.split()))
     if found is None:
         raise InputError("the URL is empty")
@@ -33,6 +33,7 @@ def parse_seed(line: str) -> Seed:
 
 
 def weighted(url: str, weight: str) -> Seed:
+    """Return a seed with the weight as it was typed, or raise InputError."""
     try:
         return Seed(url=url, weight=float(unicodedata.normalize("NFKC", weight)))
     except (ValueError, ValidationError):
@@ -60,7 +61,7 @@ def read_seeds(text: str, name: str, report: Callable[[Problem], None]) -> Itera
 
 
 def merge(old: Iterable[Seed], new: Iterable[Seed]) -> list[Seed]:
-    """A seed that comes again is updated, but keeps its weight unless it brings one."""
+    """Return the old seeds and the new. One that comes again without a weight keeps its own."""
     seeds = {id_of(seed.url): seed for seed in old}
     for seed in new:
         id = id_of(seed.url)

@@ -36,13 +36,19 @@ _FEED_TYPE = re.compile(rb"\+(?<=(?:/rss|atom)\+)xml", re.IGNORECASE)
 
 @dataclass(frozen=True, slots=True)
 class Listed:
+    """One entry of a sitemap or feed."""
+
     url: str
     modified: float | None = None
     is_listing: bool = False
+    """Whether the URL is that of another sitemap or feed, and not of a page."""
 
 
 def read_listing(capture: Capture, expected: bool) -> tuple[Listed, ...] | None:
-    """None if it is no sitemap or feed. An `expected` one may be gzipped, or a plain list."""
+    """Return the entries of a sitemap or feed, or None if the capture is neither.
+
+    Only where one is `expected` may it be gzipped, or be plain text with a URL on each line.
+    """
     body = _unzipped(capture.body) if expected else capture.body
     content_type = capture.header("content-type")
     root = _ROOT.match(html_to_unicode(content_type, body[:2048])[1])
@@ -59,7 +65,7 @@ def read_listing(capture: Capture, expected: bool) -> tuple[Listed, ...] | None:
 
 
 def feeds_of(capture: Capture) -> tuple[Listed, ...]:
-    """The feeds that a page announces in its head."""
+    """Return the RSS and Atom feeds that a page announces in its head."""
     head = capture.body[:_HEAD_BYTES]
     if not _FEED_TYPE.search(head):
         return ()

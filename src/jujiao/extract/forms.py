@@ -15,13 +15,17 @@ _PAGE_BYTES = 2**20
 
 @dataclass(frozen=True, slots=True)
 class SearchForm:
+    """A form with a text box, and the values that its other controls send."""
+
     action: str
-    """Without a query."""
+    """The URL that it is sent to, without a query."""
     field: str
+    """The name of the text box."""
     defaults: tuple[tuple[str, str], ...]
     encoding: str
 
     def url_for(self, term: str) -> str:
+        """Return the URL that a browser asks for when the term is typed in and sent."""
         pairs = [self._pair(*pair) for pair in ((self.field, term), *self.defaults)]
         return f"{self.action}?{'&'.join(pairs)}"
 
@@ -30,7 +34,7 @@ class SearchForm:
 
 
 def find_form(capture: Capture, field: str) -> SearchForm:
-    """The page's GET form with a text box of that name. Raises InputError if there is none."""
+    """Return the page's GET form with a text box of that name, or raise InputError."""
     encoding, text = html_to_unicode(capture.header("content-type"), capture.body[:_PAGE_BYTES])
     for form in LexborHTMLParser(text).css("form"):
         controls = form.css("input[name]:not([disabled]), select[name]:not([disabled])")
@@ -54,7 +58,7 @@ def _kind(node: LexborNode) -> str:
 
 
 def _default(node: LexborNode) -> str | None:
-    """What the control sends untouched; None for nothing."""
+    """Return the value that an untouched control sends, or None if it sends none."""
     match _kind(node):
         case "select":
             option = node.css_first("option[selected]") or node.css_first("option")

@@ -38,7 +38,7 @@ class Resolver:
         self._encoding = encoding
 
     def target(self, href: str) -> tuple[int, str] | None:
-        """The id and the URL that an href leads to.
+        """Return the id and the URL that an href leads to, or None if it leads to no web page.
 
         Pages share most of their links, so the cache is given no more of the base than matters.
         """
@@ -63,7 +63,10 @@ def _target(href: str, base: str, encoding: str) -> tuple[int, str] | None:
 
 
 def one_per_target(links: Iterable[Link], own_url: str) -> tuple[Link, ...]:
-    """In the order of first mention, each with its most telling anchor."""
+    """Merge the links that share a target, and drop those to the page itself.
+
+    They stay in the order of first mention, each with its longest anchor in the main text.
+    """
     own_id = id_of(own_url)
     best: dict[int, Link] = {}
     for link in links:
@@ -79,20 +82,24 @@ def one_per_target(links: Iterable[Link], own_url: str) -> tuple[Link, ...]:
 
 
 def bare_links(hrefs: Iterable[str], resolver: Resolver, in_content: bool = True) -> Iterator[Link]:
+    """Yield a link without an anchor for each href that leads to a web page."""
     for href in hrefs:
         if target := resolver.target(href):
             yield Link(*target, in_content=in_content)
 
 
 def written_links(text: str, resolver: Resolver) -> Iterator[Link]:
-    """The URLs that are spelled out in a text."""
+    """Yield a link for each URL that is spelled out in a text."""
     for match in _WRITTEN_URL.finditer(text):
         if target := resolver.target(match[0]):
             yield Link(*target, context=_around(text, *match.span()))
 
 
 def anchor_links(layout: Layout, content: Container[int], resolver: Resolver) -> Iterator[Link]:
-    """`content` has the numbers of the main text's lines."""
+    """Yield the links of the page's `<a>` elements, with their anchors and the text around them.
+
+    `content` has the numbers of the main text's lines.
+    """
     lines = layout.lines
     text = " ".join([line.text for line in lines])
     starts = [0, *accumulate([len(line.text) + 1 for line in lines])]
@@ -116,7 +123,7 @@ def _script_target(href: str, resolver: Resolver) -> tuple[int, str] | None:
 
 
 def _best_anchors(layout: Layout, content: Container[int]) -> dict[str, Anchor]:
-    """Manuals link to one page hundreds of times, so the choice comes before the costly work."""
+    """Choose one anchor for each href early, since a manual may repeat an href 100 times."""
 
     def merit(anchor: Anchor) -> tuple[bool, bool, int]:
         # A link to a part of a page names that part, not the page.
@@ -147,7 +154,7 @@ def _around(text: str, start: int, end: int) -> str:
 
 
 def embedded_links(tree: LexborHTMLParser, resolver: Resolver) -> Iterator[Link]:
-    """Links in frames, event handlers and inline scripts."""
+    """Yield the links in frames, event handlers and inline scripts."""
     code: list[str] = []
     for node in tree.css("frame, iframe, script, [onclick], [onchange]"):
         tag, attributes = node.tag, node.attributes

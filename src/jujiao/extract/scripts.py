@@ -23,6 +23,7 @@ _LOOK_BACK = 300
 
 
 def urls_in_script(code: str) -> Iterator[str]:
+    """Yield the strings that the code navigates to, and those that are named like pages."""
     strings = [match[2] for pattern in _NAVIGATIONS for match in pattern.finditer(code)]
     for string in (*strings, *_page_names(code)):
         url = string.replace("\\/", "/")

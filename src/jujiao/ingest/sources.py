@@ -1,4 +1,4 @@
-"""Files to captures: WARC files, JSON Lines, documents, and folders of them."""
+"""Reads what can be imported: WARC files, JSON Lines, documents, and folders of them."""
 
 import gzip
 import json
@@ -30,7 +30,10 @@ _TOO_LONG = f"it is longer than {limits.BODY_BYTES // 2**20} MiB"
 
 
 def captures_at(path: Path, skip: Path) -> Iterator[tuple[str, Capture] | Problem]:
-    """Each capture with a name for messages. Below a folder, `skip` is left out."""
+    """Yield each capture in a file or folder with a name for messages, or a problem in its place.
+
+    The folder `skip`, which is the collection's own, is left out.
+    """
     unlisted: list[OSError] = []
     is_folder = os.path.isdir(path)  # noqa: PTH112 (never raises)
     for file in _files_below(path, skip.resolve(), unlisted.append) if is_folder else [path]:
@@ -60,12 +63,13 @@ def _files_below(folder: Path, skip: Path, on_error: Callable[[OSError], None]) 
 
 
 def _refuse_special(path: Path) -> None:
-    """Opening a pipe would wait for ever."""
+    """Raise PageError for a pipe or a device, since opening one could wait for ever."""
     if path.exists() and not path.is_file():
         raise PageError(Cause.UNSUPPORTED, "it is not an ordinary file")
 
 
 def capture_file(path: Path) -> Capture:
+    """Return one document as a capture, with its `file:` URL."""
     _refuse_special(path)
     with path.open("rb") as file:
         body = file.read(limits.BODY_BYTES + 1)
@@ -108,7 +112,7 @@ def _rows(path: Path) -> Iterator[tuple[str, Capture] | Problem]:
 
 
 def _bounded_lines(lines: IO[str]) -> Iterator[str]:
-    """A line past the limit comes cut off, and its rest is never held in memory."""
+    """Yield the lines. One past the limit is cut off, and its rest is never held in memory."""
     while line := lines.readline(limits.BODY_BYTES + 1):
         rest = line
         while rest and not rest.endswith("\n"):
@@ -138,7 +142,7 @@ def _row(line: str) -> dict[str, Any]:
 
 
 def _mend_date(row: dict[str, Any]) -> bool:
-    """False if it is no date, or one that can be read in two ways, such as 03/05/2024."""
+    """Rewrite the row's date as YYYY-MM-DD. Return False if it is unclear, as 03/05/2024 is."""
     typed = unicodedata.normalize("NFKC", str(row["published"])).strip()[:100]
     try:
         found: date | None = date.fromisoformat(typed[:10])

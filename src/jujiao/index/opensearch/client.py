@@ -31,7 +31,7 @@ _URL = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Address:
-    """What `https://user:password@host:9200/name?shards=2&replicas=1&ca=FILE` says."""
+    """The parts of `https://user:password@host:9200/name?shards=2&replicas=1&ca=FILE`."""
 
     server: str
     name: str
@@ -63,7 +63,7 @@ class Address:
 
 
 class OpenSearchClient:
-    """Safe to share between threads."""
+    """Sends JSON requests to one server, and waits while it is busy. Threads may share it."""
 
     def __init__(self, address: Address) -> None:
         self._address = address
@@ -88,6 +88,7 @@ class OpenSearchClient:
     def ask(
         self, method: str, path: str, body: Json | bytes | None = None, missing_ok: bool = False
     ) -> Json:
+        """Return the reply. With `missing_ok`, a missing index or document is no failure."""
         data = encoded(body) if isinstance(body, dict) else body
         for _ in attempts():
             status, reply = self._send(method, path, data)
@@ -107,7 +108,7 @@ class OpenSearchClient:
         return reply
 
     def failure(self, what: str, lasting: bool = False) -> JujiaoError:
-        """A lasting one is not worth waiting out."""
+        """Return an error that names the server. Unless it is `lasting`, callers try again."""
         kind, where = JujiaoError if lasting else UnavailableError, self._address
         return kind(f"OpenSearch at {where.server}/{where.name} {' '.join(what.split()):.400}")
 
@@ -125,7 +126,7 @@ class OpenSearchClient:
 
 
 def attempts() -> Iterator[None]:
-    """Turns to ask a busy server, ever further apart, and out of step with other clients'."""
+    """Yield once for each attempt at a busy server, after a growing and partly random pause."""
     yield
     for pause in _PAUSES:
         time.sleep(pause * random.uniform(0.5, 1))
@@ -137,7 +138,7 @@ def encoded(value: Json) -> bytes:
 
 
 def reason_in(reply: Json | None) -> str:
-    """Why a request, or one item of a bulk request, failed."""
+    """Return why a request, or one item of a bulk request, failed."""
     error = (reply or {}).get("error", "the reply is not in OpenSearch's form")
     if isinstance(error, dict):
         cause = (error.get("root_cause") or [error])[0]

@@ -27,7 +27,7 @@ _RETRYING = timedelta(seconds=15)
 
 
 class S3Archive:
-    """At `s3://bucket/prefix`, with the keys, region and endpoint of the AWS_* variables."""
+    """The archive at `s3://bucket/prefix`. The AWS_* variables give keys, region and endpoint."""
 
     def __init__(self, url: str) -> None:
         if not (parts := _URL.fullmatch(url)):
@@ -51,7 +51,7 @@ class S3Archive:
             self._store = _store_of(bucket, prefix, plain=endpoint.startswith("http:"))
 
     def append(self, members: Sequence[bytes]) -> list[Location]:
-        """Returns once the members are durable."""
+        """Store the members as one new file, and return their locations once it is durable."""
         if not members:
             return []
         file = new_name()
@@ -73,7 +73,7 @@ class S3Archive:
         return bytes(data)
 
     def finished_files(self) -> dict[str, int]:
-        """The size of each file. What lies under a longer prefix may be another collection's."""
+        """Return each file's size. Longer prefixes are left out, as others may use them."""
         with self._explained("listed"):
             objects = self._store.list_with_delimiter()["objects"]
         return {one["path"]: one["size"] for one in objects if one["path"].endswith(SUFFIX)}
@@ -83,7 +83,7 @@ class S3Archive:
             self._store.delete(file)
 
     def close(self) -> None:
-        """Every file is finished as it is written."""
+        """Do nothing, since every file is finished as it is written."""
 
     @contextmanager
     def _explained(self, action: str) -> Iterator[None]:
@@ -114,12 +114,12 @@ def _store_of(bucket: str, prefix: str, plain: bool) -> "S3Store":
 
 
 def _code(error: Exception) -> str:
-    """The server's own name for what went wrong, which obstore leaves inside its message."""
+    """Return the server's name for what went wrong, which obstore leaves inside its message."""
     found = re.search(r"<Code>(\w+)</Code>", str(error))
     return found[1] if found else ""
 
 
 def _innermost(error: Exception) -> str:
-    """Such as `Connection refused`, from the pages of causes that obstore prints."""
+    """Return the root cause, such as `Connection refused`, from the many that obstore prints."""
     causes = re.findall(r'message: "(.+)"|(InvalidCertificate|TimedOut)', str(error))
     return "".join(causes[-1]) if causes else str(error).partition("\n")[0]

@@ -26,7 +26,7 @@ _ROBOTS = "X-Robots-Tag"
 
 
 def record_of(capture: Capture) -> bytes:
-    """One gzip member with the capture."""
+    """Return the capture as a WARC record, in one gzip member."""
     payload = [("WARC-Payload-Digest", _digest(capture.body))]
     if capture.resource:
         kind = capture.header("content-type") or "application/octet-stream"
@@ -37,7 +37,7 @@ def record_of(capture: Capture) -> bytes:
 
 
 def revisit_of(capture: Capture, since: float) -> bytes:
-    """One gzip member which says that the page is as it was when captured at `since`."""
+    """Return a gzipped revisit record, which says that the page is as captured at `since`."""
     fields = {
         "WARC-Profile": _NOT_MODIFIED if capture.status == 304 else _SAME_TEXT,
         "WARC-Refers-To-Target-URI": capture.url,
@@ -78,7 +78,7 @@ def _date(time: float) -> str:
 
 
 def capture_in(member: bytes) -> Capture:
-    """Raises PageError if the member is damaged."""
+    """Return the capture in one gzipped record, or raise PageError if that is damaged."""
     try:
         found = next(captures_in(BytesIO(zlib.decompress(member, _GZIP))), None)
     except zlib.error:
@@ -89,7 +89,10 @@ def capture_in(member: bytes) -> Capture:
 
 
 def captures_in(stream: IO[bytes]) -> Iterator[Capture | PageError]:
-    """The pages in anyone's WARC file. Damage to the file itself ends it with a PageError."""
+    """Yield the pages in any crawler's WARC file, and a PageError for each that can't be read.
+
+    Damage to the file itself yields one last PageError.
+    """
     from warcio.archiveiterator import ArchiveIterator
     from warcio.exceptions import ArchiveLoadFailed
 
@@ -129,7 +132,7 @@ def _capture(record: Any, url: str) -> Capture | PageError:
 
 
 def whole_members(data: bytes) -> int:
-    """How many of these bytes are whole gzip members, counting from the start."""
+    """Return how many bytes, from the start, belong to whole gzip members."""
     view, whole = memoryview(data), 0
     while whole < len(view):
         member, read = zlib.decompressobj(_GZIP), whole

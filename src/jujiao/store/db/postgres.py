@@ -19,10 +19,12 @@ _SILENT_SECONDS = 30
 _RETRY_SECONDS = 0.2
 _NAMESPACE = zlib.crc32(b"jujiao") >> 1
 
-_held: ContextVar[tuple["_Hold", ...]] = ContextVar("held", default=())
+_held: ContextVar[tuple["_AdvisoryLock", ...]] = ContextVar("held", default=())
 
 
 class Postgres(Database):
+    """A cluster's database, whose advisory locks stand in for one machine's lock files."""
+
     is_shared = True
     clock = cast(func.extract("epoch", func.clock_timestamp()), Double)
 
@@ -62,7 +64,7 @@ class Postgres(Database):
     @contextmanager
     def hold(self, job: str, wait: bool = True, shared: bool = False) -> Iterator[None]:
         with self.reading() as sql:
-            hold = _Hold(sql, job, shared)
+            hold = _AdvisoryLock(sql, job, shared)
             while not hold.take():
                 if not wait:
                     raise BlockingIOError(job)
@@ -86,7 +88,7 @@ def _key(job: str) -> int:
     return zlib.crc32(job.encode()) >> 1
 
 
-class _Hold:
+class _AdvisoryLock:
     """An advisory lock, on a session that a thread keeps from falling silent."""
 
     def __init__(self, sql: Connection, job: str, shared: bool) -> None:
@@ -96,6 +98,7 @@ class _Hold:
         self._released = threading.Event()
 
     def take(self) -> bool:
+        """Take the lock, or return False at once if another has it."""
         if not self._sql.exec_driver_sql(f"SELECT pg_try_advisory_lock{self._call}").scalar():
             return False
         self._sql.exec_driver_sql(f"SET idle_session_timeout = '{_SILENT_SECONDS}s'")
@@ -103,6 +106,7 @@ class _Hold:
         return True
 
     def check(self) -> None:
+        """Raise if the session, and with it the lock, is gone."""
         with self._turn:
             if self._sql.invalidated:
                 raise UnavailableError(f"the {self._job} lock was lost")
