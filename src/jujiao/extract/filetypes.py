@@ -12,6 +12,8 @@ ROW_TYPE = "application/vnd.jujiao.page+json"
 
 
 class FileType(StrEnum):
+    """The kinds of file that each have a reader."""
+
     HTML = "html"
     TEXT = "txt"
     MARKDOWN = "md"
@@ -54,12 +56,15 @@ OLE_MAGIC = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 
 def may_hold_text(content_type: str | None) -> bool:
-    """False if the Content-Type alone shows that the body is not worth downloading."""
+    """Return False if the Content-Type alone shows that the body is not worth downloading."""
     return not _TEXTLESS_TYPE.match(_essence(content_type))
 
 
 def filetype_of(capture: Capture) -> FileType:
-    """Decided by the first bytes, then by the Content-Type, then by the name."""
+    """Tell a capture's kind by its first bytes, then its Content-Type, then its name.
+
+    Raises PageError if it is of no kind that can be read.
+    """
     media = _essence(capture.header("content-type"))
     if media == ROW_TYPE:
         return FileType.ROW

@@ -1,4 +1,4 @@
-"""The way in: any capture to a `Page`."""
+"""Reads any capture into a `Page`, with the reader for its kind of file."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ _TIME_ZONES = timedelta(days=1)
 
 
 def read(capture: Capture, wrappers: Sequence["Wrapper"] = ()) -> Page:
-    """All that can be read in a capture. Raises `PageError` with the cause if nothing can."""
+    """Return all that can be read in a capture. Raises `PageError` if nothing can."""
     return obey(_read(capture, wrappers), capture.header_values("x-robots-tag"))
 
 
@@ -53,7 +53,7 @@ def _decode(capture: Capture) -> tuple[str, str]:
 
 
 def _latest_date(capture: Capture) -> date:
-    """A page was not published after it was fetched."""
+    """Return the last day on which the page can have been published: the day it was fetched."""
     if not capture.time:
         return date.max
     return (datetime.fromtimestamp(capture.time, UTC) + _TIME_ZONES).date()

@@ -42,14 +42,14 @@ _FLAGS = [
 
 
 def find_chromium() -> str | None:
-    """None without the extra `browser`, or without Chromium on the PATH."""
+    """Return Chromium's path, or None if it or the extra `browser` is not installed."""
     if not find_spec("playwright"):
         return None
     return next(filter(None, map(shutil.which, _PROGRAMS)), None)
 
 
 class Renderer:
-    """Chromium starts with the first page that needs it."""
+    """Runs pages' scripts in one Chromium, which starts with the first page that needs it."""
 
     def __init__(self, program: str) -> None:
         self._program = program
@@ -62,7 +62,7 @@ class Renderer:
         await self._open.aclose()
 
     async def render(self, shell: Capture, fetch: Fetch) -> Capture:
-        """The page after its scripts have run. All that they ask for comes through `fetch`."""
+        """Return the page after its scripts have run. All their requests go through `fetch`."""
         from playwright.async_api import Error
 
         async with self._slots:
@@ -110,7 +110,7 @@ class Renderer:
 
 
 class _Requests:
-    """One page's requests: only GETs for scripts and data, one at a time, and only so many."""
+    """Answers a page's requests: only GETs for scripts and data, one at a time, up to a limit."""
 
     _QUIET_SECONDS = 0.7
 
@@ -134,6 +134,7 @@ class _Requests:
                 )
 
     async def settled(self) -> None:
+        """Wait until the page has made no request for a moment."""
         seen = -1
         while seen != self._count or self._turn.locked():
             seen = self._count

@@ -17,9 +17,9 @@ from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import TRANSFER_HEADERS, Capture
 from jujiao.core.settings import Login
+from jujiao.fetch.connector import TolerantConnector
 from jujiao.fetch.guard import Guard, PrivateAddressError
 from jujiao.fetch.replies import Reply
-from jujiao.fetch.sloppy import TolerantConnector
 
 AGENT = "Jujiao"
 USER_AGENT = f"{AGENT}/{version('jujiao')} (focused web crawler)"
@@ -45,6 +45,8 @@ _LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """A URL to GET, and the terms on which to get it."""
+
     url: str
     trusted: bool = False
     """The operator named this site, so its address may be any."""
@@ -55,6 +57,8 @@ class Request:
 
 
 class Client:
+    """Sends GET requests, within the limits on time and size and behind the address guard."""
+
     def __init__(self, guard: Guard, wanted: Callable[[str | None], bool]) -> None:
         """`wanted` says which content types are worth their download."""
         self.guard = guard
@@ -68,7 +72,7 @@ class Client:
             await session.close()
 
     async def get(self, request: Request) -> Reply:
-        """Raises PageError when no whole reply came."""
+        """Send the request and return the reply. Raises PageError if no usable reply came."""
         try:
             async with asyncio.timeout(limits.FETCH_SECONDS):
                 return await self._get(request)
@@ -117,7 +121,11 @@ class Client:
         return bytes(body)
 
     def _session(self, login: Login | None, guarded: bool) -> aiohttp.ClientSession:
-        """No guarded request can reuse a trusted connection, and a login's cookies stay its own."""
+        """Return the pool of connections for this kind of request.
+
+        Pools are apart so that no guarded request reuses a trusted connection, and so that a
+        login's cookies stay its own.
+        """
         owner = login.site if login else ""
         if (owner, guarded) not in self._sessions:
             # `unsafe` lets a site that is named by its address have cookies too.

@@ -17,16 +17,19 @@ _ASCII = "".join(map(chr, range(128)))
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """A server's response, with what was learned of the server in getting it."""
+
     capture: Capture
     """Its headers are decoded as Latin-1, which keeps every byte."""
     latency: float = 0.0
     """Seconds until the headers came."""
     address: str | None = None
+    """The server's IP address; None if a proxy made the connection."""
     sets_cookie: bool = False
 
     @property
     def location(self) -> str | None:
-        """Where a redirect leads. Raw bytes in it are sent back as they came."""
+        """The URL that a redirect leads to, with any raw bytes percent-encoded, or else None."""
         header = self.capture.header("location")
         if self.capture.status not in _REDIRECTS or header is None:
             return None
@@ -47,6 +50,7 @@ class Reply:
 
     @property
     def outcome(self) -> Outcome:
+        """What the status means for the URL that was requested."""
         status = self.capture.status
         if 200 <= status < 300:
             return Outcome(Answer.BODY)

@@ -16,8 +16,11 @@ from jujiao.fetch.replies import Reply
 
 @dataclass(frozen=True)
 class Rules:
+    """What one robots.txt asks of one user agent."""
+
     parsed: Protego
     time: float
+    """When it was fetched."""
     agent: str = AGENT
 
     @classmethod
@@ -41,7 +44,7 @@ class Rules:
 
 
 async def ask_robots(client: Client, url: str, trusted: bool, login: Login | None) -> Reply:
-    """The last reply for the robots.txt that governs `url`."""
+    """Fetch the robots.txt that governs `url`, following redirects, and return the last reply."""
     target = origin_of(url) + "/robots.txt"
     for _ in range(limits.ROBOTS_REDIRECTS + 1):
         own = trusted and site_of(target) == site_of(url)
@@ -57,7 +60,7 @@ async def ask_robots(client: Client, url: str, trusted: bool, login: Login | Non
 
 
 def rules_of(reply: Reply) -> Rules:
-    """Raises PageError when the site must be postponed."""
+    """Return the rules in a reply for robots.txt. Raises PageError if the site must wait."""
     capture = reply.capture
     if capture.status == 429 or capture.status >= 500:
         raise PageError(Cause.ROBOTS_UNAVAILABLE, f"HTTP {capture.status}")

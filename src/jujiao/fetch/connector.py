@@ -1,4 +1,4 @@
-"""Response headers as real servers send them. Browsers read what aiohttp's parser refuses."""
+"""Connections that accept the malformed response headers which browsers accept."""
 
 import asyncio
 import re
@@ -14,8 +14,8 @@ _FOLD = re.compile(rb"\r?\n[ \t]+")
 _HEADER = re.compile(rb"([\w!#$%&'*+.^`|~-]+)[ \t]*:([^\0\r]*)")
 
 
-def tidy(head: bytes) -> bytes:
-    """Without the lines that are no headers, and with at most one word on the body's length."""
+def repair_head(head: bytes) -> bytes:
+    """Return a response's head with only valid headers, of which at most one gives the length."""
     status, *lines = _FOLD.sub(b" ", head.lstrip()).split(b"\n")
     headers = [(found[1], found[2]) for line in lines if (found := _HEADER.match(line))]
     names = {name.lower() for name, _ in headers}
@@ -26,7 +26,9 @@ def tidy(head: bytes) -> bytes:
     return b"\r\n".join([status.rstrip(b"\r"), *map(b":".join, headers), b"", b""])
 
 
-class _TidyingHandler(ResponseHandler):
+class _RepairingHandler(ResponseHandler):
+    """Holds back each response's head until it is whole, and gives the parser a repaired one."""
+
     _head: bytes | None = None
 
     def set_response_params(self, **options: Any) -> None:
@@ -38,7 +40,7 @@ class _TidyingHandler(ResponseHandler):
             searched = max(0, len(self._head) - 2)
             data = self._head = self._head + data
             if end := _END.search(data, searched):
-                data = tidy(data[: end.start()]) + data[end.end() :]
+                data = repair_head(data[: end.start()]) + data[end.end() :]
             elif len(data) < _LONGEST_HEAD:
                 return
             self._head = None
@@ -46,8 +48,10 @@ class _TidyingHandler(ResponseHandler):
 
 
 class TolerantConnector(TCPConnector):
+    """A connector that repairs malformed headers, which aiohttp's parser would refuse."""
+
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         # aiohttp has no public hook between the socket and its parser.
-        handler: type[ResponseHandler] = _TidyingHandler
+        handler: type[ResponseHandler] = _RepairingHandler
         self._factory = partial(handler, loop=asyncio.get_running_loop())
