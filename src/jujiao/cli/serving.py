@@ -20,7 +20,10 @@ Server = Callable[["Collection", str, int], AbstractContextManager[str]]
 def serving(
     context: typer.Context, collection: "Collection", host: str, port: int
 ) -> Iterator[None]:
-    """The two doors never import each other, so the server comes with the command's context."""
+    """Serve the collection while inside, and say where.
+
+    The command line never imports the web package, so the server comes with the command's context.
+    """
     server: Server = context.obj
     token = collection.steering.token()
     with server(collection, host, port) as url:

@@ -25,6 +25,8 @@ class Words:
 
 @dataclass(frozen=True, slots=True)
 class Quoted:
+    """A phrase in quotes."""
+
     text: str
     slop: int = 0
     """How many other words or Han characters may stand between each of its words and the next."""
@@ -83,7 +85,7 @@ _QUOTED_CATEGORY = re.compile(r'(\bcategory:"[^"]*")')
 
 
 def parse(query: str) -> Group:
-    """Raises InputError only past the limits of length and nesting."""
+    """Return a query's tree. Raises InputError only past the limits of length and nesting."""
     if len(query) > limits.QUERY_LENGTH:
         raise InputError(f"the query is longer than {limits.QUERY_LENGTH} characters")
     tokens = [_token(match) for match in _TOKEN.finditer(_in_ascii_forms(query))]
@@ -91,7 +93,7 @@ def parse(query: str) -> Group:
 
 
 def category_filter(name: str) -> str:
-    """The query for a category's pages, whatever signs its name has."""
+    """Return the query for a category's pages, whatever signs its name has."""
     if re.fullmatch(r"[\w/.-]+", name):
         return f"category:{name}"
     # Names are compared folded, so a full-width quote stands for an ASCII one.

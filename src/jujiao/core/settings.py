@@ -125,11 +125,14 @@ class Login(_Model):
     """Whether visitors may see the site's pages."""
 
     def covers(self, url: str) -> bool:
+        """Whether the login may be sent with a request for this URL."""
         is_safe = url.startswith("https:") or self.site.startswith("http:")
         return is_safe and site_of(url) == site_of(self.site)
 
 
 class Settings(_Model):
+    """What `jujiao.toml` holds. The reference in the docs is generated from these fields."""
+
     seeds: Annotated[tuple[Seed, ...], _OneOrMany] = Field(
         default=(), description='Where the crawl starts: URLs, or `{url = "…", weight = 2}`.'
     )
@@ -245,10 +248,11 @@ class Settings(_Model):
 
     @property
     def focused(self) -> bool:
+        """Whether the collection has a topic, given by words, examples or categories."""
         return bool(self.topic.strip() or self.examples or self.topic_categories)
 
     def with_whole_topic(self) -> "Settings":
-        """With the words and examples of `topic_categories` written into the topic."""
+        """Return a copy whose topic includes the words and examples of `topic_categories`."""
         chosen = [
             category
             for category in self.categories
@@ -269,6 +273,7 @@ class Settings(_Model):
 
     @property
     def stays(self) -> bool:
+        """Whether the crawl keeps to the seeds' sites."""
         return not self.focused if self.stay is None else self.stay
 
     @property
@@ -276,6 +281,6 @@ class Settings(_Model):
         return self.strategy or ("learned" if self.focused else "breadth")
 
     def site_weights(self) -> dict[str, float]:
-        """The seeds' sites, each with its heaviest seed's weight."""
+        """Return the seeds' sites, each with the weight of its heaviest seed."""
         by_weight = sorted(self.starts, key=lambda seed: seed.weight)
         return {site_of(seed.url): seed.weight for seed in by_weight}

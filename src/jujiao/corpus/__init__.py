@@ -1,1 +1,4 @@
-"""What pages are to each other: copies, link importance, anchors and key terms. No I/O."""
+"""Algorithms that relate pages to each other: duplicates, link analysis, anchors and key terms.
+
+Nothing here reads the store or the network.
+"""

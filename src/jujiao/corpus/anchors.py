@@ -33,14 +33,14 @@ _NAVIGATION = re.compile(
 
 
 class AnchorTexts:
-    """Each target's most used anchors, in bounded memory however many links it has."""
+    """Collects each target's most used anchor texts, in bounded memory."""
 
     def __init__(self) -> None:
         self._uses: dict[int, dict[str, int]] = {}
 
     def add(self, target_id: int, anchor: str, in_content: bool = True) -> None:
         """Count a link. A menu repeats on every page, so its text counts only once."""
-        text = _telling_text(anchor)
+        text = _descriptive_text(anchor)
         if not text:
             return
         uses = self._uses.setdefault(target_id, {})
@@ -54,7 +54,7 @@ class AnchorTexts:
             uses[text] = 1
 
     def text_of(self, target_id: int) -> str:
-        """Distinct folded texts, one a line and the most used first.
+        """Return the target's distinct folded anchors, one a line and the most used first.
 
         A change costs a reindexing, so uses are compared by their order of magnitude alone.
         """
@@ -64,7 +64,7 @@ class AnchorTexts:
 
 
 @lru_cache(maxsize=2**14)
-def _telling_text(anchor: str) -> str:
-    """The anchor, tidied; empty if it only says where to click, and nothing of its target."""
+def _descriptive_text(anchor: str) -> str:
+    """Return the tidied anchor, or "" if it only says where to click, as "next" does."""
     text = " ".join(fold(anchor[:TEXT_LENGTH]).split())
     return "" if _NAVIGATION.fullmatch(text.strip(_SIGNS_AROUND)) else text

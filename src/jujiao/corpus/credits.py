@@ -31,7 +31,7 @@ _CREDIT = re.compile(
 
 
 def without_credits(text: str) -> str:
-    """The text less the credits among its first and last few sentences."""
+    """Return the text without the credits among its first and last few sentences."""
     edge = min(EDGE_LENGTH, len(text) // 2)
     *opening, cut_off = _SENTENCE_END.split(text[:edge])
     cut_on, *closing = _SENTENCE_END.split(text[len(text) - edge :])

@@ -26,8 +26,9 @@ class ComparedText:
     """A text as words, numbers and single Han characters, which needs no dictionary."""
 
     tokens: list[str]
-    """Folded."""
+    """The tokens, folded."""
     typed: list[str]
+    """The same tokens as they are written."""
     signs: list[str]
     """What stands before each token, and after the last."""
 
@@ -41,6 +42,7 @@ class ComparedText:
         return len(self.tokens)
 
     def runs(self, length: int) -> Iterator[_Run]:
+        """Yield every sequence of `length` consecutive tokens."""
         return zip(*(self.tokens[shift:] for shift in range(length)), strict=False)
 
     def shared_with(self, other: Self) -> list[bool]:
@@ -54,7 +56,7 @@ class ComparedText:
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    """Some of a text's tokens in a row, or the place between two."""
+    """A range of a text's tokens. An empty one is the place between two tokens."""
 
     text: ComparedText
     places: range
@@ -76,7 +78,7 @@ Edit = tuple[Span, Span]
 
 
 class Comparison:
-    """Two texts side by side."""
+    """Aligns two texts, to tell how much they share and where they differ."""
 
     def __init__(self, ours: ComparedText, theirs: ComparedText) -> None:
         self._texts = ours, theirs
@@ -84,10 +86,11 @@ class Comparison:
         self._common = set(ours.tokens) & set(theirs.tokens)
 
     def shares(self) -> list[float]:
-        """How much of each text the other has, the smaller share first."""
+        """Return the share of each text that the other has too, the smaller first."""
         return sorted(sum(shared) / max(len(shared), 1) for shared in self._shared)
 
     def edits(self) -> Iterator[Edit]:
+        """Yield the places where the texts differ, in order."""
         for ours, theirs in _differences(*self._texts):
             yield self._span(0, ours), self._span(1, theirs)
 
@@ -117,7 +120,7 @@ def _differences(ours: ComparedText, theirs: ComparedText) -> Iterator[tuple[ran
 def _back_in_step(
     ours: Sequence[_Run], theirs: dict[_Run, list[int]], i: int, j: int
 ) -> tuple[int, int] | None:
-    """The nearest places from (i, j) on where both have one run. It looks no farther than that."""
+    """Return the nearest places from (i, j) on where both texts have the same run, if any."""
     best = None
     for our_place in range(i, len(ours)):
         if best and our_place + j >= sum(best):

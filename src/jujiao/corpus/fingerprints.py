@@ -42,38 +42,41 @@ _LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase
 
 @dataclass(frozen=True, slots=True)
 class Fingerprint:
-    """A short text has only its digest."""
+    """A small summary of a page's text, by which its likely copies are looked up.
+
+    A text shorter than SHORT_BYTES has only the digest.
+    """
 
     digest: bytes
-    """Of the text's letters and digits, with the headline."""
-    mark: bytes = b""
-    """Of the headline and the first long number, which tell a notice from its siblings."""
+    """A hash of the headline and of the text's letters and digits."""
+    title_key: bytes = b""
+    """A hash of the headline and the first long number, which tell a notice from its siblings."""
     samples: bytes = b""
     """The MinHash signature, 16 bits a sample."""
 
     @property
     def bands(self) -> tuple[int, ...]:
-        """Signed 64-bit keys. Copies very likely share one, and unrelated pages seldom do.
+        """The look-up keys, as signed 64-bit integers. Copies very likely share one.
 
-        Thousands of pages from one template crowd the MinHash bands, but not the first two.
+        Thousands of pages from one template crowd the MinHash bands, but not the first two keys.
         """
         keys = [self.digest]
         if self.samples:
             # A band's samples lie far apart: in a short text, neighbours are often one shingle.
             rows = np.frombuffer(self.samples, "<u2", ROWS * (SAMPLES // ROWS)).reshape(ROWS, -1)
-            keys.append(self.mark)
+            keys.append(self.title_key)
             keys += (_hash(rows[:, 3 * band].tobytes() + bytes([band])) for band in range(BANDS))
         return tuple(int.from_bytes(key, signed=True) for key in keys)
 
     def resemblance(self, other: Self) -> float:
-        """An estimate of the share of two texts' shingles that both have; 1 only if exact."""
+        """Estimate the share of two texts' shingles that both have. Only equal digests give 1."""
         if self.digest == other.digest or not (self.samples and other.samples):
             return float(self.digest == other.digest)
         ours, theirs = np.frombuffer(self.samples, "<u2"), np.frombuffer(other.samples, "<u2")
         return int(np.count_nonzero(ours == theirs)) / (SAMPLES + 1)
 
     def dump(self) -> bytes:
-        return self.digest + self.mark + self.samples
+        return self.digest + self.title_key + self.samples
 
     @classmethod
     def load(cls, stored: bytes) -> Self:
@@ -82,8 +85,8 @@ class Fingerprint:
 
 
 def fingerprint(page: Page) -> Fingerprint | None:
-    """The fingerprint of a page's main text, or None if there is too little to compare."""
-    text = _skeleton(page.text)
+    """Return the fingerprint of a page's main text, or None if there is too little to compare."""
+    text = _letters_and_digits(page.text)
     if len(text) < SHINGLE_BYTES:
         return None
     name = headline(page.title).encode(errors="replace")
@@ -91,11 +94,11 @@ def fingerprint(page: Page) -> Fingerprint | None:
     if len(text) < SHORT_BYTES:
         return Fingerprint(digest)
     number = _LONG_NUMBER.search(page.text)
-    mark = name + number[0].encode() if number else name
-    return Fingerprint(digest, _hash(mark or text), _sample(text))
+    title_key = name + number[0].encode() if number else name
+    return Fingerprint(digest, _hash(title_key or text), _sample(text))
 
 
-def _skeleton(text: str) -> bytes:
+def _letters_and_digits(text: str) -> bytes:
     """Folded letters and digits in UTF-8: what a change of template or script leaves alone."""
     letters = text.encode(errors="ignore").translate(_LOWER, _ASCII_SIGNS)
     if text.isascii():

@@ -13,6 +13,7 @@ Scores = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
 DAMPING = 0.85
+"""The chance that PageRank's surfer follows a link: the customary value."""
 TOLERANCE = 1e-6
 """Iteration ends when the scores, which sum to 1, move by less than this in all."""
 MAX_ROUNDS = 100
@@ -35,7 +36,7 @@ class LinkGraph:
 
     @classmethod
     def build(cls, pages: Iterable[tuple[int, bytes]], redirects: Mapping[int, int]) -> Self:
-        """From each page's id with its targets' ids, packed as little-endian int64.
+        """Build the graph from each page's id and its targets' ids, packed as little-endian int64.
 
         A link to a redirect counts for the final page. A page's links to itself, to what is not a
         page, and again to one target are dropped.
@@ -47,14 +48,14 @@ class LinkGraph:
             packed += targets
         ids, degrees = np.array(page_ids, np.int64), np.array(sizes, np.int64)
         links = np.frombuffer(packed, _ID)
-        directory = _Directory.of(ids).with_redirects(redirects)
+        lookup = _IdLookup.of(ids).with_redirects(redirects)
 
         # A block at a time and in place, so that there is only ever one array of all the links.
         read = written = 0
         for first in range(0, len(ids), _PAGES_AT_ONCE):
             block = degrees[first : first + _PAGES_AT_ONCE]
             sources = np.repeat(np.arange(first, first + len(block)), block)
-            places = directory.find(links[read : read + len(sources)])
+            places = lookup.find(links[read : read + len(sources)])
             read += len(sources)
             cells = (sources * len(ids) + places)[(places >= 0) & (places != sources)]
             cells.sort()
@@ -65,15 +66,15 @@ class LinkGraph:
         return cls(ids, degrees, links[:written])
 
     def pagerank(self, bias: ArrayLike | None = None) -> Scores:
-        """Ranks that sum to 1. With a bias, the surfer jumps to each page in proportion to it."""
-        jump = _shares(self._weights(bias))
+        """Return ranks that sum to 1. The surfer jumps to each page in proportion to `bias`."""
+        jump = _normalised(self._weights(bias))
         share = DAMPING / np.maximum(self.degrees, 1)
 
         def surf(ranks: Scores) -> Scores:
             followed = self._along_links(ranks * share)
             return followed + (1 - float(followed.sum())) * jump
 
-        return _settle(surf, jump)
+        return _converge(surf, jump)
 
     def hits(self, weights: ArrayLike | None = None) -> tuple[Scores, Scores]:
         """Hubs and authorities, each summing to 1, or all 0 without links.
@@ -84,16 +85,16 @@ class LinkGraph:
         weight = self._weights(weights)
 
         def authorities(hubs: Scores) -> Scores:
-            return _shares(weight * self._along_links(weight * hubs))
+            return _normalised(weight * self._along_links(weight * hubs))
 
         def reinforce(hubs: Scores) -> Scores:
-            return _shares(weight * self._against_links(weight * authorities(hubs)))
+            return _normalised(weight * self._against_links(weight * authorities(hubs)))
 
-        hubs = _settle(reinforce, _shares(weight))
+        hubs = _converge(reinforce, _normalised(weight))
         return hubs, authorities(hubs)
 
     def _weights(self, given: ArrayLike | None) -> Scores:
-        """Equal, unless some page is given a weight."""
+        """Return the given weights, or equal ones if none is above 0."""
         if given is None or not np.any(given):
             return np.ones(len(self.ids))
         return np.asarray(given, np.float64)
@@ -112,12 +113,12 @@ class LinkGraph:
 
 
 def importance(ranks: Scores) -> Scores:
-    """From 0 to 1 by the logarithm of rank over average rank, whatever the collection's size."""
+    """Map PageRanks to the range 0 to 1, by the logarithm of rank over average rank."""
     return (np.log1p(ranks * len(ranks)) / math.log1p(TOP_RANK)).clip(max=1)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class _Directory:
+class _IdLookup:
     """Sorted ids, each with its page's place in the graph."""
 
     ids: Integers
@@ -128,13 +129,13 @@ class _Directory:
         places = ids.argsort()
         return cls(ids[places], places)
 
-    def with_redirects(self, redirects: Mapping[int, int]) -> "_Directory":
+    def with_redirects(self, redirects: Mapping[int, int]) -> "_IdLookup":
         if not len(self.ids):
             return self
         ids = np.concatenate([np.fromiter(redirects, np.int64), self.ids])
         places = np.concatenate([self.find(np.fromiter(redirects.values(), np.int64)), self.places])
         order = ids.argsort(kind="stable")
-        return _Directory(ids[order], places[order])
+        return _IdLookup(ids[order], places[order])
 
     def find(self, ids: Integers) -> Integers:
         """Each id's place, or -1."""
@@ -144,11 +145,12 @@ class _Directory:
         return np.where(self.ids[at] == ids, self.places[at], -1)
 
 
-def _shares(scores: Scores) -> Scores:
+def _normalised(scores: Scores) -> Scores:
     return scores / (float(scores.sum()) or 1.0)
 
 
-def _settle(step: Callable[[Scores], Scores], scores: Scores) -> Scores:
+def _converge(step: Callable[[Scores], Scores], scores: Scores) -> Scores:
+    """Repeat `step` until the scores stop moving, and return them."""
     for _ in range(MAX_ROUNDS):
         before, scores = scores, step(scores)
         if np.abs(scores - before).sum() < TOLERANCE:

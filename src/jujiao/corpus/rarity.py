@@ -12,6 +12,7 @@ RARE_IDF = 10.0
 EMPTY_IDF = 4.0
 """A Chinese word with no more than this says nothing."""
 EVERYDAY = 0.3
+"""The rarity of an everyday English word. It was chosen by judgement."""
 FULL_LENGTH = 8
 """Long English words are the rarer ones, up to about this length."""
 
@@ -51,7 +52,7 @@ _EVERYDAY = frozenset(
 
 
 def rarity(word: str) -> float:
-    """From 0, for a folded word that can't be a key term, to 1."""
+    """Return how specific a folded word is, from 0 (it cannot be a key term) to 1."""
     if len(word) < 2:
         return 0.0
     if word >= _FIRST_HAN:
@@ -69,7 +70,10 @@ def is_common(word: str) -> bool:
 
 @cache
 def _common_chinese() -> dict[str, float]:
-    """Only 7% of jieba's table, which every worker loads. Importing jieba would take longer."""
+    """Return the rarity of the common Chinese words, which are 7% of jieba's IDF table.
+
+    Every worker loads them, and importing jieba would take longer.
+    """
     package = find_spec("jieba")
     assert package is not None and package.origin is not None
     table = Path(package.origin).parent / "_data" / "idf.txt"

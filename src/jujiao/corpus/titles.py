@@ -8,7 +8,7 @@ from jujiao.corpus.edits import ComparedText
 from jujiao.text.folding import HAN, fold
 
 TITLE_LENGTH = 300
-TOLD_SHARE = 0.6
+MENTIONED_SHARE = 0.6
 """A text is about a title when it has this share of the title's terms."""
 
 _SEPARATOR = re.compile(
@@ -42,11 +42,11 @@ def titles_agree(ours: str, theirs: str, text: ComparedText, *, apart: bool) -> 
     if _unnumbered(own_a) == _unnumbered(own_b) or not (apart or leads or one_sided):
         return False
     outweighs = _size(shared) >= max(_size(own_a), _size(own_b))
-    return (outweighs and _tells_of(text, _terms(shared))) or (apart and _is_retitled(a, b, text))
+    return (outweighs and _mentions(text, _terms(shared))) or (apart and _is_retitled(a, b, text))
 
 
 def headline(title: str) -> str:
-    """The part of a title that a reprint most likely keeps, as a key."""
+    """Return the part of a title that a reprint most likely keeps, folded and without signs."""
     return _bare(_parts(title)[:1])
 
 
@@ -80,13 +80,13 @@ def _extends(ours: str, theirs: str) -> bool:
 
 
 def _is_retitled(ours: Sequence[str], theirs: Sequence[str], text: ComparedText) -> bool:
-    """Whether the text bears out what each headline alone says, as boilerplate would not."""
+    """Whether the text mentions what each headline alone says, as boilerplate would not."""
     a, b = _terms(ours[:1]), _terms(theirs[:1])
-    return _tells_of(text, a - b) and _tells_of(text, b - a)
+    return _mentions(text, a - b) and _mentions(text, b - a)
 
 
-def _tells_of(text: ComparedText, terms: set[str]) -> bool:
-    return bool(terms) and len(terms & _terms_in(text)) >= TOLD_SHARE * len(terms)
+def _mentions(text: ComparedText, terms: set[str]) -> bool:
+    return bool(terms) and len(terms & _terms_in(text)) >= MENTIONED_SHARE * len(terms)
 
 
 def _terms(parts: Sequence[str]) -> set[str]:

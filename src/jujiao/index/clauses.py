@@ -37,13 +37,15 @@ WHOLE = frozenset({IndexField.TAGS, IndexField.NAMES, IndexField.HINTS})
 
 @dataclass(frozen=True, slots=True)
 class Term:
+    """Pages that have this token in this field."""
+
     field: IndexField
     token: str
 
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    """Two or more tokens, one right after another."""
+    """Pages that have two or more tokens, one right after another."""
 
     field: IndexField
     tokens: tuple[str, ...]
@@ -51,9 +53,9 @@ class Phrase:
 
 @dataclass(frozen=True, slots=True)
 class Near:
-    """Two different units, in either order, with at most `gap` others between them.
+    """Pages that have two different units, in either order, with at most `gap` between them.
 
-    Engines disagree on what a longer loose row means, and Tantivy's can take all memory.
+    Engines disagree on what a longer loose phrase means, and Tantivy's can take all memory.
     """
 
     first: str
@@ -101,7 +103,7 @@ GROUPED = Term(IndexField.TAGS, "is:grouped")
 
 @dataclass(frozen=True, slots=True)
 class Signal:
-    """Adds `boost` times its BM25 score to the pages that have it, and filters nothing."""
+    """A part of the score: it adds `boost` times the clause's BM25 score, and filters nothing."""
 
     clause: Term | Phrase
     boost: float
@@ -110,13 +112,13 @@ class Signal:
 
 
 def phrase_of(field: IndexField, tokens: Iterable[str]) -> Term | Phrase:
-    """One or more tokens in order."""
+    """Return the clause for one or more tokens in order."""
     first, *rest = tokens
     return Phrase(field, (first, *rest)) if rest else Term(field, first)
 
 
 def all_of(clauses: Iterable[Clause], without: Iterable[Clause] = ()) -> Clause:
-    """`And`, flattened and without repeats, so that an engine can order its parts by cost."""
+    """Return an `And`, flattened and without repeats, so that an engine can order it by cost."""
     wanted: dict[Clause, None] = {}
     unwanted = dict.fromkeys(without)
     for clause in clauses:
@@ -131,7 +133,7 @@ def all_of(clauses: Iterable[Clause], without: Iterable[Clause] = ()) -> Clause:
 
 
 def any_of(clauses: Iterable[Clause]) -> Clause:
-    """`Or`, flattened and without repeats."""
+    """Return an `Or`, flattened and without repeats."""
     parts = (clause.clauses if isinstance(clause, Or) else [clause] for clause in clauses)
     choices = tuple(dict.fromkeys(choice for part in parts for choice in part))
     return choices[0] if len(choices) == 1 else Or(choices)

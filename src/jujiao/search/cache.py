@@ -8,7 +8,7 @@ from jujiao.core.results import Results
 
 
 class ResultCache:
-    """Holds the most lately used results, up to `size` hits in all."""
+    """Holds the most recently used results, up to `size` hits in all."""
 
     def __init__(self, size: int) -> None:
         self._size = size
@@ -18,6 +18,7 @@ class ResultCache:
         self._used = 0
 
     def get(self, version: Hashable, request: Hashable, compute: Callable[[], Results]) -> Results:
+        """Return the cached results, or compute them. A new index `version` empties the cache."""
         with self._lock:
             if version != self._version:
                 self._version, self._used = version, 0
@@ -29,12 +30,12 @@ class ResultCache:
         with self._lock:
             if version == self._version and request not in self._results:
                 self._results[request] = results
-                self._used += _room(results)
+                self._used += _cost(results)
                 while self._used > self._size:
-                    self._used -= _room(self._results.popitem(last=False)[1])
+                    self._used -= _cost(self._results.popitem(last=False)[1])
         return results
 
 
-def _room(results: Results) -> int:
-    """In hits. The query, facets and the rest are taken for ten."""
+def _cost(results: Results) -> int:
+    """Return the results' size in hits, counting ten for the query, facets and the rest."""
     return len(results.hits) + 10

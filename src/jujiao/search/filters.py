@@ -20,7 +20,7 @@ from jujiao.index.clauses import (
     phrase_of,
 )
 from jujiao.index.entries import scope_of, scoped, tag
-from jujiao.search.wording import holding_phrase
+from jujiao.search.expansion import match_phrase
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
 from jujiao.text.tokens import is_han
@@ -33,7 +33,7 @@ _SAME_FILETYPE = {"htm": "html", "text": "txt"}
 
 
 def clause_of(node: Filter, analyser: Analyser, snapshot: Snapshot) -> Clause | None:
-    """None if it is no filter but text, as `note:this` or `before:lunch` is."""
+    """Return the clause for a filter, or None if it is mere text, as `before:lunch` is."""
     name, value = scope_of(node.name), node.value.text.strip()
     match name:
         case "site":
@@ -58,7 +58,7 @@ def clause_of(node: Filter, analyser: Analyser, snapshot: Snapshot) -> Clause | 
         return None
     in_field = phrase_of(IndexField.SCOPED, tokens)
     if is_han(name):  # 作者：张三 may as well be a page's own text, which must be found.
-        return any_of([in_field, holding_phrase(fold(f"{node.name} {value}"))])
+        return any_of([in_field, match_phrase(fold(f"{node.name} {value}"))])
     return in_field
 
 
@@ -76,7 +76,7 @@ def _tagged(name: str, value: str) -> Term:
 
 
 def _site(value: str, analyser: Analyser) -> Clause:
-    """A host, a domain or a suffix, perhaps pasted with its scheme and a path."""
+    """Return the clause for a host, domain or suffix, perhaps pasted with a scheme and a path."""
     try:
         url = parse_typed(value.lstrip("*."))
     except InputError:

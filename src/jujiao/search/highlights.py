@@ -12,7 +12,7 @@ from jujiao.text.regional import spellings
 from jujiao.text.stopwords import LIGHT_WORDS
 from jujiao.text.tokens import LETTER, is_han, runs, units
 
-_MOST_NEEDLES = 32
+_MOST_TERMS = 32
 _PLACES = 8
 """How many places are weighed in seeking the best, so that a page's length costs little."""
 _LETTERS = re.compile(f"{LETTER}*")
@@ -20,7 +20,9 @@ _INSIDE_WORD = re.compile(f"(?<={LETTER}){LETTER}")
 
 
 @dataclass(frozen=True, slots=True)
-class _Needle:
+class _SearchTerm:
+    """A word or phrase to look for, with its weight in choosing a snippet."""
+
     root: str
     """What every match begins with."""
     worth: float
@@ -36,19 +38,19 @@ class Highlighter:
     def __init__(self, words: Iterable[str], phrases: Iterable[str], analyser: Analyser) -> None:
         self._analyser = analyser
         words = list(words)
-        needles = [_phrase(text, 4) for phrase in phrases for text in spellings(phrase)]
-        needles += [self._word(word, 1 if word in LIGHT_WORDS else 2) for word in words]
+        terms = [_phrase(text, 4) for phrase in phrases for text in spellings(phrase)]
+        terms += [self._word(word, 1 if word in LIGHT_WORDS else 2) for word in words]
         inner = (part for word in words for part in analyser.parts(word) or runs(word))
-        needles += [self._word(part, 1) for part in dict.fromkeys(inner) if part not in words]
-        self._needles = list(dict.fromkeys(needles))[:_MOST_NEEDLES]
+        terms += [self._word(part, 1) for part in dict.fromkeys(inner) if part not in words]
+        self._terms = list(dict.fromkeys(terms))[:_MOST_TERMS]
 
     def highlights(self, text: str) -> tuple[Span, ...]:
-        """Merged ranges of the original characters."""
+        """Return the ranges of `text` that match the query, in order and apart."""
         folded, places = traced(text)
         found = []
-        for needle in self._needles:
-            if needle.root in folded:
-                found += self._find(needle, folded)
+        for term in self._terms:
+            if term.root in folded:
+                found += self._find(term, folded)
         found.sort()
         merged: list[Span] = []
         for first, last in found:
@@ -61,11 +63,11 @@ class Highlighter:
         return tuple(merged)
 
     def best(self, folded: str, reach: int) -> Span:
-        """A match that has much of the query within `reach` after it, or else the start."""
+        """Return the match with most of the query within `reach` characters, or (0, 0) if none."""
         present = [
-            (needle, spans)
-            for needle in self._needles
-            if needle.root in folded and (spans := self._find(needle, folded, _PLACES))
+            (term, spans)
+            for term in self._terms
+            if term.root in folded and (spans := self._find(term, folded, _PLACES))
         ]
         if len(present) < 2:
             return present[0][1][0] if present else (0, 0)
@@ -76,52 +78,52 @@ class Highlighter:
         def worth(span: Span) -> float:
             around = folded[max(0, span[0] - reach // 4) : span[1] + reach]
             total = 0.0
-            for needle, _ in present:
-                if needle.root in around and (not needle.pattern or needle.pattern.search(around)):
-                    total += needle.worth
+            for term, _ in present:
+                if term.root in around and (not term.pattern or term.pattern.search(around)):
+                    total += term.worth
             return total
 
         return max(sorted(places), key=worth)
 
-    def _word(self, word: str, worth: float) -> _Needle:
+    def _word(self, word: str, worth: float) -> _SearchTerm:
         if is_han(word):
-            return _Needle(word, worth / 2 if len(word) == 1 else worth)
+            return _SearchTerm(word, worth / 2 if len(word) == 1 else worth)
         if not word.isalnum():
             return _phrase(word, worth)
         if len(word) == 1:  # Nearly every word holds the letter, so let a pattern pass them over.
-            return _Needle(word, worth, pattern=re.compile(rf"{word}(?<![a-z].)(?![a-z+#])"))
+            return _SearchTerm(word, worth, pattern=re.compile(rf"{word}(?<![a-z].)(?![a-z+#])"))
         (stem,) = self._analyser.stems([word])
         # Inflections part from the stem in its last letter at most: study, studies.
         root = stem[:-1] if len(stem) > 2 and stem[-1] in "eiy" else stem
         while not word.startswith(root):
             root = root[:-1]
-        return _Needle(root, worth, stem)
+        return _SearchTerm(root, worth, stem)
 
-    def _find(self, needle: _Needle, folded: str, most: float = inf) -> list[Span]:
+    def _find(self, term: _SearchTerm, folded: str, most: float = inf) -> list[Span]:
         # Words' edges are checked afterwards, since a plain start is sought much faster.
         spans: list[Span] = []
         start = -1
         while len(spans) < most:
-            if needle.pattern is None:
-                start = folded.find(needle.root, start + 1)
-                end = start + len(needle.root)
+            if term.pattern is None:
+                start = folded.find(term.root, start + 1)
+                end = start + len(term.root)
             else:
-                found = needle.pattern.search(folded, start + 1)
+                found = term.pattern.search(folded, start + 1)
                 start, end = found.span() if found else (-1, -1)
             if start < 0:
                 break
-            if not needle.stem and not needle.pattern:  # Han, which has no edges.
+            if not term.stem and not term.pattern:  # Han, which has no edges.
                 spans.append((start, end))
             elif _INSIDE_WORD.match(folded, start):
                 continue
-            elif needle.stem and (ending := _LETTERS.match(folded, end)):
-                if self._analyser.stems([folded[start : ending.end()]]) == [needle.stem]:
+            elif term.stem and (ending := _LETTERS.match(folded, end)):
+                if self._analyser.stems([folded[start : ending.end()]]) == [term.stem]:
                     spans.append((start, ending.end()))
             elif not _INSIDE_WORD.match(folded, end):
                 spans.append((start, end))
         return spans
 
 
-def _phrase(folded: str, worth: float) -> _Needle:
+def _phrase(folded: str, worth: float) -> _SearchTerm:
     tokens = units(folded)
-    return _Needle(tokens[0], worth, pattern=re.compile(r"[\W_]*".join(map(re.escape, tokens))))
+    return _SearchTerm(tokens[0], worth, pattern=re.compile(r"[\W_]*".join(map(re.escape, tokens))))

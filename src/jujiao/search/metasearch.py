@@ -36,7 +36,7 @@ def metasearch(
     own: Callable[[], Results] = Results,
     seconds: float = limits.SOURCE_SECONDS,
 ) -> Results:
-    """All the fused hits of `own` and of the sources that answer in time.
+    """Return the fused hits of `own` and of the sources that answer in time.
 
     Jujiao's own feed never asks its sources, so two collections may list each other.
     """
@@ -51,7 +51,7 @@ def metasearch(
 
 
 def fuse(rankings: Sequence[tuple[str, Sequence[Hit]]]) -> tuple[Hit, ...]:
-    """Each page once, as the first ranking that has it shows it, scored by its ranks in all."""
+    """Merge named rankings by reciprocal rank. A page is shown as the first ranking has it."""
     pages: dict[str, int] = {}
     shown: list[Hit] = []
     ranks: defaultdict[int, dict[str, int]] = defaultdict(dict)
@@ -73,7 +73,7 @@ def _scored(hit: Hit, ranks: Mapping[str, int]) -> Hit:
 
 
 def _page_key(url: str) -> str:
-    """Engines differ in which scheme and which form of the host they know a page by."""
+    """Return the URL without its scheme and `www.`, in which engines differ."""
     return key_of(url).removeprefix("https://").removeprefix("http://").removeprefix("www.")
 
 
@@ -113,7 +113,7 @@ async def _answer(client: Client, source: Source, query: str, seconds: float) ->
 
 
 async def _get(client: Client, source: Source, href: str, base: str) -> Capture:
-    """Only the site that the operator named may have a private address."""
+    """Fetch a URL, following redirects. Only the source's own site may have a private address."""
     named = resolve(source.url, source.url) or ""
     url = resolve(href, base)
     if url is None:

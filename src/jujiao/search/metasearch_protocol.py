@@ -25,7 +25,7 @@ _TEXT_LENGTH = 300
 
 
 class SourceError(JujiaoError):
-    """A source's answer is of no use."""
+    """A source answered with something that cannot be read as search results."""
 
 
 def is_template(url: str) -> bool:
@@ -33,7 +33,7 @@ def is_template(url: str) -> bool:
 
 
 def template_in(description: Capture) -> str:
-    """The template of a description's feed of results, with its first index and page filled in."""
+    """Return a description's URL template for feeds, with its first index and page filled in."""
     for url in _root(description).iterfind("{*}Url"):
         is_feed = url.get("type", "").partition(";")[0].strip() in _FEED_TYPES
         template = url.get("template", "")
@@ -47,6 +47,7 @@ def template_in(description: Capture) -> str:
 
 
 def filled(template: str, query: str, count: int) -> str:
+    """Return the URL that asks a template for the first `count` hits of a query."""
     values = {
         "searchTerms": query,
         "count": str(count),
@@ -69,7 +70,7 @@ def _with_values(template: str, values: dict[str, str]) -> str:
 
 
 def hits_in(feed: Capture) -> Iterator[Hit]:
-    """In the source's order. A hit that is not a web page is left out."""
+    """Yield a feed's hits in its order, leaving out those that are not web pages."""
     root = _root(feed)
     if root.tag.rpartition("}")[2] not in ("feed", "rss", "RDF"):
         raise SourceError("its answer is neither Atom nor RSS")

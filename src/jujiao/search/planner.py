@@ -9,8 +9,8 @@ from jujiao.core.query import AndNode, Filter, Group, Node, NotNode, OrNode, Quo
 from jujiao.index.base import Snapshot
 from jujiao.index.clauses import NOTHING, Clause, Signal, all_of, any_of
 from jujiao.search import filters
+from jujiao.search.expansion import Concept, QueryExpander, match_near, match_phrase
 from jujiao.search.signals import signals_of
-from jujiao.search.wording import Concept, Wording, holding_near, holding_phrase
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
 from jujiao.text.tokens import runs
@@ -18,8 +18,10 @@ from jujiao.text.tokens import runs
 
 @dataclass(frozen=True, slots=True)
 class QueryPlan:
+    """What the index is asked for one query: the pages that match, and the signals that rank."""
+
     full: Clause
-    """The pages that have everything."""
+    """The pages that match the whole query."""
     loose: Clause
     """Those, and the pages that lack only some plain words."""
     signals: tuple[Signal, ...] = ()
@@ -32,10 +34,10 @@ class QueryPlan:
 
 
 class Planner:
-    """Makes one query's plan."""
+    """Makes the plan of one query. It gathers that query's words, so it is used only once."""
 
-    def __init__(self, wording: Wording, analyser: Analyser, snapshot: Snapshot) -> None:
-        self._wording = wording
+    def __init__(self, expander: QueryExpander, analyser: Analyser, snapshot: Snapshot) -> None:
+        self._expander = expander
         self._analyser = analyser
         self._snapshot = snapshot
         self._texts: list[str] = []
@@ -54,10 +56,10 @@ class Planner:
             else:
                 strict += filter(None, (self._clause(item, wanted=True) for item in items))
         wants_text = bool(self._words or self._phrases)
-        plain = self._telling(plain) or ([] if wants_text else plain)
+        plain = self._without_stop_words(plain) or ([] if wants_text else plain)
         if not plain and not strict:
             return QueryPlan(NOTHING, NOTHING)
-        full = all_of([*strict, *(self._holding(concept, wanted=True) for concept in plain)])
+        full = all_of([*strict, *(self._match(concept, wanted=True) for concept in plain)])
         # Beside a phrase a partial hit needs no plain word. Beside a mere filter it needs one.
         pieces = [piece for concept in plain for piece in self._pieces(concept)]
         loose = all_of(strict if wants_text or not plain else [*strict, any_of(pieces)])
@@ -79,11 +81,17 @@ class Planner:
                 yield item
 
     def _clause(self, node: Node, wanted: bool) -> Clause | None:
-        """None for a node with nothing to seek, such as signs alone. Under NOT none is wanted."""
+        """Return the node's clause, or None if it has nothing to seek, such as signs alone.
+
+        `wanted` is false under NOT, where words neither rank nor are highlighted.
+        """
         match node:
             case Words(text):
                 concepts = self._concepts(text, wanted)
-                held = [self._holding(one, wanted) for one in self._telling(concepts) or concepts]
+                held = [
+                    self._match(one, wanted)
+                    for one in self._without_stop_words(concepts) or concepts
+                ]
                 return all_of(held) if held else None
             case Quoted(text, slop):
                 if not runs(folded := fold(text)):
@@ -92,7 +100,7 @@ class Planner:
                 if wanted:
                     self._texts.append(folded)
                     self._phrases += phrases
-                return holding_near(phrases, slop) if slop else holding_phrase(folded)
+                return match_near(phrases, slop) if slop else match_phrase(folded)
             case Filter(name, value):
                 if (clause := self._filter(node)) is None:
                     return self._clause(Group((Words(name), value)), wanted)
@@ -114,26 +122,26 @@ class Planner:
         return filters.clause_of(node, self._analyser, self._snapshot)
 
     def _concepts(self, text: str, wanted: bool) -> list[Concept]:
-        words = self._wording.words(text)
+        words = self._expander.words(text)
         if not wanted:  # Synonyms widen a query, so they must not widen what it leaves out.
             return [Concept((word,)) for word in words]
         if words:
             self._texts.append(fold(text))
-        return list(self._wording.concepts(words))
+        return list(self._expander.concepts(words))
 
-    def _telling(self, concepts: list[Concept]) -> list[Concept]:
+    def _without_stop_words(self, concepts: list[Concept]) -> list[Concept]:
         stop_words = self._analyser.stop_words
         return [concept for concept in concepts if not stop_words.issuperset(concept.words)]
 
-    def _holding(self, concept: Concept, wanted: bool) -> Clause:
+    def _match(self, concept: Concept, wanted: bool) -> Clause:
         if wanted:
             self._words += concept.words
             self._alternatives += concept.alternatives
-        return self._wording.holding(concept)
+        return self._expander.match_concept(concept)
 
     def _pieces(self, concept: Concept) -> Iterator[Clause]:
-        """What makes a partial hit: any word, or any word inside a longer one."""
+        """Yield the clauses that make a partial hit: each word, or each word inside one."""
         for word in concept.words:
             inner = self._analyser.parts(word) or self._analyser.without_stop_words(runs(word))
-            yield from map(self._wording.holding_word, inner or [word])
-        yield from map(self._wording.holding_word, concept.alternatives)
+            yield from map(self._expander.match_word, inner or [word])
+        yield from map(self._expander.match_word, concept.alternatives)

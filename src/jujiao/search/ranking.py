@@ -9,7 +9,7 @@ from jujiao.index.clauses import HIDDEN, Clause, Ids, Signal, all_of
 from jujiao.search.planner import QueryPlan
 from jujiao.search.signals import COARSE
 
-ENOUGH = 10
+ENOUGH_FULL_HITS = 10
 """Partial matches follow only when there are fewer full ones than this."""
 _RESCORED = 100
 """So many of the best pages get the costly signals too. It is fixed, so that paging is stable."""
@@ -17,6 +17,8 @@ _RESCORED = 100
 
 @dataclass(frozen=True, slots=True)
 class Ranked:
+    """One hit: the page that stands for a group of copies, with its score."""
+
     id: int
     group: int
     score: float
@@ -25,6 +27,8 @@ class Ranked:
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
+    """The first hits of a query, with the counts of all its hits and of the hidden ones."""
+
     match: Clause
     """The pages that count."""
     total: int
@@ -43,13 +47,13 @@ class Ranker:
         self._coarse = [signal for signal in plan.signals if signal.name in COARSE]
 
     def rank(self, depth: int) -> Ranking:
-        """The first `depth` hits, and the counts."""
+        """Return the first `depth` hits, and the counts."""
         plan = self._plan
         match = plan.full
-        total, best = self._tier(match, max(depth, ENOUGH), partial=False)
-        if total < ENOUGH and plan.loose != plan.full:
+        total, best = self._rank_matches(match, max(depth, ENOUGH_FULL_HITS), partial=False)
+        if total < ENOUGH_FULL_HITS and plan.loose != plan.full:
             match = plan.loose
-            total, partial = self._tier(match, depth + len(best), partial=True)
+            total, partial = self._rank_matches(match, depth + len(best), partial=True)
             full_groups = {hit.group for hit in best}
             best += [hit for hit in partial if hit.group not in full_groups]
         hidden = self._snapshot.search(match).total - total if self._hides else 0
@@ -57,7 +61,7 @@ class Ranker:
         return Ranking(self._visible(match), total, max(hidden, 0), best[:depth])
 
     def explain(self, hits: Sequence[Ranked]) -> dict[int, dict[str, float]]:
-        """For each hit, the parts that add up to its score."""
+        """Return the parts that add up to each hit's score, by the hit's id."""
         ids = [hit.id for hit in hits]
         priors = self._scores(ids, ())
         parts: dict[int, dict[str, float]] = {page: {} for page in ids}
@@ -71,14 +75,14 @@ class Ranker:
         return parts
 
     def _fine(self, partial: bool) -> list[Signal]:
-        """A page that lacks a word lacks the whole phrase, which is the costliest to look for."""
+        """Return the signals for rescoring. Partial hits lack the phrase, so it is not sought."""
         left_out = COARSE | {"phrase"} if partial else COARSE
         return [signal for signal in self._plan.signals if signal.name not in left_out]
 
     def _visible(self, match: Clause) -> Clause:
         return all_of([match], without=[HIDDEN]) if self._hides else match
 
-    def _tier(self, match: Clause, depth: int, partial: bool) -> tuple[int, list[Ranked]]:
+    def _rank_matches(self, match: Clause, depth: int, partial: bool) -> tuple[int, list[Ranked]]:
         match = self._visible(match)
         limit = max(depth, _RESCORED)
         while True:
@@ -88,7 +92,7 @@ class Ranker:
             limit *= 4  # Copies took the room.
         groups = _first_of_each_group(self._rescored(found.best, partial))[:depth]
         copies = tuple(page.group for page in groups if page.id != page.group)
-        originals = self._among(match, copies) if copies else set()
+        originals = self._matching_ids(match, copies) if copies else set()
         return found.total, [
             Ranked(
                 page.group if page.group in originals else page.id, page.group, page.score, partial
@@ -111,7 +115,7 @@ class Ranker:
         found = self._snapshot.search(Ids(tuple(ids)), signals, len(ids))
         return {page.id: page.score for page in found.best}
 
-    def _among(self, match: Clause, ids: tuple[int, ...]) -> set[int]:
+    def _matching_ids(self, match: Clause, ids: tuple[int, ...]) -> set[int]:
         found = self._snapshot.search(all_of([Ids(ids), match]), limit=len(ids))
         return {page.id for page in found.best}
 

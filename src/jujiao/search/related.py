@@ -26,7 +26,7 @@ _FEW_PAGES = 10
 
 
 class RelatedTerms:
-    """Reads the hits of one query, given by its folded words."""
+    """Finds the terms that describe a query's hits. `asked` are the query's own folded words."""
 
     def __init__(self, snapshot: Snapshot, analyser: Analyser, asked: Iterable[str] = ()) -> None:
         self._snapshot = snapshot
@@ -35,7 +35,7 @@ class RelatedTerms:
         self._asked_terms = set(analyser.terms(self._asked))
 
     def related(self, hits: Sequence[Hit]) -> tuple[str, ...]:
-        """The key terms that most hits share, and those of the best hits."""
+        """Return the key terms that most hits share, preferring those of the best hits."""
         votes: dict[str, int] = {}
         shown: dict[str, str] = {}
         for rank, hit in enumerate(hits[:CLUSTERED_HITS]):
@@ -51,7 +51,7 @@ class RelatedTerms:
         return tuple(labels[term] for term in rare)[:_RELATED]
 
     def clusters(self, records: Sequence[Record]) -> tuple[Cluster, ...]:
-        """Hits that share a telling word, each in one cluster at most.
+        """Group the hits by the distinctive words that they share, each hit at most once.
 
         The label comes first and the members follow from it, so that it is true of all of them.
         """
@@ -78,9 +78,9 @@ class RelatedTerms:
         return tuple(clusters)
 
     def weighted_terms(self, record: Record, limit: int) -> dict[str, float]:
-        """The page's most telling terms among those that other pages have, with their weight."""
+        """Return the page's most distinctive terms that other pages share, with their weights."""
         text = f"{record.hit.title}\n" * 2 + record.text[:_READ]
-        counts = Counter(filter(_is_telling, self._analyser.terms(text)))
+        counts = Counter(filter(_is_meaningful, self._analyser.terms(text)))
         terms = [term for term, _ in counts.most_common(_CANDIDATES)]
         frequencies = self._snapshot.frequencies(IndexField.WORDS, terms)
         rarity = self._rarity([t for t, pages in zip(terms, frequencies, strict=True) if pages > 1])
@@ -89,18 +89,18 @@ class RelatedTerms:
         return {term: weights[term] for term in best}
 
     def _labels(self, words: Iterable[str]) -> dict[str, str]:
-        """Those of the words that add to the query, by their terms."""
+        """Map the stemmed term of each word that the query lacks to the word as it is shown."""
         labels: dict[str, str] = {}
         for word in words:
             folded = fold(word)
             term = " ".join(self._analyser.stems(runs(folded)))
             is_asked = term in self._asked_terms or (is_han(term) and term in self._asked)
-            if _is_telling(term) and not is_asked:
+            if _is_meaningful(term) and not is_asked:
                 labels.setdefault(term, word)
         return labels
 
     def _rarity(self, terms: list[str]) -> dict[str, float]:
-        """Without the terms that nearly every page has, such as the site's name."""
+        """Return each term's IDF, without those that nearly every page has, as a site's name."""
         size = self._snapshot.size()
         frequencies = self._snapshot.frequencies(IndexField.WORDS, terms)
         return {
@@ -110,5 +110,5 @@ class RelatedTerms:
         }
 
 
-def _is_telling(term: str) -> bool:
+def _is_meaningful(term: str) -> bool:
     return len(term) > 1 and not term.isdigit()

@@ -14,6 +14,7 @@ from jujiao.index.clauses import HIDDEN, Ids, IndexField, Signal, Term, all_of, 
 from jujiao.index.records import Record
 from jujiao.search import suggestions
 from jujiao.search.cache import ResultCache
+from jujiao.search.expansion import QueryExpander
 from jujiao.search.facets import facets_of
 from jujiao.search.highlights import Highlighter
 from jujiao.search.planner import Planner, QueryPlan
@@ -21,7 +22,6 @@ from jujiao.search.ranking import Ranked, Ranker
 from jujiao.search.related import CLUSTERED_HITS, RelatedTerms
 from jujiao.search.snippets import snippet_of
 from jujiao.search.spelling import Speller
-from jujiao.search.wording import Wording
 from jujiao.text.analyser import Analyser
 
 _SIMILAR_TERMS = 20
@@ -29,6 +29,8 @@ _SIMILAR_TERMS = 20
 
 @dataclass(frozen=True, slots=True)
 class SearchRequest:
+    """A query with its options. Making one raises InputError if an option is out of range."""
+
     query: str
     limit: int = 10
     offset: int = 0
@@ -46,7 +48,10 @@ class SearchRequest:
 
 
 class Searcher:
-    """Safe to share between threads. `cache_size` is in hits, and 0 turns the cache off."""
+    """Answers queries from one index, and is safe to share between threads.
+
+    `cache_size` is in hits, and 0 turns the cache off.
+    """
 
     def __init__(
         self,
@@ -57,24 +62,24 @@ class Searcher:
     ) -> None:
         self._index = index
         self._analyser = analyser
-        self._wording = Wording(analyser, synonyms)
+        self._expander = QueryExpander(analyser, synonyms)
         self._cache = ResultCache(cache_size)
 
     def search(self, request: SearchRequest) -> Results:
-        """Raises InputError past a limit, and for nothing else that can be typed."""
+        """Return a query's results. Only a query that is too long or too deep is an InputError."""
         with self._index.reading() as snapshot:
             return self._cache.get(
                 snapshot.version, request, lambda: self._search(snapshot, request)
             )
 
     def suggest(self, prefix: str, limit: int = 8) -> list[str]:
-        """Ways to finish a query, also from pinyin."""
+        """Return ways to finish a query that is being typed, also from pinyin."""
         _check("limit", limit, limits.HITS)
         with self._index.reading() as snapshot:
             return suggestions.suggest(snapshot, prefix, limit)
 
     def similar(self, url: str, limit: int = 10, hidden: bool = False) -> Results:
-        """Pages like the one at `url`, without it and its copies. None if it isn't searchable."""
+        """Return pages like the one at `url`, but not its copies. An unknown URL has no hits."""
         request = SearchRequest("", limit, hidden=hidden)
         page = id_of(url)
         with self._index.reading() as snapshot:
@@ -90,7 +95,7 @@ class Searcher:
             return self._results(snapshot, QueryPlan(match, match, tuple(signals)), request)
 
     def category_counts(self) -> Mapping[str, int]:
-        """The visible pages in each category and its descendants."""
+        """Return the number of visible pages in each category, with its descendants."""
         with self._index.reading() as snapshot:
             return dict(snapshot.tally(all_of([], without=[HIDDEN]), ["category"])["category"])
 
@@ -102,10 +107,10 @@ class Searcher:
         return results
 
     def _plan(self, snapshot: Snapshot, query: str) -> QueryPlan:
-        return Planner(self._wording, self._analyser, snapshot).plan(parse(query))
+        return Planner(self._expander, self._analyser, snapshot).plan(parse(query))
 
     def _correction(self, snapshot: Snapshot, query: str, plan: QueryPlan) -> str | None:
-        """A better spelling, if some page matches it in full."""
+        """Return a better spelling of the query, if some page matches that in full."""
         corrected = Speller(snapshot, self._analyser).corrected(query, plan.plain)
         if corrected is None or len(corrected) > limits.QUERY_LENGTH:
             return None
@@ -122,15 +127,15 @@ class Searcher:
         if request.explain:
             parts = ranker.explain(shown)
             hits = [replace(h, explanation=parts[r.id]) for h, r in zip(hits, shown, strict=True)]
-        topics = RelatedTerms(snapshot, self._analyser, plan.words + plan.phrases)
+        terms = RelatedTerms(snapshot, self._analyser, plan.words + plan.phrases)
         records = snapshot.records([ranked.id for ranked in top])
         return Results(
             total=ranking.total,
             hits=tuple(hits),
             hidden=ranking.hidden,
             facets=facets_of(snapshot, ranking.match) if request.facets else {},
-            clusters=topics.clusters([records[ranked.id] for ranked in top]),
-            related=topics.related(hits),
+            clusters=terms.clusters([records[ranked.id] for ranked in top]),
+            related=terms.related(hits),
         )
 
     def _hits(
@@ -158,7 +163,7 @@ class Searcher:
 
 
 def _copies(record: Record, original: Record | None, hidden: bool) -> tuple[str, ...]:
-    """The rest of the group, also when a copy stands for it."""
+    """Return the URLs of the other pages in the record's group."""
     if original is None or (original.hit.hidden and not hidden):
         return ()
     return tuple(url for url in (original.hit.url, *original.hit.copies) if url != record.hit.url)

@@ -22,7 +22,7 @@ WEIGHTS = {
     "pairs": 0.3,
     "phrase": 0.5,
 }
-"""Of each part's BM25 score."""
+"""What multiplies each part's BM25 score, fitted to the four retrieval sets of docs/search.md."""
 COARSE = frozenset({"words", "title", "anchors", "name"})
 """The parts that are worked out for every matching page. The rest only reorder the best."""
 
@@ -30,7 +30,10 @@ _ALTERNATIVE = 0.6
 """What a synonym or a regional variant is worth beside the word that was typed."""
 _LIGHT = 0.2
 _HALF_WORTH = 20
-"""A long request names its subject first, so a word this far into it counts for half."""
+"""A long request names its subject first, so a word this far into it counts for half.
+
+It was fitted to the same sets as WEIGHTS.
+"""
 _REPEAT_POWER = 0.7
 """A word typed twice counts for more than once and less than twice."""
 _WORD_PAIR = 0.3
@@ -44,17 +47,17 @@ _WORD_FIELDS = (
 )
 _MOST_SIGNALS = 600
 
-_Evidence = tuple[str, Term | Phrase, float]
+_Contribution = tuple[str, Term | Phrase, float]
 """A part of the score, what a page may have, and the share of the part's weight that it earns."""
 
 
 def signals_of(
     texts: Sequence[str], alternatives: Sequence[str], analyser: Analyser
 ) -> tuple[Signal, ...]:
-    """The signals for the folded texts that a query wants, in the order typed."""
+    """Return the signals for a query's folded texts, in the order typed, and for their synonyms."""
     shares: dict[tuple[str, Term | Phrase], list[float]] = defaultdict(list)
     for text, worth in ((" ".join(texts), 1.0), *((text, _ALTERNATIVE) for text in alternatives)):
-        for name, clause, share in _evidence(text, analyser):
+        for name, clause, share in _contributions(text, analyser):
             shares[name, clause].append(worth * share)
     return tuple(
         Signal(clause, WEIGHTS[name] * max(own) * len(own) ** _REPEAT_POWER, name)
@@ -62,7 +65,7 @@ def signals_of(
     )
 
 
-def _evidence(text: str, analyser: Analyser) -> Iterator[_Evidence]:
+def _contributions(text: str, analyser: Analyser) -> Iterator[_Contribution]:
     text_runs = runs(text)
     all_words = analyser.cut(text_runs)
     words = analyser.without_stop_words(all_words) or all_words

@@ -13,6 +13,7 @@ _SPACES = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
 def snippet_of(record: Record, highlighter: Highlighter) -> str:
+    """Return the passage of the page that has most of the query, as one line of plain text."""
     text = record.text
     width = _width_for(text[: 2 * _WIDTH])
     match = highlighter.best(record.folded, width * 2 // 3)
@@ -20,8 +21,8 @@ def snippet_of(record: Record, highlighter: Highlighter) -> str:
     if match[0] < record.main_end < len(record.folded):
         text = text[: record.origins[record.main_end]]  # Don't run on into comments and fields.
     last = min(last, first + 2 * width)
-    start = 0 if len(text) <= width else _opening(text, first, (width - (last - first)) // 2)
-    end = _closing(text, last, max(start + width, last))
+    start = 0 if len(text) <= width else _start_before(text, first, (width - (last - first)) // 2)
+    end = _end_after(text, last, max(start + width, last))
     snippet = _SPACES.sub(" ", text[start:end]).strip()
     return _ellipsis(text, start) + snippet + _ellipsis(text, end)
 
@@ -31,7 +32,7 @@ def _width_for(sample: str) -> int:
     return _WIDTH * len(sample) // max(1, len(sample) + wide)
 
 
-def _opening(text: str, match: int, room: int) -> int:
+def _start_before(text: str, match: int, room: int) -> int:
     """Where to start: with the match's sentence if there is room, else at a pause before it."""
     earliest = max(0, match - max(room, 0))
     if sentences := [found.end() for found in _SENTENCE_END.finditer(text, earliest, match)]:
@@ -43,7 +44,7 @@ def _opening(text: str, match: int, room: int) -> int:
     return pause.end() if pause else earliest
 
 
-def _closing(text: str, match: int, latest: int) -> int:
+def _end_after(text: str, match: int, latest: int) -> int:
     """Where to end: after a late sentence, else at a late pause."""
     if latest >= len(text):
         return len(text)

@@ -21,12 +21,14 @@ _CHECKED = 5
 
 
 class Speller:
+    """Corrects the words of a query that no visible page has."""
+
     def __init__(self, snapshot: Snapshot, analyser: Analyser) -> None:
         self._snapshot = snapshot
         self._analyser = analyser
 
     def corrected(self, query: str, plain: tuple[str, ...]) -> str | None:
-        """Only the `plain` words change: operators, filters and the rest stay as typed."""
+        """Return the query with its `plain` words corrected, or None if none of them changes."""
         if not 0 < len(plain) <= _MOST_WORDS:
             return None
         folded, places = traced(query)
@@ -58,7 +60,7 @@ class Speller:
         )
 
     def _chinese(self, run: str) -> str | None:
-        """An input method's usual slip: one character for another that sounds the same."""
+        """Return the run with a homophone for one character: an input method's usual slip."""
         pairs = list(bigrams(run))
         counts = self._snapshot.frequencies(IndexField.GRAMS, pairs)
         unknown = [at for at, count in enumerate(counts) if not count]

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from jujiao.index.base import Snapshot
 from jujiao.index.clauses import HIDDEN, Clause, IndexField, Term, all_of
-from jujiao.search.wording import holding_phrase
+from jujiao.search.expansion import match_phrase
 from jujiao.text import pinyin
 from jujiao.text.folding import fold
 from jujiao.text.tokens import is_han, runs
@@ -20,17 +20,18 @@ _TRIES = 4
 _PINYIN = re.compile(r"[a-z][a-z' ]*[a-z]")
 
 _Candidate = tuple[str, Clause]
-"""A completion, and the pages that bear it out."""
+"""A completion, and the clause for the pages that have it."""
 
 
 def suggest(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
+    """Return up to `limit` completions of `prefix`, each of which some visible page has."""
     typed = " ".join(fold(prefix).encode(errors="replace").decode().split())
     if not runs(typed) or len(typed) > _LONGEST_PREFIX:
         return []
     if prefix[-1].isspace():
         typed += " "
     tries = limit * _TRIES
-    sources = (_hints, _going_on, _going_together, _from_pinyin)
+    sources = (_hints, _as_phrase, _as_separate_words, _from_pinyin)
     found: dict[str, None] = {}
     for text, pages in chain.from_iterable(
         islice(f(snapshot, typed, tries), tries) for f in sources
@@ -53,20 +54,20 @@ def _hints(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
         yield hint, Term(IndexField.HINTS, hint)
 
 
-def _going_on(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
+def _as_phrase(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
     """The typed text with its last word finished, as a page has it."""
-    for text in _finished(snapshot, typed, limit):
-        yield text, holding_phrase(text)
+    for text in _with_last_word_completed(snapshot, typed, limit):
+        yield text, match_phrase(text)
 
 
-def _going_together(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
-    """The typed words with the last one finished, all in one page."""
+def _as_separate_words(snapshot: Snapshot, typed: str, limit: int) -> Iterator[_Candidate]:
+    """The typed words with the last one finished, anywhere in one page."""
     if len(runs(typed)) > 1:
-        for text in _finished(snapshot, typed, limit):
-            yield text, all_of(map(holding_phrase, runs(text)))
+        for text in _with_last_word_completed(snapshot, typed, limit):
+            yield text, all_of(map(match_phrase, runs(text)))
 
 
-def _finished(snapshot: Snapshot, typed: str, limit: int) -> Iterator[str]:
+def _with_last_word_completed(snapshot: Snapshot, typed: str, limit: int) -> Iterator[str]:
     last = runs(typed)[-1]
     if not typed.endswith(last):
         return

@@ -1,1 +1,1 @@
-"""One analyser for pages, anchors, topics, queries and fingerprints."""
+"""Text analysis: folding text, cutting it into words, and reducing those to search terms."""

@@ -26,7 +26,7 @@ _VARIANTS = str.maketrans(
 
 @cache
 def converter(name: str) -> OpenCC:
-    """One of OpenCC's conversions, loaded when first needed."""
+    """Return one of OpenCC's converters, which is loaded when first needed."""
     return OpenCC(name)
 
 
@@ -58,6 +58,7 @@ _RESIZED: set[str] = set()
 
 
 def fold(text: str) -> str:
+    """Return the text in lower case, half width and simplified characters, without accents."""
     if text.isascii():
         return text.lower()
     if len(text) < _SHORT:
@@ -68,7 +69,7 @@ def fold(text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Origins:
-    """For a place in a folded text, up to its end, the place of its source in the original.
+    """Maps a place in a folded text to the place of its source in the original text.
 
     It holds only the places after each character whose length changed, in both texts.
     """
@@ -85,12 +86,12 @@ class Origins:
 
 @lru_cache(maxsize=1)
 def _resized_pattern(known: int) -> re.Pattern[str]:
-    """Made again whenever more of them are known."""
+    """Return a pattern for the characters in _RESIZED. Their number, `known`, keys the cache."""
     return re.compile(f"[{''.join(_RESIZED)}]")
 
 
 def traced(text: str) -> tuple[str, Origins]:
-    """The text folded, and the way back."""
+    """Return the folded text, and the map from its places to those of the original."""
     folded = fold(text)
     if text.isascii() or not _RESIZED:
         return folded, Origins()

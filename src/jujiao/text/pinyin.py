@@ -35,13 +35,14 @@ def _characters() -> dict[str, list[str]]:
 
 
 def homophones(character: str) -> list[str]:
+    """Return the other characters that share a reading with this one."""
     readings = _readings().get(character, ())
     alike = (other for reading in readings for other in _characters()[reading])
     return [other for other in dict.fromkeys(alike) if other != character]
 
 
 def first_characters(typed: str) -> list[str]:
-    """The characters with which a text spelt `typed` may begin."""
+    """Return the characters with which a text may begin if its pinyin starts with `typed`."""
     by_reading = _characters()
     readings = [r for r in by_reading if len(r) > 1 and typed.startswith(r)]
     if not readings:  # An unfinished syllable, or initials.

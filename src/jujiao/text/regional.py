@@ -1,4 +1,4 @@
-"""How else Chinese is written, beyond what folding one character at a time can see."""
+"""Regional spellings and vocabulary of Chinese, which folding single characters cannot unify."""
 
 from functools import lru_cache
 
@@ -9,7 +9,7 @@ _DOUBLES = frozenset("着著复覆借藉具俱坐座象像链炼么幺")
 
 
 def spellings(folded: str) -> tuple[str, ...]:
-    """The text and its other spellings, folded: 看着 is 看著 in Taiwan."""
+    """Return the text and its other spellings, folded: 看着 is 看著 in Taiwan."""
     if _DOUBLES.isdisjoint(folded):
         return (folded,)
     traditional = converter("s2tw").convert(folded)
@@ -19,7 +19,7 @@ def spellings(folded: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def regional_words(word: str) -> tuple[str, ...]:
-    """What a folded word is called across the strait, folded: 软体 for 软件, and the reverse."""
+    """Return a folded word's regional variant, if any: 软体 for 软件, and the reverse."""
     other = fold(converter("s2twp").convert(word))
     if other == word:
         # Only then is it read as Taiwan's word. 程序 is a program, though in Taiwan a process.

@@ -15,11 +15,14 @@ _USER_FREQUENCY = 100_000
 
 @dataclass(frozen=True, slots=True)
 class Segmenter:
+    """A way to cut Han text into words, and to ask whether its dictionary has a word."""
+
     cut: Callable[[str], list[str]]
     knows: Callable[[str], bool]
 
 
 def load_segmenter(name: SegmenterName, user_words: tuple[str, ...]) -> Segmenter:
+    """Return the named segmenter, with the user's words added to its dictionary."""
     if name == "statistical":
         return _statistical(user_words)
     dictionary = _Dictionary(_frequencies() | dict.fromkeys(user_words, _USER_FREQUENCY))

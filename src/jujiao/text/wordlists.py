@@ -13,14 +13,14 @@ _FREQUENCY_AND_TAG = re.compile(r"[ ,;]{1,2}\d+(?:[ ,;]{1,2}[a-z]{1,4})?$|(?<=[^
 
 
 def read_words(data: bytes) -> tuple[str, ...]:
-    """A word a line. A frequency and a tag may follow it, as in jieba's dictionaries."""
+    """Read a list with a word a line. A frequency and a tag may follow, as in jieba's lists."""
     lines = (_FREQUENCY_AND_TAG.sub("", _tidy(line).strip(",; ")) for line in _lines(data))
     words = (word.strip() for line in lines for word in _SEPARATOR.split(line))
     return tuple(dict.fromkeys(filter(None, words)))
 
 
 def read_synonyms(data: bytes) -> tuple[tuple[str, ...], ...]:
-    """A group a line, parted by commas or, on a line without any, by spaces."""
+    """Read a group of synonyms from each line, split at commas or, without any, at spaces."""
     groups = []
     for line in _lines(data):
         members = _SEPARATOR.split(line) if _SEPARATOR.search(line) else line.split()

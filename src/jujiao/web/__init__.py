@@ -1,1 +1,1 @@
-"""The web door: read a request, call `Collection`, render HTML, JSON or a feed."""
+"""The HTTP interface: it reads a request, calls `Collection`, and renders HTML, JSON or a feed."""

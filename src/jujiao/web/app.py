@@ -35,11 +35,16 @@ _ROUTES = (
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
+    """The body of an answer with an error status."""
+
     error: str
 
 
 def create_app(collection: Collection, exposed: bool = False) -> FastAPI:
-    """`exposed` says that the server listens beyond loopback, and so may go by any name."""
+    """Return the application that serves a collection.
+
+    `exposed` says that the server listens beyond loopback, and so may go by any name.
+    """
     app = FastAPI(
         title="Jujiao",
         version=version("jujiao"),
@@ -66,5 +71,5 @@ def create_app(collection: Collection, exposed: bool = False) -> FastAPI:
 
 
 def _describe(visit: ThisVisit) -> Json:
-    """The prefix is a setting, and may change while the server runs."""
+    """Answer with the OpenAPI description, under the prefix that the settings give just now."""
     return Json(visit.request.app.openapi() | {"servers": [{"url": visit.prefix or "/"}]})

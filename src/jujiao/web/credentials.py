@@ -17,13 +17,15 @@ _GUESSES_A_MINUTE = 20
 
 
 class Credentials:
+    """Checks tokens and session cookies, and limits how often a client may guess."""
+
     def __init__(self, token: Callable[[], str]) -> None:
         """`token` is asked each time, since another process may reset it."""
         self._token = token
         self.guesses = RateLimit(_GUESSES_A_MINUTE, 60)
 
     def accepts_token(self, client: str, offered: str) -> bool:
-        """A client that has guessed too often is refused even the right token, for a while."""
+        """Whether this is the token. After too many guesses even that is refused for a while."""
         if self.guesses.is_spent(client):
             return False
         if _same(offered.strip(), self._token()):
@@ -38,11 +40,12 @@ class Credentials:
         return _same(signature, self._signed(f"until {expiry}")) and time.time() < int(expiry)
 
     def new_session(self) -> str:
+        """Return the cookie value of a session that starts now."""
         expiry = int(time.time()) + SESSION_SECONDS
         return f"{expiry}.{self._signed(f'until {expiry}')}"
 
     def cookie_name(self) -> str:
-        """Browsers share cookies between ports, so each collection has a name of its own."""
+        """Return a name that is this collection's own, since all ports of a host share cookies."""
         return _COOKIE + self._signed("name")[:8]
 
     def _signed(self, text: str) -> str:

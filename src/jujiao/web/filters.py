@@ -17,6 +17,7 @@ _NOT_IN_XML = re.compile("[\ufffe\uffff]")
 
 
 def marked(text: str, spans: Iterable[Span]) -> Markup:
+    """Return the text as HTML, with each span in a `<mark>`."""
     parts, done = [], 0
     for start, end in spans:
         parts += [text[done:start], Markup("<mark>%s</mark>") % text[start:end]]
@@ -25,7 +26,7 @@ def marked(text: str, spans: Iterable[Span]) -> Markup:
 
 
 def readable(url: str) -> str:
-    """Without escapes, unless they stand for something other than UTF-8."""
+    """Return the URL without its percent escapes, unless they are not UTF-8."""
     plain = unquote(url)
     return printable(url if "\ufffd" in plain else plain)
 
@@ -38,10 +39,12 @@ def trail(url: str) -> list[str]:
 
 
 def instant(time: float) -> str:
+    """Return a time in seconds since the epoch as ISO 8601, in UTC."""
     return datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds")
 
 
 def xml_text(text: str) -> str:
+    """Return the text without the characters that XML forbids."""
     return _NOT_IN_XML.sub(" ", printable(text))
 
 

@@ -20,7 +20,7 @@ _FOR_THE_OPERATOR = re.compile(r"/(admin|api/admin|metrics)(/|$)")
 _NEVER_PRIVATE = re.compile(r"/(login|health|robots\.txt|static/.*)")
 _HOST = re.compile(r"(?P<name>[\w.-]+|\[[0-9a-f:.]+\])(:\d*)?", re.ASCII)
 # No stranger's DNS server can answer for these.
-_UNBINDABLE = re.compile(r"(.+\.)?localhost|[\d.]+|\[.+\]")
+_SAFE_FROM_REBINDING = re.compile(r"(.+\.)?localhost|[\d.]+|\[.+\]")
 _READING = ("GET", "HEAD", "OPTIONS")
 _POLICY = (
     b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -37,6 +37,8 @@ _HEADERS = [
 
 
 class Gate:
+    """Middleware that checks each request's host, credentials and origin, and sets its `Visit`."""
+
     def __init__(
         self, app: ASGIApp, collection: Collection, credentials: Credentials, exposed: bool
     ) -> None:
@@ -62,7 +64,7 @@ class Gate:
         await app(scope, receive, send_with_headers)
 
     def _locate(self, request: Request) -> Visit:
-        """A reverse proxy may leave its prefix on the path, or take it off."""
+        """Start the visit, and take the reverse proxy's prefix off the path if it is there."""
         settings = self._collection.settings
         prefix = urlsplit(settings.public_url or "").path.rstrip("/")
         path, plain = request.scope["path"], unquote(prefix)
@@ -80,10 +82,11 @@ class Gate:
             raise HTTPException(400, "the Host header is malformed")
         name, public_url = host["name"].rstrip("."), visit.settings.public_url
         is_ours = name == host_of(public_url) if public_url else self._exposed
-        if not (is_ours or _UNBINDABLE.fullmatch(name) or visit.path == "/health"):
+        if not (is_ours or _SAFE_FROM_REBINDING.fullmatch(name) or visit.path == "/health"):
             raise HTTPException(400, f"this server does not answer to {name}; set public_url")
 
     def _admit(self, visit: Visit) -> Visit:
+        """Return the visit with `operator` set, or raise if it lacks the credentials it needs."""
         request = visit.request
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and self._credentials.accepts_token(visit.client, token):
@@ -101,7 +104,7 @@ class Gate:
 
 
 def _may_be_forged(visit: Visit, in_session: bool) -> bool:
-    """Against CSRF. Browsers say where a request comes from, and no page can alter that."""
+    """Whether another site's page may have sent this write (CSRF), by what the browser says."""
     headers = visit.request.headers
     if site := headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")

@@ -14,7 +14,7 @@ _RANGE = re.compile(r"\s*([a-z]+)[\w-]*\s*(?:;\s*q=([01](?:\.\d*)?))?\s*")
 
 
 def language_of(request: Request) -> str:
-    """The reader's own choice, or else the browser's."""
+    """Return the language that the reader chose, or else the one that the browser prefers."""
     for chosen in (request.query_params.get("lang"), request.cookies.get(COOKIE)):
         if chosen in LANGUAGES:
             return chosen
@@ -26,11 +26,14 @@ def language_of(request: Request) -> str:
 
 @cache
 def chinese() -> dict[str, str]:
+    """Return the Chinese translations by their English text."""
     return tomllib.loads((files(__package__) / "zh.toml").read_text("utf-8"))
 
 
 @dataclass(frozen=True)
 class Translator:
+    """The gettext interface that Jinja's i18n extension asks for."""
+
     language: str
 
     def gettext(self, english: str) -> str:

@@ -11,7 +11,7 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/login")
 def login_page(visit: ThisVisit, token: str = "") -> Response:
-    """With a token, this is the link that the server prints."""
+    """Show the form, or sign in at once if the link carries the token."""
     return log_in(visit, token) if token else page(visit, "login.html", back="")
 
 
@@ -28,6 +28,7 @@ def log_in(visit: ThisVisit, token: Text = "", back: Text = "") -> Response:
 
 
 def with_session(visit: Visit, response: Response) -> Response:
+    """Return the response with a cookie that signs the browser in."""
     credentials = _credentials(visit)
     response.set_cookie(
         credentials.cookie_name(),

@@ -9,7 +9,10 @@ _MOST_CLIENTS = 10_000
 
 
 class RateLimit:
-    """Trying the same thing again is free, so a script with a stale token locks nobody out."""
+    """Allows each client `tries` different attempts in `seconds`.
+
+    Repeating an attempt is free, so a script with a stale token locks nobody out.
+    """
 
     def __init__(
         self, tries: int, seconds: int, clock: Callable[[], float] = time.monotonic
@@ -20,11 +23,12 @@ class RateLimit:
         self._lock = threading.Lock()
 
     def is_spent(self, client: str) -> bool:
+        """Whether the client has no attempts left."""
         with self._lock:
             return len(self._tried(client)) >= self._tries
 
     def spend(self, client: str, attempt: str) -> bool:
-        """False if nothing was left to spend."""
+        """Count an attempt, and return whether it was within the limit."""
         with self._lock:
             tried = self._tried(client)
             if allowed := len(tried) < self._tries:
@@ -32,7 +36,7 @@ class RateLimit:
             return allowed
 
     def _tried(self, client: str) -> set[int]:
-        key, now = _household(client), self._clock()
+        key, now = _subscriber(client), self._clock()
         if key not in self._windows or self._windows[key][0] <= now:
             self._windows.pop(key, None)
             self._windows[key] = now + self.seconds, set()
@@ -41,8 +45,8 @@ class RateLimit:
         return self._windows[key][1]
 
 
-def _household(client: str) -> str:
-    """One subscriber has a whole /64 of IPv6 addresses."""
+def _subscriber(client: str) -> str:
+    """Return the key that a client is counted under. One subscriber has a whole IPv6 /64."""
     try:
         address = ip_address(client)
     except ValueError:

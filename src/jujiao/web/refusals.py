@@ -16,6 +16,7 @@ _LONGEST_REASON = 1000
 
 
 def refusal(request: Request, error: Exception) -> Response:
+    """Return the answer to a request that failed, as JSON or as a page according to its path."""
     visit = getattr(request.state, "visit", None)
     status, reason = _explain(error, operator=bool(visit and visit.operator))
     reason = printable(reason[:_LONGEST_REASON])

@@ -29,6 +29,7 @@ class Json(JSONResponse):
 
 @cache
 def templates(language: str) -> Environment:
+    """Return the Jinja environment of one interface language."""
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -46,11 +47,13 @@ def templates(language: str) -> Environment:
 
 
 def render(visit: Visit, template: str, /, **values: Any) -> str:
+    """Return a template's text in the reader's language."""
     environment = templates(languages.language_of(visit.request))
     return environment.get_template(template).render(visit=visit, link=visit.link, **values)
 
 
 def page(visit: Visit, template: str, status: int = 200, /, **values: Any) -> Response:
+    """Answer with an HTML page, and remember the language if the request chose one."""
     response = HTMLResponse(render(visit, template, **values), status)
     if (chosen := visit.request.query_params.get("lang")) in languages.LANGUAGES:
         response.set_cookie(languages.COOKIE, chosen, _YEAR_SECONDS, path=visit.prefix or "/")
@@ -58,9 +61,10 @@ def page(visit: Visit, template: str, status: int = 200, /, **values: Any) -> Re
 
 
 def go_to(visit: Visit, path: str, /, **parameters: object) -> Response:
+    """Redirect to one of our routes."""
     return RedirectResponse(visit.link(path, **parameters), 303)
 
 
 def go_back(visit: Visit, back: str, otherwise: str) -> Response:
-    """After a form: to the page that it names, if that is one of ours, or else to a route."""
+    """Redirect to `back` if that is a path on this server, or else to the route `otherwise`."""
     return RedirectResponse(back, 303) if _OWN_PATH.fullmatch(back) else go_to(visit, otherwise)

@@ -25,7 +25,7 @@ _SWITCH_SECONDS = 0.0005
 @contextmanager
 def serving(collection: Collection, host: str, port: int) -> Iterator[str]:
     """Serve while inside. Yields the URL of the search page; port 0 takes any free port."""
-    with _listen(host, port) as listener, collection.kept_up(), _short_turns():
+    with _listen(host, port) as listener, collection.kept_up(), _short_thread_switches():
         address, port = listener.getsockname()[:2]
         config = uvicorn.Config(
             create_app(collection, exposed=not ip_address(address).is_loopback),
@@ -57,7 +57,7 @@ def serving(collection: Collection, host: str, port: int) -> Iterator[str]:
 
 
 @contextmanager
-def _short_turns() -> Iterator[None]:
+def _short_thread_switches() -> Iterator[None]:
     usual = sys.getswitchinterval()
     sys.setswitchinterval(_SWITCH_SECONDS)
     try:

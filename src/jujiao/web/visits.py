@@ -10,11 +10,13 @@ from jujiao.collection import Collection
 from jujiao.core.settings import Settings
 from jujiao.core.urls import origin_of
 
-_FLEETING = ("lang", "done", "token")
+_ONE_TIME_PARAMETERS = ("lang", "done", "token")
 
 
 @dataclass(frozen=True, slots=True)
 class Visit:
+    """One request, with the collection, its settings at that moment, and who is asking."""
+
     request: Request
     collection: Collection
     settings: Settings
@@ -24,6 +26,7 @@ class Visit:
 
     @property
     def visitor(self) -> bool:
+        """Whether the request lacks the operator's credentials."""
         return not self.operator
 
     @property
@@ -33,6 +36,7 @@ class Visit:
 
     @property
     def client(self) -> str:
+        """The client's IP address."""
         return self.request.client.host if self.request.client else ""
 
     @property
@@ -59,7 +63,11 @@ class Visit:
 
     def here(self, /, **changes: object) -> str:
         """A link to this page, with some parameters changed."""
-        kept = {name: v for name, v in self.request.query_params.items() if name not in _FLEETING}
+        kept = {
+            name: v
+            for name, v in self.request.query_params.items()
+            if name not in _ONE_TIME_PARAMETERS
+        }
         return self.link(quote(self.path), **(kept | changes))
 
 

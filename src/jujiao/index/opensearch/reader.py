@@ -44,6 +44,8 @@ _SAMPLED_HINTS = 20_000
 
 @dataclass(frozen=True)
 class OpenSearchSnapshot:
+    """A `Snapshot` of an OpenSearch index, held open as a point in time."""
+
     client: OpenSearchClient
     index: str
     shards: int
@@ -164,7 +166,10 @@ class OpenSearchSnapshot:
         return Counter({key: pages // len(hits) for key, pages in surplus.items()})
 
     def _fitted(self, clause: Clause) -> Clause:
-        """The same pages in few enough clauses: a long query's halves are first sought alone."""
+        """Return a clause for the same pages that is small enough for the server.
+
+        The halves of a long query are first sought alone, and replaced by the ids that they match.
+        """
         if cost_of(clause) <= _MATCH_CLAUSES:
             return clause
         match clause:
@@ -183,7 +188,7 @@ class OpenSearchSnapshot:
         return self._staged(kind(parts[:middle])), self._staged(kind(parts[middle:]))
 
     def _staged(self, clause: Clause) -> Clause:
-        """The clause, or its pages if it needs more than half of the room."""
+        """Return the clause, or its pages' ids if it takes over half of the clauses allowed."""
         clause = self._fitted(clause)
         if cost_of(clause) < _MATCH_CLAUSES // 2:
             return clause
@@ -208,7 +213,7 @@ class OpenSearchSnapshot:
 
 
 class EmptySnapshot:
-    """Of an index that isn't there."""
+    """The `Snapshot` of an index that does not exist yet."""
 
     version = None
 

@@ -21,6 +21,7 @@ _PAGES: Json = {"exists": {"field": "id"}}
 
 
 def definition(shards: int, replicas: int) -> Json:
+    """Return the settings and mappings with which an index is created."""
     column = {"type": "keyword", "index": False, "ignore_above": _TOKEN_LENGTH}
     return {
         "settings": {
@@ -110,7 +111,7 @@ def query_of(clause: Clause) -> Json:
 
 
 def cost_of(clause: Clause) -> int:
-    """At most how many of MOST_CLAUSES its query takes."""
+    """Return at most how many of MOST_CLAUSES the clause's query takes."""
     match clause:
         case clauses.Or(choices):
             sets, others = _gathered(choices)
@@ -137,7 +138,7 @@ def _gathered(choices: Sequence[Clause]) -> tuple[dict[IndexField, list[str]], l
 
 
 def scored_query_of(match: Clause, signals: Sequence[Signal]) -> Json:
-    """Signals that find no room beside the match are left out, from the last."""
+    """Return a query that scores by the signals. The last are dropped if there are too many."""
     query: Json = {"constant_score": {"filter": query_of(match)}}
     if signals:
         shoulds = [

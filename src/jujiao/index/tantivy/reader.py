@@ -17,6 +17,8 @@ _FACET_VALUES = 10_000
 
 
 class TantivySnapshot:
+    """A `Snapshot` of one commit of a Tantivy index."""
+
     def __init__(self, searcher: tantivy.Searcher, version: Hashable) -> None:
         self._searcher = searcher
         self.version = version
@@ -98,7 +100,7 @@ class TantivySnapshot:
         return _count_of(self._searcher.search(query_of(match), 1, order_by_field="published"))
 
     def _surplus(self, match: Clause) -> int:
-        """How many more pages than groups match."""
+        """Return by how many the matching pages outnumber their groups of copies."""
         if not self._has_groups:
             return 0
         grouped = query_of(all_of([match, GROUPED]))

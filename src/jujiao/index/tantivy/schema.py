@@ -68,7 +68,7 @@ def document_of(entry: IndexEntry) -> tantivy.Document:
 
 
 def query_of(clause: Clause) -> Query:
-    """A query for the pages that match, whose scores mean nothing."""
+    """Return a query for the pages that match. Its scores mean nothing."""
     match clause:
         case clauses.Term(field, token):
             return Query.term_query(SCHEMA, field, token, index_option="basic")
@@ -95,7 +95,7 @@ def query_of(clause: Clause) -> Query:
 
 
 def scored_query_of(match: Clause, signals: Sequence[Signal]) -> Query:
-    """To be weighted by the `prior` field."""
+    """Return a query that scores by the signals, once it is weighted by the `prior` field."""
     if not signals:
         return Query.const_score_query(query_of(match), _LEAST_PRIOR)
     query = Query.const_score_query(query_of(match), 0)

@@ -183,7 +183,7 @@ def reset_token(visit: ThisVisit) -> Token:
 
 
 def seeds_in(text: str) -> list[Seed]:
-    """One a line. A bad line refuses them all, so that it can be mended where it was typed."""
+    """Parse seeds, one a line. A bad line raises InputError, so that it can be mended in place."""
     problems: list[Problem] = []
     seeds = list(read_seeds(text, "sites", problems.append))
     if problems or not seeds:

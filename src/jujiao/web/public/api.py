@@ -83,6 +83,7 @@ def categories(visit: ThisVisit) -> dict[str, int]:
 
 
 def stored_page(visit: Visit, url: str) -> Exported:
+    """Return the page at a URL if the visit may see it, or else raise a 404."""
     if found := visit.collection.page(url, visitor=visit.visitor):
         return found
     raise HTTPException(404, "there is no such page in this collection")

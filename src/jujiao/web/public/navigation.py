@@ -12,8 +12,8 @@ _PAGE_LINKS = 7
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
-    """A facet's value or a cluster, as a switch."""
+class FilterLink:
+    """A link that switches a facet's value or a cluster on or off."""
 
     label: str
     count: int | None
@@ -24,20 +24,20 @@ class Choice:
 
 
 @dataclass(frozen=True, slots=True)
-class Branch:
+class CategoryNode:
     """A category of the directory."""
 
     path: str
     count: int
-    children: tuple["Branch", ...]
+    children: tuple["CategoryNode", ...]
 
     @property
     def name(self) -> str:
         return self.path.rpartition("/")[2]
 
 
-def choices(query: str, results: Results) -> dict[str, list[Choice]]:
-    """By facet, after the clusters. A facet that would narrow nothing is left out."""
+def choices(query: str, results: Results) -> dict[str, list[FilterLink]]:
+    """Return the links of the clusters and of each facet. One that narrows nothing is left out."""
     groups = {"clusters": [_choice(query, c.label, None, c.query) for c in results.clusters]}
     for facet, values in results.facets.items():
         group = [_choice(query, value.value, value.count, value.query) for value in values]
@@ -46,25 +46,28 @@ def choices(query: str, results: Results) -> dict[str, list[Choice]]:
     return {name: group for name, group in groups.items() if group}
 
 
-def _choice(query: str, label: str, count: int | None, addition: str) -> Choice:
+def _choice(query: str, label: str, count: int | None, addition: str) -> FilterLink:
     before, on, after = f" {query} ".partition(f" {addition} ")
-    return Choice(
+    return FilterLink(
         label, count, bool(on), f"{before} {after}".strip() if on else f"{query} {addition}"
     )
 
 
 def page_numbers(current: int, total: int) -> range:
-    """The pages to link to, around the current one."""
+    """Return the numbers of the result pages to link to, around the current one."""
     last = min(-(-total // PAGE_SIZE), LAST_PAGE)
     first = max(1, min(current - _PAGE_LINKS // 2, last - _PAGE_LINKS + 1))
     return range(first, min(first + _PAGE_LINKS, last + 1))
 
 
-def branches(paths: Iterable[str], counts: Mapping[str, int], under: str) -> tuple[Branch, ...]:
-    """The categories directly under one, or under "" the top ones, in the operator's order."""
+def branches(
+    paths: Iterable[str], counts: Mapping[str, int], under: str
+) -> tuple[CategoryNode, ...]:
+    """Return the categories directly under `under` ("" for the top), in the operator's order."""
     start = f"{under}/" if under else ""
     below = [path for path in paths if path.startswith(start)]
     children = dict.fromkeys(start + path.removeprefix(start).partition("/")[0] for path in below)
     return tuple(
-        Branch(child, counts.get(child, 0), branches(below, counts, child)) for child in children
+        CategoryNode(child, counts.get(child, 0), branches(below, counts, child))
+        for child in children
     )

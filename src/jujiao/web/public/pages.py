@@ -11,7 +11,7 @@ from jujiao.core.query import category_filter
 from jujiao.core.results import Sort
 from jujiao.web.public import navigation
 from jujiao.web.public.api import PageUrl, stored_page
-from jujiao.web.public.navigation import PAGE_SIZE, Branch
+from jujiao.web.public.navigation import PAGE_SIZE, CategoryNode
 from jujiao.web.rendering import go_to, page
 from jujiao.web.visits import ThisVisit, Visit
 
@@ -96,7 +96,7 @@ def _home(visit: Visit) -> Response:
     return page(visit, "home.html", size=size, is_new=is_new, branches=_branches(visit, ""))
 
 
-def _branches(visit: Visit, under: str) -> tuple[Branch, ...]:
+def _branches(visit: Visit, under: str) -> tuple[CategoryNode, ...]:
     paths = [category.name for category in visit.settings.categories]
     counts = visit.collection.category_counts(visitor=visit.visitor) if paths else {}
     return navigation.branches(paths, counts, under)

@@ -1,4 +1,4 @@
-"""A query's text as clauses: the words that it holds, and the pages that hold each."""
+"""Query expansion: a query's words with their synonyms, and the clauses that match them."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -27,7 +27,9 @@ class Concept:
     """Synonyms and regional variants, any of which does as well."""
 
 
-class Wording:
+class QueryExpander:
+    """Cuts a query's text into words, and adds their synonyms and regional variants."""
+
     def __init__(self, analyser: Analyser, synonyms: Iterable[Iterable[str]]) -> None:
         self._analyser = analyser
         self._synonyms: dict[tuple[str, ...], dict[str, None]] = {}
@@ -38,11 +40,11 @@ class Wording:
                 others |= dict.fromkeys(other for other in members if other != member)
 
     def words(self, text: str) -> list[str]:
-        """Folded, with the stop words."""
+        """Return the text's folded words, stop words included."""
         return self._analyser.cut(_WORD.findall(fold(text)))
 
     def concepts(self, words: list[str]) -> Iterator[Concept]:
-        """The words with what else they are called. The longest synonym wins."""
+        """Yield the words with their alternatives. Where synonyms overlap, the longest wins."""
         at = 0
         while at < len(words):
             ends = range(min(len(words), at + _LONGEST_SYNONYM), at, -1) if self._synonyms else ()
@@ -53,15 +55,16 @@ class Wording:
             yield Concept(tuple(words[at:end]), alternatives)
             at = end
 
-    def holding(self, concept: Concept) -> Clause:
-        own = all_of(map(self.holding_word, concept.words))
-        return any_of([own, *map(self.holding_word, concept.alternatives)])
+    def match_concept(self, concept: Concept) -> Clause:
+        """Return the clause for the pages that have the concept's words, or an alternative."""
+        own = all_of(map(self.match_word, concept.words))
+        return any_of([own, *map(self.match_word, concept.alternatives)])
 
-    def holding_word(self, word: str) -> Clause:
-        """Chinese matches wherever its characters stand, and another word in any inflection."""
+    def match_word(self, word: str) -> Clause:
+        """Return a word's clause: Chinese matches as a string, and others in any inflection."""
         if runs(word) == [word] and not is_han(word):
             return Term(IndexField.GRAMS, *self._analyser.stems([word]))
-        return holding_phrase(word)
+        return match_phrase(word)
 
     def _synonyms_of(self, words: list[str]) -> tuple[str, ...]:
         return tuple(self._synonyms.get(self._key(" ".join(words)), ()))
@@ -70,21 +73,21 @@ class Wording:
         return tuple(self._analyser.stems(units(folded)))
 
 
-def holding_phrase(folded: str) -> Clause:
-    """The pages with these words and characters in order, whatever signs stand between words."""
+def match_phrase(folded: str) -> Clause:
+    """Return the clause for these words and characters in order, whatever signs are between."""
     return any_of(map(_exactly, spellings(folded)))
 
 
-def holding_near(words: list[str], gap: int) -> Clause:
-    """The pages with all of the words, each at most `gap` units from the next."""
-    clauses = list(map(holding_phrase, words))
+def match_near(words: list[str], gap: int) -> Clause:
+    """Return the clause for all of the words, each at most `gap` units from the next."""
+    clauses = list(map(match_phrase, words))
     for pair in pairwise(map(units, words)):
         clauses.append(any_of([_followed(*pair, gap), _followed(*pair[::-1], gap)]))
     return all_of(clauses)
 
 
 def _followed(first: list[str], second: list[str], gap: int) -> Clause:
-    """A word of several characters is known by its two ends."""
+    """Match `first` and then `second` within the gap. Only the ends of each word are compared."""
     inner = Near(first[-1], second[0], gap)
     outer = Near(first[0], second[-1], gap + len(first) + len(second) - 2)
     return all_of(near for near in (inner, outer) if near.first != near.second)
