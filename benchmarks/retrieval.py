@@ -22,7 +22,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-import bm25s
 import rjieba
 import Stemmer
 
@@ -79,6 +78,8 @@ def by_jujiao(documents: list[Document], questions: list[Question]) -> list[list
 
 
 def by_bm25(documents: list[Document], questions: list[Question], chinese: bool) -> list[list[str]]:
+    import bm25s
+
     stemmer = Stemmer.Stemmer("english")
 
     def tokens(texts: list[str]) -> list[list[str]]:

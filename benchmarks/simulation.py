@@ -43,6 +43,23 @@ def read_web(web: Web, cache: Path | None = None, short: bool = False) -> Site:
     )
 
 
+class PagesOnDemand(dict):
+    """The `Pages` of a web, each read only when a crawl fetches it."""
+
+    def __init__(self, web: Web) -> None:
+        self.paths = {id_of(ORIGIN + path): path for path in web.html}
+        self._html = web.html
+
+    def __contains__(self, id: object) -> bool:
+        return id in self.paths
+
+    def __missing__(self, id: int) -> tuple:
+        path = self.paths[id]
+        page = read_capture(Capture(ORIGIN + path, self._html[path].encode()))
+        self[id] = page.links, features_of(page, ANALYSER)
+        return self[id]
+
+
 def _parse(web: Web, cache: Path | None) -> list[Page]:
     file = cache and cache / f"{web.name}.pages"
     if file and file.exists():

@@ -63,8 +63,14 @@ def collection(tmp_path, problems):
 
 @pytest.fixture(scope="session")
 def shared_data():
-    """The folder of public data sets, which is not part of the project."""
-    folder = Path(os.environ.get("JUJIAO_DATA", ROOT.parent / "shared" / "data"))
-    if not folder.is_dir():
-        pytest.skip("set JUJIAO_DATA to the folder of public data sets")
-    return folder
+    """The folder of public data sets, which is not part of the project.
+
+    It is `JUJIAO_DATA`, or else `shared/data` beside the checkout or any folder above it.
+    """
+    if named := os.environ.get("JUJIAO_DATA"):
+        assert Path(named).is_dir(), f"JUJIAO_DATA is {named}, which is no folder"
+        return Path(named)
+    for parent in ROOT.resolve().parents:
+        if (folder := parent / "shared" / "data").is_dir():
+            return folder
+    pytest.skip("set JUJIAO_DATA to the folder of public data sets")

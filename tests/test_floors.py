@@ -1,0 +1,40 @@
+"""Quality on the public data sets stays near the figures in the docs.
+
+Each floor is a little under what its part of the data gives. Raise it with the figure.
+"""
+
+from statistics import mean
+
+import pytest
+
+from benchmarks import extraction, retrieval, simulation
+from benchmarks.data import rows
+from benchmarks.webs import Web
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize(("name", "floor"), [("en-cranfield", 0.38), ("zh-dureader-search", 0.735)])
+def test_ranking(shared_data, name, floor):
+    documents, questions = retrieval.read_set(shared_data / "retrieval" / name)
+    rankings = retrieval.by_jujiao(documents, questions)
+    assert mean(map(retrieval.ndcg, rankings, (each.grades for each in questions))) >= floor
+
+
+@pytest.mark.parametrize(("name", "floor"), [("news", 0.965), ("articles", 0.9), ("forums", 0.825)])
+def test_extraction(shared_data, name, floor):
+    scores = []
+    for row in rows(shared_data / "extraction" / f"{name}.jsonl.xz"):
+        _, text = extraction.jujiao(extraction.Sample(row["url"], row["html"], row["text"]))
+        scores.append(extraction.overlap(text, row["text"]))
+    assert extraction.f1(scores) >= floor
+
+
+@pytest.mark.parametrize(("name", "floor"), [("en-wikispeedia", 0.49), ("zh-mdn", 0.53)])
+def test_harvest(shared_data, name, floor):
+    web = Web.load(shared_data, name)
+    pages = simulation.PagesOnDemand(web)
+    site = simulation.Site(pages.paths, pages)
+    crawls = sorted(web.crawls, key=lambda crawl: crawl.budget)[:9]
+    rates = [web.harvest(c, simulation.simulate(site, c, "learned").fetched) for c in crawls]
+    assert mean(rates) >= floor
