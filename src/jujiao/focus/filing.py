@@ -40,7 +40,7 @@ class _Centroids(NamedTuple):
 
 
 class Filer:
-    """`examples` has the readings of each category's example pages, by the category's name."""
+    """`examples` has the all_features of each category's example pages, by the category's name."""
 
     def __init__(
         self,
@@ -51,9 +51,9 @@ class Filer:
     ) -> None:
         words = {c.name: features_of(Page("", text=c.words), analyser) for c in categories}
         self._given = {
-            name: (reading, examples.get(name, ()))
-            for name, reading in words.items()
-            if reading.terms or examples.get(name)
+            name: (features, examples.get(name, ()))
+            for name, features in words.items()
+            if features.terms or examples.get(name)
         }
         self._tag = analyser.version
         self._sample: dict[int, PageFeatures] = {}
@@ -63,18 +63,18 @@ class Filer:
         for data in saving.unpacked("pages", arrays) if arrays else ():
             self.observe(PageFeatures.load(data))
 
-    def observe(self, reading: PageFeatures) -> None:
+    def observe(self, features: PageFeatures) -> None:
         """Learn from a page. Observe pages in bulk: the next `file` trains again if need be."""
-        key = int.from_bytes(blake2b(reading.terms, digest_size=8).digest())
-        if key not in self._sample and keep_fairly(self._sample, key, reading, _SAMPLE):
+        key = int.from_bytes(blake2b(features.terms, digest_size=8).digest())
+        if key not in self._sample and keep_fairly(self._sample, key, features, _SAMPLE):
             vars(self).pop("_centroids", None)
 
-    def file(self, reading: PageFeatures) -> tuple[str, ...]:
+    def file(self, features: PageFeatures) -> tuple[str, ...]:
         """The path of the category that fits best, or nothing."""
         if not self._given:
             return ()
         rarity, tables, typical = self._centroids
-        text = Bags.of_texts([reading]).normalised(rarity)
+        text = Bags.of_texts([features]).normalised(rarity)
         cosines = np.array([text.dot(table)[0] for table in tables])
         best = int(cosines.argmax())
         fits = cosines[best] >= max(_NEAR_ENOUGH * typical[best], _LEAST_COSINE)
@@ -82,8 +82,8 @@ class Filer:
 
     def dump(self) -> bytes:
         """What `saved` takes: the sample."""
-        readings = map(PageFeatures.dump, self._sample.values())
-        return saving.write(self._tag, saving.packed("pages", readings))
+        all_features = map(PageFeatures.dump, self._sample.values())
+        return saving.write(self._tag, saving.packed("pages", all_features))
 
     @cached_property
     def _centroids(self) -> _Centroids:
@@ -111,9 +111,9 @@ class Filer:
         return _Centroids(rarity, tables, typical)
 
 
-def _mean(readings: Sequence[PageFeatures], rarity: Table) -> Table:
-    texts = Bags.of_texts(readings).normalised(rarity)
-    return texts.total(np.full(len(readings), 1 / max(len(readings), 1)))
+def _mean(all_features: Sequence[PageFeatures], rarity: Table) -> Table:
+    texts = Bags.of_texts(all_features).normalised(rarity)
+    return texts.total(np.full(len(all_features), 1 / max(len(all_features), 1)))
 
 
 def _clearest(cosines: Floats, category: int) -> Floats:

@@ -1,4 +1,4 @@
-"""The topic's sample and the crawl's trail as one .npz file. The model is trained from those."""
+"""The topic's sample and the crawl's history as one .npz file. The model is trained from those."""
 
 import io
 import zipfile
@@ -15,7 +15,13 @@ from jujiao.focus.topic import Topic
 
 Arrays = Mapping[str, NDArray[Any]]
 
-_FACTS = [("id", "i8"), ("relevance", "f4"), ("match", "f4"), ("seed", "?"), ("astray", "i4")]
+_FACTS = [
+    ("id", "i8"),
+    ("relevance", "f4"),
+    ("match", "f4"),
+    ("seed", "?"),
+    ("off_topic_run", "i4"),
+]
 
 
 def write(tag: str, arrays: Arrays) -> bytes:
@@ -44,45 +50,45 @@ def unpacked(name: str, arrays: Arrays) -> list[bytes]:
     return [data[start:end] for start, end in pairwise(arrays[f"{name}_ends"].tolist())]
 
 
-def save(tag: str, topic: Topic, trail: LinkHistory) -> bytes:
+def save(tag: str, topic: Topic, history: LinkHistory) -> bytes:
     arrays: dict[str, NDArray[Any]] = {"seen": np.array(topic.seen)}
     for name, sample in ("pages", topic.pages), ("seeds", topic.seeds):
         arrays[f"{name}_ids"] = np.array(list(sample), np.int64)
         arrays |= packed(name, map(PageFeatures.dump, sample.values()))
-    for name, ledger in ("outcomes", trail.outcomes), ("offers", trail.offers):
-        taken = ledger.ids >= 0
-        arrays |= {f"{name}_ids": ledger.ids[taken], name: ledger.values[taken]}
-    arrays["lessons_ids"] = np.array([id for id, _ in trail.lessons], np.int64)
-    arrays["lessons"] = np.array([clues for _, clues in trail.lessons])
-    arrays["stops"] = np.array([stop[: len(_FACTS)] for stop in trail.stops], _FACTS)
-    arrays |= packed("links", (part for stop in trail.stops for part in _parts(stop)))
+    for name, recent in ("outcomes", history.outcomes), ("priorities", history.priorities):
+        taken = recent.ids >= 0
+        arrays |= {f"{name}_ids": recent.ids[taken], name: recent.values[taken]}
+    arrays["lessons_ids"] = np.array([id for id, _ in history.lessons], np.int64)
+    arrays["lessons"] = np.array([signals for _, signals in history.lessons])
+    arrays["visited"] = np.array([page[: len(_FACTS)] for page in history.visited], _FACTS)
+    arrays |= packed("links", (part for page in history.visited for part in _parts(page)))
     return write(tag, arrays)
 
 
-def restore(tag: str, data: bytes, topic: Topic, trail: LinkHistory) -> bool:
-    """Fill a new topic and trail, if the data is theirs."""
+def restore(tag: str, data: bytes, topic: Topic, history: LinkHistory) -> bool:
+    """Fill a new topic and history, if the data is theirs."""
     arrays = open_tagged(tag, data)
     if arrays is None:
         return False
     topic.seen = int(arrays["seen"])
     for name, sample in ("pages", topic.pages), ("seeds", topic.seeds):
-        readings = map(PageFeatures.load, unpacked(name, arrays))
-        sample.update(zip(arrays[f"{name}_ids"].tolist(), readings, strict=True))
-    for name, ledger in ("outcomes", trail.outcomes), ("offers", trail.offers):
-        ledger.put(arrays[f"{name}_ids"], arrays[name])
-    trail.lessons.extend(zip(arrays["lessons_ids"].tolist(), arrays["lessons"], strict=True))
+        all_features = map(PageFeatures.load, unpacked(name, arrays))
+        sample.update(zip(arrays[f"{name}_ids"].tolist(), all_features, strict=True))
+    for name, recent in ("outcomes", history.outcomes), ("priorities", history.priorities):
+        recent.put(arrays[f"{name}_ids"], arrays[name])
+    history.lessons.extend(zip(arrays["lessons_ids"].tolist(), arrays["lessons"], strict=True))
     parts = iter(unpacked("links", arrays))
-    for id, relevance, match, seed, astray in arrays["stops"].tolist():
+    for id, relevance, match, seed, off_topic_run in arrays["visited"].tolist():
         followed, ids, places = next(parts), next(parts), next(parts)
         words = [Packed(next(parts), next(parts)) for _ in range(3)]
-        trail.add(
+        history.add(
             VisitedPage(
-                id, relevance, match, seed, astray, LinkWords(ids, places, *words), followed
+                id, relevance, match, seed, off_topic_run, LinkWords(ids, places, *words), followed
             )
         )
     return True
 
 
-def _parts(stop: VisitedPage) -> tuple[bytes, ...]:
-    links = stop.links
-    return stop.followed, links.ids, links.places, *links.names, *links.contexts, *links.cues
+def _parts(page: VisitedPage) -> tuple[bytes, ...]:
+    links = page.links
+    return page.followed, links.ids, links.places, *links.names, *links.contexts, *links.cues

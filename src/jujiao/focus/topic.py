@@ -21,7 +21,7 @@ class Score(NamedTuple):
     """One page's part of `Scores`."""
 
     relevance: float
-    standing: float
+    rank: float
     match: float
 
 
@@ -39,23 +39,23 @@ class Topic:
         self._due = 0
         self._last: tuple[Model, int, PageFeatures, Score] | None = None
 
-    def observe(self, id: int, reading: PageFeatures, seed: bool = False) -> None:
+    def observe(self, id: int, features: PageFeatures, seed: bool = False) -> None:
         self.seen += 1
         if id not in self._marks:
             self._rows.pop(id, None)
         if seed or id in self.seeds:
             self.pages.pop(id, None)
-            keep_fairly(self.seeds, id, reading, _SEEDS)
+            keep_fairly(self.seeds, id, features, _SEEDS)
         else:
-            keep_fairly(self.pages, id, reading, _SAMPLE)
+            keep_fairly(self.pages, id, features, _SAMPLE)
         if self.seen >= self._due or (seed and self.seen <= _SEEDS):
             self.retrain()
 
-    def teach(self, id: int, reading: PageFeatures, on_topic: bool | None) -> None:
+    def teach(self, id: int, features: PageFeatures, on_topic: bool | None) -> None:
         if on_topic is None:
             self._marks.pop(id, None)
         else:
-            self._marks[id] = reading.without_links(), on_topic
+            self._marks[id] = features.without_links(), on_topic
         self.retrain()
 
     def retrain(self) -> None:
@@ -76,22 +76,22 @@ class Topic:
     def sample(self) -> dict[int, PageFeatures]:
         return self.seeds | self.pages | {id: mark[0] for id, mark in self._marks.items()}
 
-    def score(self, id: int, reading: PageFeatures) -> Score:
+    def score(self, id: int, features: PageFeatures) -> Score:
         model = self.model
         if id in self._rows:
             # The model has learned from this page, and knows how to leave that out.
             return _one(model.sample, self._rows[id])
         # A crawl asks twice about each page: for its links, and for its verdict.
-        if self._last is None or self._last[:3] != (model, id, reading):
-            self._last = model, id, reading, _one(model.score({id: reading}), 0)
+        if self._last is None or self._last[:3] != (model, id, features):
+            self._last = model, id, features, _one(model.score({id: features}), 0)
         return self._last[3]
 
     def lexicon(self, limit: int) -> list[tuple[str, float]]:
         """The heaviest terms, each shown as the word that most often stood for it."""
         weights = self.model.profile
         forms: defaultdict[int, Counter[str]] = defaultdict(Counter)
-        for reading in self.sample().values():
-            for bucket, word in _words(reading):
+        for features in self.sample().values():
+            for bucket, word in _words(features):
                 if weights[bucket] > 0:
                     forms[bucket][word] += 1
         shown = {bucket: words.most_common(1)[0][0] for bucket, words in forms.items()}
@@ -99,25 +99,27 @@ class Topic:
         pairs = [(word, float(weights[bucket])) for bucket, word in shown.items()]
         return sorted(pairs, key=lambda pair: -pair[1])[:limit]
 
-    def reasons(self, reading: PageFeatures, limit: int) -> list[tuple[str, float]]:
+    def reasons(self, features: PageFeatures, limit: int) -> list[tuple[str, float]]:
         """The words that weigh most in a page: for the topic if positive, else against."""
-        text = Bags.of_texts([reading]).normalised()
+        text = Bags.of_texts([features]).normalised()
         parts = (text.values * self.model.profile[text.buckets]).tolist()
-        pairs = [pair for pair in zip(reading.words.split(), parts, strict=True) if pair[1]]
+        pairs = [pair for pair in zip(features.words.split(), parts, strict=True) if pair[1]]
         return sorted(pairs, key=lambda pair: -abs(pair[1]))[:limit]
 
 
-def _words(reading: PageFeatures) -> Iterator[tuple[int, str]]:
-    return zip((unpack(reading.terms) % BUCKETS).tolist(), reading.words.split(), strict=True)
+def _words(features: PageFeatures) -> Iterator[tuple[int, str]]:
+    return zip((unpack(features.terms) % BUCKETS).tolist(), features.words.split(), strict=True)
 
 
 def _one(scores: Scores, row: int) -> Score:
     return Score(*(float(column[row]) for column in scores))
 
 
-def keep_fairly(sample: dict[int, PageFeatures], id: int, reading: PageFeatures, size: int) -> bool:
+def keep_fairly(
+    sample: dict[int, PageFeatures], id: int, features: PageFeatures, size: int
+) -> bool:
     """Whether the page is kept. Ids are hashes, so the smallest are a fair sample in any order."""
-    sample[id] = reading.without_links()
+    sample[id] = features.without_links()
     if len(sample) > size:
         del sample[max(sample)]
     return id in sample

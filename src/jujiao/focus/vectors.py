@@ -66,10 +66,12 @@ class Bags(NamedTuple):
         return _ones(b"".join([pack.terms for pack in packs]), sizes)
 
     @staticmethod
-    def of_texts(readings: Sequence[PageFeatures]) -> "Bags":
+    def of_texts(all_features: Sequence[PageFeatures]) -> "Bags":
         """Term frequencies on a logarithmic scale."""
-        counts = np.frombuffer(b"".join([reading.counts for reading in readings]), np.uint8)
-        return Bags.of([reading.terms for reading in readings]).holding(_LOGARITHMS.take(counts))
+        counts = np.frombuffer(b"".join([features.counts for features in all_features]), np.uint8)
+        return Bags.of([features.terms for features in all_features]).holding(
+            _LOGARITHMS.take(counts)
+        )
 
     def holding(self, values: Floats) -> "Bags":
         return Bags(self.sizes, self.filled, self.starts, self.hashes, self.buckets, values)

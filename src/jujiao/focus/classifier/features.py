@@ -61,13 +61,13 @@ class Pages:
     """Pages as sparse rows."""
 
     def __init__(self, pages: Mapping[int, PageFeatures]) -> None:
-        readings = list(pages.values())
+        all_features = list(pages.values())
         self.places = np.array(list(pages), np.int64) % BUCKETS
-        self.counts = Bags.of_texts(readings)
+        self.counts = Bags.of_texts(all_features)
         self.plain = self.counts.normalised()
-        self.titles = Bags.of([reading.title for reading in readings]).normalised()
-        self.targets = Bags.of([reading.targets for reading in readings])
-        self.degrees = np.log1p([reading.degree for reading in readings])
+        self.titles = Bags.of([features.title for features in all_features]).normalised()
+        self.targets = Bags.of([features.targets for features in all_features])
+        self.degrees = np.log1p([features.degree for features in all_features])
 
 
 class Scale:
@@ -86,16 +86,18 @@ def _at_most_one(weights: Floats) -> Floats:
     return weights / float(weights.max(initial=1e-9))
 
 
-def _trust(is_seed: Flags, match: Floats, readings: Collection[PageFeatures]) -> Floats:
+def _trust(is_seed: Flags, match: Floats, all_features: Collection[PageFeatures]) -> Floats:
     """A seed is an example if it has the user's words and is no mere list of links.
 
     A long article that lacks the words is taken on trust when most of the seeds have them:
     this user's seeds are examples, not portals.
     """
-    prose = np.interp([reading.prose for reading in readings], _PORTAL_PROSE, (0, 1))
+    prose = np.interp([features.prose for features in all_features], _PORTAL_PROSE, (0, 1))
     trust = is_seed * prose * np.minimum(match / _FULL_MATCH, 1)
     if trust.sum() > is_seed.sum() / 2:
-        articles = [r.prose > _ARTICLE_PROSE and len(r.counts) > _ARTICLE_TERMS for r in readings]
+        articles = [
+            r.prose > _ARTICLE_PROSE and len(r.counts) > _ARTICLE_TERMS for r in all_features
+        ]
         trust[is_seed & articles] = 1
     return np.asarray(trust)
 

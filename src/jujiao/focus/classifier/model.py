@@ -37,7 +37,7 @@ class Scores(NamedTuple):
 
     relevance: Floats
     """The chance of being on topic."""
-    standing: Floats
+    rank: Floats
     """From 0 to 1 against the rest of the sample, so it ranks where all or none are on topic."""
     match: Floats
     """The weight of the user's own words."""
@@ -62,25 +62,25 @@ class Model:
         self._all = Scale(merits, evidence.ordinary, floor=0.1)
         self._calibration = Calibration(evidence)
         self._clarity = clarity(self._odds(evidence.of_sample)[0])
-        relevance, standing, match = self._scores(evidence.of_sample)
-        standing = evidence.corrected(standing)
-        self.sample = Scores(evidence.corrected(relevance), standing, match)
+        relevance, rank, match = self._scores(evidence.of_sample)
+        rank = evidence.corrected(rank)
+        self.sample = Scores(evidence.corrected(relevance), rank, match)
         self.cut = hiding_cut(self.sample.relevance)
         """Pages of less relevance are clearly off topic."""
-        self.usual = evidence.usual(standing)
-        """The standing to expect of a page about which nothing is known."""
-        self._leads = standing - self.usual
+        self.usual = evidence.usual(rank)
+        """The rank to expect of a page about which nothing is known."""
+        self._leads = rank - self.usual
 
     def score(self, pages: Mapping[int, PageFeatures]) -> Scores:
         """For pages outside the sample."""
         return self._scores(self._evidence.of(Pages(pages)))
 
     def _scores(self, evidence: Floats) -> Scores:
-        relevance, standing = self._odds(evidence)
-        return Scores(sigmoid(self._clarity * relevance), sigmoid(standing), evidence[_MATCH_ROW])
+        relevance, rank = self._odds(evidence)
+        return Scores(sigmoid(self._clarity * relevance), sigmoid(rank), evidence[_MATCH_ROW])
 
     def _odds(self, evidence: Floats) -> tuple[Floats, Floats]:
-        """Relevance and standing as log odds."""
+        """Relevance and rank as log odds."""
         standard = self._each(evidence)
         merit = self._all(weigh(self._weights, standard))
         doubt = _CONTRAST * np.maximum(evidence[_CONTRAST_ROW], 0)
@@ -89,7 +89,7 @@ class Model:
 
     @cached_property
     def lexicon(self) -> Table:
-        """How far each term sets pages of high standing apart from the rest."""
+        """How far each term sets pages of high rank apart from the rest."""
         return unit(self._evidence.texts.total(self._leads) * self._evidence.rarity)
 
     @cached_property

@@ -9,7 +9,7 @@ from jujiao.focus.classifier.page_features import Place
 from jujiao.focus.links.history import LinkHistory, RecentLinks
 from jujiao.focus.vectors import BUCKETS, Bags, Floats, Table, sums
 
-USUAL_OFFER = 0.27
+USUAL_PRIORITY = 0.27
 """The priority of a link of average promise."""
 _NEAR = 3
 _CUE_DOUBT = 4
@@ -17,7 +17,7 @@ _CUE_DOUBT = 4
 
 
 class LinkSignals(NamedTuple):
-    """A number for each kind of clue, in the order of its rows."""
+    """A number for each kind of signal, in the order of its rows."""
 
     neighbours: float
     """How the fetched links just before and after it turned out."""
@@ -34,7 +34,7 @@ class LinkSignals(NamedTuple):
     parent_match: float
     parent_seed: float
     parent_degree: float
-    astray: float
+    off_topic_run: float
     position: float
     in_menu: float
     in_list: float
@@ -61,7 +61,7 @@ class _Words(NamedTuple):
 
     @classmethod
     def of(cls, graph: RecentLinks) -> "_Words":
-        links = [stop.links for stop in graph.stops]
+        links = [page.links for page in graph.visited]
         return cls(
             _evened(Bags.of_packed([each.names for each in links])),
             _evened(Bags.of_packed([each.contexts for each in links])),
@@ -73,14 +73,14 @@ def _evened(bags: Bags) -> Bags:
     return bags.holding((1 / np.sqrt(np.maximum(bags.sizes, 1))).repeat(bags.sizes))
 
 
-class Clues:
+class LinkFeatures:
     """The apprentice's memory: how the links with each word and cue have turned out."""
 
-    def __init__(self, model: Model, trail: LinkHistory, graph: RecentLinks) -> None:
+    def __init__(self, model: Model, history: LinkHistory, graph: RecentLinks) -> None:
         self._model = model
-        self._outcomes = outcomes = trail.outcomes
-        self._offers = trail.offers
-        matches = np.array([stop.match for stop in graph.stops])
+        self._outcomes = outcomes = history.outcomes
+        self._priorities = history.priorities
+        matches = np.array([page.match for page in graph.visited])
         self._usual_match, self._match_range = matches.mean(), 3 * matches.std() + 0.03
 
         words = _Words.of(graph)
@@ -110,20 +110,24 @@ class Clues:
     def _of_surroundings(self, graph: RecentLinks) -> list[Floats]:
         usual, source = self._model.usual, graph.source
         fetched = self._outcomes.has(graph.urls)[graph.target]
-        standings = self._outcomes.get(graph.urls, 0.0)[graph.target]
-        hopes = (self._offers.get(graph.urls, USUAL_OFFER)[graph.target] - USUAL_OFFER) * ~fetched
+        ranks = self._outcomes.get(graph.urls, 0.0)[graph.target]
+        hopes = (
+            self._priorities.get(graph.urls, USUAL_PRIORITY)[graph.target] - USUAL_PRIORITY
+        ) * ~fetched
         # Running totals give the sum over any stretch of a page's links by one subtraction.
         tried, gained, hoped = np.zeros((3, len(source) + 1))
-        tried[1:], gained[1:], hoped[1:] = fetched.cumsum(), standings.cumsum(), hopes.cumsum()
+        tried[1:], gained[1:], hoped[1:] = fetched.cumsum(), ranks.cumsum(), hopes.cumsum()
         at = np.arange(len(source))
         degree, end = graph.degrees[source], graph.degrees.cumsum()[source]
         start = end - degree
         before, after = np.maximum(start, at - _NEAR), np.minimum(end, at + _NEAR + 1)
         all_tried, all_gained = tried[end] - tried[start], gained[end] - gained[start]
 
-        facts = np.array([(stop.match, stop.seed, stop.astray) for stop in graph.stops], float)
-        match, seed, astray = facts.T[:, source]
-        places = np.frombuffer(b"".join([stop.links.places for stop in graph.stops]), np.uint8)
+        facts = np.array(
+            [(page.match, page.seed, page.off_topic_run) for page in graph.visited], float
+        )
+        match, seed, off_topic_run = facts.T[:, source]
+        places = np.frombuffer(b"".join([page.links.places for page in graph.visited]), np.uint8)
         return [
             (gained[after] - gained[before]) / (after - before),
             (all_gained - usual * all_tried) / (all_tried + 1),
@@ -135,7 +139,7 @@ class Clues:
             np.tanh((match - self._usual_match) / self._match_range),
             seed,
             np.log(degree),
-            np.minimum(astray, 10),
+            np.minimum(off_topic_run, 10),
             (at - start) / degree,
             places == Place.MENU.value,
             places == Place.LIST.value,

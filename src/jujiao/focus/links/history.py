@@ -14,7 +14,7 @@ from jujiao.focus.links.strategy import RELEVANT, Bid
 from jujiao.focus.topic import Score
 from jujiao.focus.vectors import Flags, Floats, Ints
 
-_STOPS = 1000
+_PAGES = 1000
 _LINKS = 20_000
 _SLOTS = 2**17
 _REVISIONS_A_PAGE = 30
@@ -49,7 +49,7 @@ class VisitedPage(NamedTuple):
     relevance: float
     match: float
     seed: bool
-    astray: int
+    off_topic_run: int
     """How many off-topic pages in a row end here, if the strategy hands that down."""
     links: LinkWords
     followed: bytes
@@ -60,7 +60,7 @@ class VisitedPage(NamedTuple):
 class RecentLinks:
     """Pages and their links as arrays. `source`, `target` and `followed` have an entry a link."""
 
-    stops: Sequence[VisitedPage]
+    visited: Sequence[VisitedPage]
     pages: Ints
     urls: Ints
     """The distinct ids that the links lead to, sorted."""
@@ -72,49 +72,49 @@ class RecentLinks:
     degrees: Ints
 
     @classmethod
-    def of(cls, stops: Sequence[VisitedPage]) -> "RecentLinks":
-        ids = np.frombuffer(b"".join([stop.links.ids for stop in stops]), np.int64)
-        followed = np.frombuffer(b"".join([stop.followed for stop in stops]), np.bool_)
-        degrees = np.array([len(stop.followed) for stop in stops], np.int64)
-        pages = np.array([stop.id for stop in stops], np.int64)
+    def of(cls, visited: Sequence[VisitedPage]) -> "RecentLinks":
+        ids = np.frombuffer(b"".join([page.links.ids for page in visited]), np.int64)
+        followed = np.frombuffer(b"".join([page.followed for page in visited]), np.bool_)
+        degrees = np.array([len(page.followed) for page in visited], np.int64)
+        pages = np.array([page.id for page in visited], np.int64)
         urls, target = np.unique(ids, return_inverse=True)
-        source = np.arange(len(stops)).repeat(degrees)
-        return cls(stops, pages, urls, source, target, followed, degrees)
+        source = np.arange(len(visited)).repeat(degrees)
+        return cls(visited, pages, urls, source, target, followed, degrees)
 
 
 class LinkHistory:
     def __init__(self) -> None:
-        self.stops: deque[VisitedPage] = deque()
+        self.visited: deque[VisitedPage] = deque()
         self.outcomes = RecentValues()
-        """The standing of fetched pages."""
-        self.offers = RecentValues()
+        """The rank of fetched pages."""
+        self.priorities = RecentValues()
         """The priority that waiting URLs were last given."""
-        self.lessons: deque[tuple[int, Floats]] = deque(maxlen=_STOPS)
+        self.lessons: deque[tuple[int, Floats]] = deque(maxlen=_PAGES)
         """Fetched pages, each with what a strategy that learns knew of it beforehand."""
         self._links = 0
         self._unreviewed = 0
 
-    def add(self, stop: VisitedPage) -> None:
-        self.stops.append(stop)
-        self._links += len(stop.followed)
+    def add(self, page: VisitedPage) -> None:
+        self.visited.append(page)
+        self._links += len(page.followed)
         self._unreviewed += 1
-        while len(self.stops) > _STOPS or self._links > _LINKS:
-            self._links -= len(self.stops.popleft().followed)
+        while len(self.visited) > _PAGES or self._links > _LINKS:
+            self._links -= len(self.visited.popleft().followed)
 
     @property
     def review_due(self) -> bool:
-        return self._unreviewed >= min(max(len(self.stops) * _GROWTH, _PAUSE[0]), _PAUSE[1])
+        return self._unreviewed >= min(max(len(self.visited) * _GROWTH, _PAUSE[0]), _PAUSE[1])
 
-    def note(self, task: Task, links: Sequence[Link], reading: PageFeatures, score: Score) -> None:
+    def note(self, task: Task, links: Sequence[Link], features: PageFeatures, score: Score) -> None:
         """Remember a page that has just been judged. Only `links` may be followed."""
         allowed = {link.id for link in links}
-        followed = bytes([id in allowed for id in array("q", reading.links.ids)])
+        followed = bytes([id in allowed for id in array("q", features.links.ids)])
         seed = task.depth == 0
-        astray = 0 if seed or score.relevance >= RELEVANT else int(task.inherited) + 1
-        self.outcomes.put(task.id, score.standing)
+        off_topic_run = 0 if seed or score.relevance >= RELEVANT else int(task.inherited) + 1
+        self.outcomes.put(task.id, score.rank)
         self.add(
             VisitedPage(
-                task.id, score.relevance, score.match, seed, astray, reading.links, followed
+                task.id, score.relevance, score.match, seed, off_topic_run, features.links, followed
             )
         )
 
@@ -125,11 +125,11 @@ class LinkHistory:
 
     def revise(self, ids: Ints, priorities: Floats, inherited: Floats) -> list[Bid]:
         """The changes that matter most: those that are or were nearest the head of the queue."""
-        old = self.offers.get(ids, -1.0)
+        old = self.priorities.get(ids, -1.0)
         changed = np.flatnonzero(np.abs(priorities - old) > _NOTICEABLE)
         stakes = np.maximum(priorities, old)[changed]
         chosen = changed[np.argsort(-stakes)[: _REVISIONS_A_PAGE * self._unreviewed]]
         self._unreviewed = 0
-        self.offers.put(ids[chosen], priorities[chosen])
+        self.priorities.put(ids[chosen], priorities[chosen])
         columns = ids[chosen].tolist(), priorities[chosen].tolist(), inherited[chosen].tolist()
         return [Bid(*row, revises=True) for row in zip(*columns, strict=True)]

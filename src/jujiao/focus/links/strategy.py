@@ -28,7 +28,7 @@ class JudgedVisit:
 
     task: Task
     links: Sequence[Link]
-    reading: PageFeatures
+    features: PageFeatures
     relevance: float
 
 

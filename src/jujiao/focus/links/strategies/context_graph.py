@@ -41,7 +41,7 @@ class ContextGraph:
             self._classifiers[layer] = np.log((counts + _SMOOTHING) / total)
 
     def _classify(self, visit: JudgedVisit) -> int:
-        text = Bags.of_texts([visit.reading])
+        text = Bags.of_texts([visit.features])
         chances = {layer: text.dot(table)[0] for layer, table in self._classifiers.items()}
         return max(chances, key=chances.__getitem__, default=_OTHER)
 

@@ -18,30 +18,30 @@ _ORDINARY = 0.9
 
 
 class Distiller:
-    def __init__(self, trail: LinkHistory) -> None:
-        self._trail = trail
+    def __init__(self, history: LinkHistory) -> None:
+        self._history = history
 
     def bids(self, visit: JudgedVisit) -> list[Bid]:
         bids = [Bid(link.id, _ORDINARY * visit.relevance) for link in visit.links]
-        return bids + self._distil() if self._trail.review_due else bids
+        return bids + self._distil() if self._history.review_due else bids
 
     def _distil(self) -> list[Bid]:
-        graph = RecentLinks.of(list(self._trail.stops))
+        graph = RecentLinks.of(list(self._history.visited))
         hubs = _hub_scores(graph)
-        waiting = self._trail.waiting(graph)
+        waiting = self._history.waiting(graph)
         hubs[sums(graph.source, waiting[graph.target], len(hubs)) == 0] = 0
         hubs[np.argsort(-hubs)[_HUBS:]] = 0
         best = np.zeros(len(graph.urls))
         np.maximum.at(best, graph.target, hubs[graph.source])
         chosen = waiting & (best > 0)
         priorities = _ORDINARY + (1 - _ORDINARY) * best[chosen]
-        return self._trail.revise(graph.urls[chosen], priorities, np.zeros(len(priorities)))
+        return self._history.revise(graph.urls[chosen], priorities, np.zeros(len(priorities)))
 
 
 def _hub_scores(graph: RecentLinks) -> Floats:
     """HITS in which a link weighs as much as the page at its far end is relevant."""
-    relevance = np.array([stop.relevance for stop in graph.stops])
-    known = {stop.id: stop.relevance for stop in graph.stops if stop.relevance >= RELEVANT}
+    relevance = np.array([page.relevance for page in graph.visited])
+    known = {page.id: page.relevance for page in graph.visited if page.relevance >= RELEVANT}
     forward = np.array([known.get(id, 0.0) for id in graph.urls.tolist()])
     hubs = np.ones(len(graph.pages))
     for _ in range(_ROUNDS):

@@ -24,7 +24,7 @@ class Shark:
     def bids(self, visit: JudgedVisit) -> list[Bid]:
         relevant = visit.relevance >= RELEVANT
         inherited = _DECAY * (visit.relevance if relevant else visit.task.inherited)
-        words = visit.reading.links
+        words = visit.features.links
         anchor = self._similarity(Bags.of_packed([words.names]))
         context = np.where(anchor > 0, 1.0, self._similarity(Bags.of_packed([words.contexts])))
         neighbourhood = _ANCHOR_SHARE * anchor + (1 - _ANCHOR_SHARE) * context

@@ -16,10 +16,10 @@ from jujiao.focus.topic import Topic
 
 STRATEGIES: dict[StrategyName, Callable[[Topic, LinkHistory], Strategy]] = {
     "learned": Learned,
-    "best-first": lambda topic, trail: BestFirst(),
-    "fish": lambda topic, trail: Fish(),
-    "shark": lambda topic, trail: Shark(topic),
-    "depth-relevance": lambda topic, trail: DepthRelevance(),
-    "distiller": lambda topic, trail: Distiller(trail),
-    "context-graph": lambda topic, trail: ContextGraph(topic),
+    "best-first": lambda topic, history: BestFirst(),
+    "fish": lambda topic, history: Fish(),
+    "shark": lambda topic, history: Shark(topic),
+    "depth-relevance": lambda topic, history: DepthRelevance(),
+    "distiller": lambda topic, history: Distiller(history),
+    "context-graph": lambda topic, history: ContextGraph(topic),
 }

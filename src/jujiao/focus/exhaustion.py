@@ -1,4 +1,4 @@
-"""Has the topic dried up?"""
+"""Tells when a crawl has stopped finding pages on its topic. The figures are by judgement."""
 
 _FIND = 0.7
 """Among many off-topic pages some always pass for relevant, so a find must be surer."""
@@ -8,20 +8,20 @@ _PATIENCE = 150
 _MOST_PATIENCE = 2000
 
 
-class Drought:
-    """Each miss deepens it and each find relieves it. A crawl that has found much waits longer."""
+class Exhaustion:
+    """Counts the misses that finds have not made up for. A crawl that found much waits longer."""
 
     def __init__(self) -> None:
-        self._depth = 0
+        self._misses = 0
         self._found = 0
 
     def note(self, relevance: float, seed: bool) -> None:
         if relevance >= _FIND:
             self._found += 1
-            self._depth = max(0, self._depth - _PAGES_A_FIND + 1)
+            self._misses = max(0, self._misses - _PAGES_A_FIND + 1)
         elif not seed:
-            self._depth += 1
+            self._misses += 1
 
     @property
-    def severe(self) -> bool:
-        return self._depth >= min(_PATIENCE + self._found // 4, _MOST_PATIENCE)
+    def reached(self) -> bool:
+        return self._misses >= min(_PATIENCE + self._found // 4, _MOST_PATIENCE)
