@@ -46,8 +46,7 @@ def main() -> None:
             collection.steering.file(site.url("/zh"), ["asia"])
             collection.steering.remove(site.url("/spam"))
             collection.steering.submit("example.org", "Please add us")
-        for lock in folder.glob("*.lock"):
-            lock.unlink()
+        shutil.rmtree(folder / "locks")
         target = (
             Path(__file__).parent.parent / "tests" / "store" / "collections" / f"format-{FORMAT}"
         )

@@ -1,7 +1,7 @@
 import os
 import runpy
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
@@ -42,6 +42,26 @@ def serve():
     """Starts a mock site, with the arguments of `Site`."""
     with ExitStack() as sites:
         yield lambda *args, **options: sites.enter_context(Site(*args, **options))
+
+
+@pytest.fixture
+def bug(tmp_path, monkeypatch):
+    """While inside, a function fails or hangs in the processes that start from then on.
+
+    It yields a file that appears once the function hangs.
+    """
+
+    @contextmanager
+    def planted(module, function, kind="fail"):
+        flag = tmp_path / "bug"
+        flag.write_text(kind)
+        monkeypatch.setenv("JUJIAO_TEST_BUG", f"{module} {function} {flag}")
+        try:
+            yield flag.with_suffix(".reached")
+        finally:
+            flag.unlink()
+
+    return planted
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 from jujiao import InputError
 from jujiao.cli import app
 from jujiao.maintenance.relevance import Relevance
-from tests.support.running import urls
+from tests.support.running import jujiao, urls
 from tests.support.sites import html, redirect, tree
 
 
@@ -57,3 +57,11 @@ def test_options_that_contradict_each_other_are_refused(run):
 
 def test_a_limit_of_no_pages_is_a_limit_too(run):
     assert run("add", "--max-pages", "0").stderr == "Saved.\n"
+
+
+def test_verbose_logs_what_became_of_each_url(serve, tmp_path):
+    site = serve({"/": html(links=["/gone"])})
+    log = jujiao("crawl", site.url(), "--delay", 0, "--verbose", "--dir", tmp_path).stderr
+    assert f"INFO {site.url()} fetched\n" in log
+    assert f"INFO {site.url('/gone')} failed: the page does not exist (HTTP 404)\n" in log
+    assert "INFO" not in jujiao("refresh", "--all", "--dir", tmp_path).stderr

@@ -14,7 +14,6 @@ from jujiao.index.clauses import IndexField
 from jujiao.index.opensearch.index import OpenSearchIndex
 from jujiao.index.public import PublicIndex
 from jujiao.index.tantivy.index import TantivyIndex
-from jujiao.text.analyser import Analyser
 from tests.support.searching import ANALYSER, Searcher, doc, marked, names, url_of
 
 
@@ -35,7 +34,7 @@ def searcher_over(index, *docs):
 
 def test_a_missing_index_reads_as_empty(open_index):
     searcher = Searcher(open_index(), ANALYSER)
-    assert not open_index().is_current()
+    assert open_index().stamp() is None
     assert searcher.search("cat", facets=True, clusters=True).total == 0
     assert (searcher.suggest("ca"), searcher.category_counts()) == ([], {})
     assert searcher.similar(url_of("a")).hits == ()
@@ -44,7 +43,7 @@ def test_a_missing_index_reads_as_empty(open_index):
 def test_an_index_without_pages_is_current(open_index):
     with open_index().rebuilding():
         pass
-    assert open_index().is_current()
+    assert open_index().stamp() is not None
     assert Searcher(open_index(), ANALYSER).search("cat -dog 琥珀", facets=True).total == 0
 
 
@@ -90,10 +89,16 @@ def test_a_rebuild_replaces_everything_at_its_end_or_nothing(open_index):
     assert names(searcher.search("cat")) == ["c"]
 
 
-def test_another_dictionary_needs_a_rebuild(open_index):
-    searcher_over(open_index(), doc("a", "cat"))
-    assert open_index().is_current()
-    assert not open_index(Analyser(["聚焦爬虫器"])).is_current()
+def test_a_stamp_stays_until_the_next(open_index):
+    with open_index().rebuilding() as writer:
+        writer.commit("first")
+        assert open_index().stamp() is None
+    with open_index().updating() as writer:
+        writer.put([doc("a", "cat")])
+    assert open_index().stamp() == "first"
+    with open_index().updating() as writer:
+        writer.commit("second")
+    assert open_index().stamp() == "second"
 
 
 def test_visitors_find_nothing_of_a_restricted_page(open_index):

@@ -92,7 +92,7 @@ def test_a_mark_on_topic_brings_back_similar_pages():
     assert hidden(verdicts("clubs")) >= 0.9
     taught.teach(id_for("clubs0"), reading("clubs0", "clubs"), True)
     assert hidden(verdicts("clubs") + verdicts("birds")) <= 0.1
-    assert hidden(verdicts("cars")) >= 0.9
+    assert max(verdict.relevance for verdict in verdicts("cars")) < 0.5
 
 
 def portal():

@@ -82,7 +82,7 @@ def test_a_small_file_that_unpacks_to_more_text_than_a_page_holds(collection, tm
 
 
 def test_a_text_that_is_indexed_in_pieces_is_found_across_them(collection, tmp_path, monkeypatch):
-    monkeypatch.setattr("jujiao.index.entries._PIECE", 3)
+    monkeypatch.setattr("jujiao.text.tokenised._PIECE", 3)
     text = "网络爬虫。抓取网页 otters swim。\n\n。。。。南京市长江大桥。"
     (file := tmp_path / "long.txt").write_text(text, "utf-8")
     collection.import_paths(file)

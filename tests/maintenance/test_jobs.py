@@ -1,17 +1,13 @@
 """What is derived from the whole collection: copies, importance, anchors and the directory."""
 
-import os
 import random
-import time
 
-from jujiao.core.causes import Cause
 from jujiao.core.pages import Capture
 from jujiao.ingest.importer import Importer
 from jujiao.maintenance.categorize import file_pages
-from jujiao.maintenance.schedule import Survey, curate
-from jujiao.parse.pipeline import Pipeline
-from jujiao.parse.pool import ParsePool
-from tests.support.running import eventually, found, urls, workers_of, write_rows
+from jujiao.maintenance.link_analysis import analyse_links
+from jujiao.maintenance.schedule import LinkAnalysis
+from tests.support.running import found, urls, write_rows
 from tests.support.sites import html, prose, tree
 
 STORY = "Otters have returned to the river. " + prose("story", 150)
@@ -85,21 +81,18 @@ def test_links_give_importance_and_anchor_text(collection, serve):
     assert collection.status().hubs[0].url == site.url()
 
 
-def test_in_a_large_collection_new_pages_are_indexed_once(collection, serve, monkeypatch):
+def test_most_new_pages_are_indexed_once(collection, serve, monkeypatch):
     names = {f"/p{n}": f"zebra{n}" for n in range(8)}
     pages = {path: html("Leaf", prose(path)) for path in [*names, "/famous"]}
     pages["/p0"] = html("Leaf", links=[("/famous", "walrus")])
     site = serve({"/": html(links=[*names.items(), ("/famous", "otter")]), **pages})
-    with monkeypatch.context() as unsurveyed:
-        unsurveyed.setattr("jujiao.maintenance.schedule._SMALL", 5)
-        unsurveyed.setattr(Survey, "is_due", lambda *_: False)
+    with monkeypatch.context() as unanalysed:
+        unanalysed.setattr(LinkAnalysis, "is_due", lambda *_: False)
         collection.crawl(site.url())
-    assert site.url("/p3") in found(collection, "zebra3")
+        assert site.url("/p3") in found(collection, "zebra3")
 
-    curate(collection._store, collection._loader.current(), Survey.NOW)
-    again = {
-        shelved.doc.page.url for batch in collection._store.reader.stale() for shelved in batch
-    }
+    analyse_links(collection._store)
+    again = {stored.page.url for batch in collection._store.reader.stale(99) for stored in batch}
     assert again == {site.url(), site.url("/famous")}
 
 
@@ -130,8 +123,8 @@ def test_pages_are_filed_and_corrections_stick(collection, tmp_path):
 def test_a_page_that_arrives_during_the_filing_is_filed_too(collection, monkeypatch):
     def arrive(name):
         capture = Capture(f"http://a.test/{name}", html("Sky", f"comet {prose(name, 4)}").encode())
-        with ParsePool(collection.pipeline) as workers:
-            Importer(collection._store, 10**9, print).run(workers, [(name, capture)])
+        with collection._services.parse_pool() as workers:
+            Importer(collection._store, collection.settings, print).run(workers, [(name, capture)])
 
     def file_and_be_overtaken(*args, **options):
         file_pages(*args, **options)
@@ -140,7 +133,7 @@ def test_a_page_that_arrives_during_the_filing_is_filed_too(collection, monkeypa
 
     collection.add(categories=[{"name": "sky", "words": "comet"}])
     arrive("early")
-    monkeypatch.setattr("jujiao.maintenance.schedule.file_pages", file_and_be_overtaken)
+    monkeypatch.setattr("jujiao.maintenance.categorize.file_pages", file_and_be_overtaken)
     for _ in range(2):
         collection._services.settle()
     assert collection.category_counts() == {"sky": 2}
@@ -164,31 +157,9 @@ def test_a_dictionary_word_is_found_at_once(collection, serve):
     assert found(collection, "焦爬") == [site.url()]
 
 
-def test_a_page_that_takes_too_long_costs_only_its_worker():
-    endless = Capture("http://a.test/", b"<p>word <a href=x>link</a>" * 1_000_000)
-    with ParsePool(Pipeline(), seconds=1.5) as workers:
-        assert workers.submit(endless).result().digest.page.withheld is Cause.TOO_COMPLEX
-        plain = Capture("http://a.test/", html("Fine").encode())
-        assert workers.submit(plain).result().digest.page.title == "Fine"
-
-
 def test_anchor_text_goes_with_the_last_link(collection, serve):
     site = serve({"/": html("Home", links=[("/b", "zebra crossing")]), "/b": html("Bee")})
     collection.crawl(site.url())
     collection.steering.remove(site.url())
     collection.reindex()
     assert found(collection, "zebra") == []
-
-
-def test_a_worker_that_is_kept_from_the_processor_loses_no_page():
-    with ParsePool(Pipeline(), seconds=1) as workers:
-        workers.submit(Capture("http://a.test/", html("First").encode())).result()
-        (worker,) = workers_of(os.getpid())
-        busy = worker.cpu_times().user
-        long = html("Long") + "<p>word <a href=x>link</a>" * 10_000
-        parsing = workers.submit(Capture("http://a.test/", long.encode()))
-        eventually(lambda: worker.cpu_times().user > busy + 0.02 or parsing.done())
-        worker.suspend()
-        time.sleep(1.2)
-        worker.resume()
-        assert parsing.result().digest.page.title == "Long"

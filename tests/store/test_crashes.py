@@ -7,12 +7,12 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
 from jujiao import Collection
 from tests.support.running import (
+    DYING,
     check_warcs,
     eventually,
     found,
@@ -23,8 +23,6 @@ from tests.support.running import (
     write_rows,
 )
 from tests.support.sites import html, prose, tree
-
-DYING = Path(__file__).parent.parent / "support" / "dying.py"
 
 
 def die_at(step, when, call, *args):
@@ -47,8 +45,8 @@ def assert_whole(collection, site):
         ("store.archive.folder:_OpenFile.append", "after", 3),
         ("store.pages.writer._update_urls", "after", 3),
         ("store.pages.writer:PageWriter.record", "after", 3),
-        ("maintenance.indexer._write", "after", 1),
-        ("store.pages.reader:PageReader.acknowledge", "before", 1),
+        ("index.tantivy.writer:TantivyWriter.put", "after", 1),
+        ("store.pages.derived:Derived.acknowledge", "before", 1),
     ],
     ids=["in the WARC", "after the WARC", "in SQL", "after SQL", "in the index", "after the index"],
 )
@@ -149,7 +147,7 @@ def test_a_hundred_kills_at_random_moments(tmp_path, serve):
         assert "Traceback" not in process.communicate()[1]
         kills[command[0]] += process.returncode == -signal.SIGKILL
         with Collection(folder, create=False) as opened:
-            now = {shelved.doc.page.url for b in opened._store.reader.everything() for shelved in b}
+            now = {stored.page.url for b in opened._store.reader.everything() for stored in b}
         assert now >= recorded
         recorded = now
     assert len(+kills) == len(commands)

@@ -1,13 +1,18 @@
 """Each collection that a release stored opens whole."""
 
+import signal
+import sqlite3
+import subprocess
+import sys
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from jujiao import Collection
 from jujiao.store.db.schema import FORMAT
-from tests.support.running import found, urls
+from tests.support.running import DYING, found, urls
 
 STORED = sorted((Path(__file__).parent / "collections").glob("format-*.tar.xz"))
 SITE = "http://127.0.0.1:18765"
@@ -46,3 +51,24 @@ def assert_whole(collection):
     assert collection.settings.seeds[0].weight == 2
     assert [entry.note for entry in collection.steering.submissions()] == ["Please add us"]
     assert "otters" in [word.removesuffix("s") + "s" for word, _ in collection.lexicon(5)]
+
+
+def test_a_migration_that_is_killed_leaves_the_old_format_whole(tmp_path):
+    with tarfile.open(STORED[0]) as archive:
+        archive.extractall(tmp_path, filter="data")
+    with closing(sqlite3.connect(tmp_path / "jujiao.sqlite")) as sql:
+        sql.execute("UPDATE urls SET queued = 1, priority = 1.75 WHERE url LIKE '%/zh'")
+        sql.execute("UPDATE sites SET best = 1.75")
+        sql.commit()
+        before = list(sql.iterdump())
+        for call in (1, 3, 5):
+            command = [sys.executable, "-P", DYING, "alembic.op.execute", "after", str(call)]
+            died = subprocess.run([*command, "status", "--dir", tmp_path])
+            assert died.returncode == -signal.SIGKILL
+            assert list(sql.iterdump()) == before
+    with Collection(tmp_path, create=False) as collection:
+        assert_whole(collection)
+        site = SITE.removeprefix("http://")
+        revisit, first_visit = collection._store.frontier.claim({site: 9}, {site: ()})[site]
+        assert (revisit.url, revisit.revisit, revisit.priority) == (f"{SITE}/zh", True, 0.75)
+        assert (first_visit.url, first_visit.revisit) == (f"{SITE}/later", False)

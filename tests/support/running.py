@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 
 JUJIAO = str(Path(sys.executable).with_name("jujiao"))
+DYING = Path(__file__).with_name("dying.py")
 
 
 def jujiao(*args, status=0, **options):

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from jujiao.core.pages import IndexDoc, Page
+from jujiao.core.pages import Page, StoredPage
 from jujiao.core.urls import id_of
 from jujiao.index.tantivy.index import TantivyIndex
 from jujiao.search import searcher
@@ -24,9 +24,9 @@ def url_of(name):
 
 
 def doc(name, text="", **facts):
-    """A page at a URL or under a short name, with any facts of `Page` and `IndexDoc`."""
+    """A page at a URL or under a short name, with any facts of `Page` and `StoredPage`."""
     page = Page(url_of(name), text=text, **{k: v for k, v in facts.items() if k in _PAGE_FACTS})
-    return IndexDoc(
+    return StoredPage(
         id_of(page.url), page, **{k: v for k, v in facts.items() if k not in _PAGE_FACTS}
     )
 

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from jujiao.cli import crawling, operating, reading, texts
-from jujiao.cli.output import say
+from jujiao.cli.output import Verbose, say, start_logging
 from jujiao.cli.serving import Server
 from jujiao.core.errors import InputError, JujiaoError
 
@@ -41,6 +41,7 @@ def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
+    verbose: Verbose = False,
 ) -> None:
     pass
 
@@ -53,6 +54,7 @@ def main(server: Server) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    start_logging()
     try:
         app(obj=server)
     except JujiaoError as error:

@@ -19,7 +19,7 @@ from jujiao.cli.options import (
     Port,
     with_crawl_options,
 )
-from jujiao.cli.output import HERE, Dir, counted, open_collection, say
+from jujiao.cli.output import HERE, Dir, Verbose, counted, open_collection, say
 from jujiao.cli.progress import describe, stop_signal, watching
 from jujiao.cli.serving import serving
 from jujiao.core.errors import InputError, JujiaoError
@@ -73,6 +73,7 @@ def refresh(
     everything: Annotated[bool, typer.Option("--all", help="Revisit every page.")] = False,
     max_pages: MaxPages = None,
     max_time: MaxTime = None,
+    verbose: Verbose = False,
 ) -> None:
     """Revisit the pages that are due. New pages that they link to are fetched too."""
     with stop_signal() as stop, open_collection(dir) as collection:
@@ -88,6 +89,7 @@ def worker(
     ] = False,
     max_pages: MaxPages = None,
     max_time: MaxTime = None,
+    verbose: Verbose = False,
 ) -> None:
     """Be one member of a cluster."""
     from jujiao.collection import Collection
@@ -100,7 +102,9 @@ def worker(
 
 @app.command("import")
 def import_paths(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")], dir: Dir = HERE
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")],
+    dir: Dir = HERE,
+    verbose: Verbose = False,
 ) -> None:
     """Take in WARC files, JSON Lines, documents and folders."""
     if not any(path.exists() for path in paths):
@@ -116,7 +120,7 @@ def import_paths(
 
 
 @app.command()
-def reindex(dir: Dir = HERE) -> None:
+def reindex(dir: Dir = HERE, verbose: Verbose = False) -> None:
     """Rebuild all that is derived from the stored pages. It needs no network."""
     with open_collection(dir) as collection:
         say(f"Reindexed {counted(collection.reindex().pages, 'page')}.")

@@ -9,6 +9,7 @@ from jujiao.cli.output import (
     HERE,
     Dir,
     Json,
+    Verbose,
     counted,
     open_collection,
     page_url,
@@ -27,7 +28,11 @@ Urls = Annotated[list[str], typer.Argument(metavar="URL...")]
 
 @app.command()
 def serve(
-    context: typer.Context, dir: Dir = HERE, host: Host = LOOPBACK, port: Port = PORT
+    context: typer.Context,
+    dir: Dir = HERE,
+    host: Host = LOOPBACK,
+    port: Port = PORT,
+    verbose: Verbose = False,
 ) -> None:
     """Serve the search page, the console and the JSON API."""
     with (

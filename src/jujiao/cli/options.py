@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from jujiao.cli.output import HERE, Dir
+from jujiao.cli.output import HERE, Dir, Verbose
 from jujiao.core.names import StrategyName
 
 MaxPages = Annotated[
@@ -22,7 +22,7 @@ Host = Annotated[str, Option(metavar="H", help="The address to listen on.")]
 Port = Annotated[int, Option(metavar="P", min=0, max=65535, help="The port; 0 for any free one.")]
 LOOPBACK, PORT = "127.0.0.1", 8000
 
-_NOT_SETTINGS = ("urls", "dir", "seeds", "weight", "max_pages", "max_time")
+_NOT_SETTINGS = ("urls", "dir", "seeds", "weight", "max_pages", "max_time", "verbose")
 
 
 def _option(metavar: str, help: str, *names: str) -> Any:
@@ -31,6 +31,8 @@ def _option(metavar: str, help: str, *names: str) -> Any:
 
 @dataclass(frozen=True)
 class CrawlOptions:
+    """The arguments and options of `up`, `crawl` and `add`."""
+
     urls: Annotated[list[str] | None, Argument(metavar="[URL]...", help="Seeds.")] = None
     dir: Dir = HERE
     seeds: Annotated[
@@ -76,13 +78,14 @@ class CrawlOptions:
         list[str] | None,
         _option("CIDR", "Non-public addresses that links may lead to; repeatable."),
     ] = None
+    verbose: Verbose = False
 
     @property
     def limits(self) -> tuple[int | None, float | None]:
         return self.max_pages, self.max_time
 
     def settings(self) -> dict[str, Any]:
-        """Those that were given, and are saved with the collection."""
+        """Return the options that were given and are settings of the collection."""
         names = [field.name for field in fields(self) if field.name not in _NOT_SETTINGS]
         return {name: value for name in names if (value := getattr(self, name)) not in (None, [])}
 

@@ -1,6 +1,7 @@
 """What all commands share: opening the collection, and printing."""
 
 import json
+import logging
 import os
 import sys
 from dataclasses import asdict
@@ -21,11 +22,34 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def say(message: object) -> None:
-    """Progress and errors go to standard error."""
+    """Print progress or an error, on standard error."""
     print(printable(str(message)), file=sys.stderr, flush=True)
 
 
+class _LogHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(self.format(record))
+
+
+def start_logging() -> None:
+    """Send the log to standard error."""
+    handler = _LogHandler()
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s", "%F %T"))
+    logging.getLogger("jujiao").addHandler(handler)
+
+
+def _log_more(asked: bool) -> None:
+    if asked:
+        logging.getLogger("jujiao").setLevel(logging.INFO)
+
+
+Verbose = Annotated[
+    bool, typer.Option("--verbose", callback=_log_more, help="Log each request and job.")
+]
+
+
 def show(*lines: str) -> None:
+    """Print results, on standard output."""
     for line in lines:
         print(printable(line))
 
@@ -36,11 +60,12 @@ def show_json(report: Any) -> None:
 
 
 def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, such as `1 page` or `2,000 pages`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def page_url(typed: str) -> str:
-    """An imported file may be named by its path."""
+    """Return what was typed, or the URL of an imported file if it is a path."""
     is_file = typed.startswith(("/", "./")) or os.path.isfile(typed)  # noqa: PTH113 (never raises)
     return Path(typed).resolve().as_uri() if is_file and typed[:2] != "//" else typed
 

@@ -17,6 +17,7 @@ _ECHO_SECONDS = 0.5
 
 
 def describe(progress: Progress) -> str:
+    """Return a crawl's progress as one line."""
     parts = [
         counted(progress.pages, "page"),
         f"{progress.rate:.1f}/s",
@@ -30,6 +31,7 @@ def describe(progress: Progress) -> str:
 
 @contextmanager
 def watching(max_pages: int | None) -> Iterator[Callable[[Progress], None]]:
+    """While inside, show the progress that is passed to the function that this yields."""
     if not sys.stderr.isatty():
         yield _Lines()
         return

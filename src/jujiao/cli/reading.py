@@ -109,6 +109,9 @@ def _show_status(report: Status) -> None:
     if report.harvest_rate is not None:
         show(f"Harvest rate  {report.harvest_rate:.0%} (Jujiao's own estimate)")
     sections = {
+        "Failing jobs, which are tried again": [
+            f"{job}: {why}" for job, why in report.failing.items()
+        ],
         "Failures": _causes(report.failures),
         "Skipped": _causes(report.skipped),
         "Postponed sites": list(report.postponed_sites),

@@ -1,4 +1,4 @@
-"""The public Python API, and the one place that wires the parts together."""
+"""The public Python API, and the one place that puts the parts together."""
 
 from jujiao.collection.collection import Collection
 

@@ -1,82 +1,118 @@
-"""Keeping what is derived up to date, on demand or in the background."""
+"""Running the jobs: at once in this process, or lane by lane in children that stay."""
 
+import logging
+import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
 from jujiao.core.errors import JujiaoError
 from jujiao.core.reports import Problem
-from jujiao.maintenance.schedule import Survey
-from jujiao.process.children import Child, DiedError
+from jujiao.maintenance.job import FullPass, Job, JobContext
+from jujiao.maintenance.schedule import LANES
+from jujiao.process.supervisor import Program, Supervisor
 from jujiao.store.store import Store
 
 
 class Rhythm(NamedTuple):
-    """Seconds until the first round, and from the start of each to the next."""
+    """Seconds until a lane's first round, and from the start of each round to the next."""
 
     first: float
     later: float
 
 
-PROMPTLY = Rhythm(1.0, 1.0)
+PROMPTLY = Rhythm(0.0, 1.0)
 # Links change a page's rank and anchors, so what is indexed early in a crawl is indexed twice.
 # Where nobody is waiting for it, the index lags; a search meanwhile brings it up to date itself.
 UNHURRIED = Rhythm(10.0, 10.0)
 # Pages are read from files faster than they are indexed, so the index can't afford a late start.
 EAGERLY = Rhythm(2.0, 10.0)
-_SURVEY_SECONDS = 10.0
-# This long without a new page, the collection is at rest.
+
+_DOUBLING_CHECK_SECONDS = 10.0
+# This long without a changed page, the collection is at rest.
 _REST_SECONDS = 3.0
-# Between rounds the lock is free, so that other processes get their turn.
-_BREATH_SECONDS = 0.3
+# Between rounds the locks are free, so that other processes get their turn.
+_PAUSE_SECONDS = 0.3
 _RETRY_SECONDS = 5.0
-# From this many waiting pages on, the rounds are worth a process of their own. On a thread they
-# would hold the interpreter's lock, which every socket call and every row of SQL must wait for.
-_MANY_PAGES = 200
+
+_log = logging.getLogger(__name__)
 
 
-class Upkeep:
+class JobRunner:
+    """Runs jobs, and tells of those that fail. A failed job stays due, and so is tried again."""
+
     def __init__(
-        self, store: Store, work: Callable[[Survey], None], report: Callable[[Problem], None]
+        self,
+        store: Store,
+        supervisor: Supervisor,
+        context: Callable[[FullPass, float], JobContext],
+        report: Callable[[Problem], None],
     ) -> None:
-        """`work` curates the store and then updates the index."""
-        self._store, self._work, self._report = store, work, report
-        self._deputy: Child | None = None
-        self._turn = threading.Lock()
+        """`context` gives what a job works on, for a kind of pass and a number of seconds."""
+        self._store, self._supervisor = store, supervisor
+        self._context, self._report = context, report
+        self._lock = threading.Lock()
         self._users = 0
-        self._running = ExitStack()
+        self._lanes = ExitStack()
+        self.failures: dict[str, str] = {}
+        """The jobs whose last run here failed, with why. On a full disk only this can tell."""
 
     @property
     def is_running(self) -> bool:
         return self._users > 0
 
-    def run(self, survey: Survey, wait: bool = True) -> None:
-        """Without `wait`, leave it to another process that is at it already."""
-        with suppress(BlockingIOError), self._store.locks.hold("upkeep", wait):
-            self._work(survey)
+    def run_here(
+        self,
+        jobs: Sequence[Job],
+        full_pass: FullPass = FullPass.NOT_NOW,
+        seconds: float = math.inf,
+        wait: bool = True,
+    ) -> None:
+        """Run all of the jobs that are due, and only then raise the first error."""
+        errors = []
+        for job in jobs:
+            try:
+                job.run(self._context(full_pass, seconds), wait)
+                self.failures.pop(job.name, None)
+            except Exception as error:
+                errors.append(self.note_failure(job.name, error))
+        if errors:
+            raise errors[0]
+
+    def note_failure(self, name: str, error: Exception) -> Exception:
+        """Let `status` tell of an error, and log it if it is unexpected. Returns one to raise."""
+        is_expected = isinstance(error, JujiaoError | OSError)
+        reason = str(error) if is_expected else "an error in Jujiao; the log has the details"
+        if not is_expected and self.failures.get(name) != reason:
+            _log.error("%s failed", name, exc_info=error)
+        self.failures[name] = reason
+        with suppress(JujiaoError, OSError):
+            self._store.cursors.note_failure(name, reason)
+        return error if is_expected else JujiaoError(f"{name} failed: {reason}")
 
     @contextmanager
     def in_background(self, rhythm: Rhythm) -> Iterator[None]:
-        """One thread serves all who are inside, in the rhythm that the first asked for."""
-        with self._turn:
-            if not self._users:
-                self._running.enter_context(self._thread(rhythm))
+        """The lanes run while anyone is inside, in the rhythm that the first asked for."""
+        with self._lock:
+            for lane in () if self._users else LANES:
+                self._lanes.enter_context(self._running(lane, rhythm))
             self._users += 1
         try:
             yield
         finally:
-            with self._turn:
+            with self._lock:
                 self._users -= 1
                 if not self._users:
-                    self._running.close()
+                    self._lanes.close()
 
     @contextmanager
-    def _thread(self, rhythm: Rhythm) -> Iterator[None]:
+    def _running(self, lane: Sequence[Job], rhythm: Rhythm) -> Iterator[None]:
+        child = Program("jujiao.collection.child", (self._store.folder, self._store.backends))
         stop = threading.Event()
         thread = threading.Thread(
-            target=self._loop, args=(stop, rhythm), name="jujiao-upkeep", daemon=True
+            target=self._loop, args=(lane, child, rhythm, stop), name="jujiao-jobs", daemon=True
         )
         thread.start()
         try:
@@ -84,42 +120,50 @@ class Upkeep:
         finally:
             stop.set()
             thread.join()
-            self._dismiss_deputy()
+            self._supervisor.dismiss(child)
 
-    def _loop(self, stop: threading.Event, rhythm: Rhythm) -> None:
-        stirred = surveyed = time.monotonic()
-        pause, complaint = rhythm.first, ""
+    def _loop(
+        self, lane: Sequence[Job], child: Program, rhythm: Rhythm, stop: threading.Event
+    ) -> None:
+        passes, pause = self._full_passes(time.monotonic()), rhythm.first
+        retry_at: dict[str, float] = {}
         while not stop.wait(pause):
-            now = time.monotonic()
-            try:
-                if waiting := self._store.reader.backlog()[0]:
-                    stirred = now
-                survey = Survey.NOT_YET
-                if now - stirred >= _REST_SECONDS:
-                    survey, stirred = Survey.IF_CHANGED, now
-                elif now - surveyed >= _SURVEY_SECONDS:
-                    survey, surveyed = Survey.IF_DOUBLED, now
-                self._round(survey, waiting)
-                pause, complaint = max(_BREATH_SECONDS, now + rhythm.later - time.monotonic()), ""
-            except (JujiaoError, OSError) as error:
-                # Nothing is lost meanwhile: what is not indexed stays marked in the store.
-                if str(error) != complaint:
-                    self._report(Problem("the index is not up to date", str(error)))
-                pause, complaint = _RETRY_SECONDS, str(error)
+            started, full_pass = time.monotonic(), next(passes)
+            for job in lane:
+                if stop.is_set() or started < retry_at.get(job.name, 0):
+                    continue
+                if not self._run_in(child, job, full_pass, rhythm.later):
+                    retry_at[job.name] = time.monotonic() + _RETRY_SECONDS
+            pause = max(_PAUSE_SECONDS, started + rhythm.later - time.monotonic())
 
-    def _round(self, survey: Survey, waiting: int) -> None:
-        if self._deputy is None and waiting >= _MANY_PAGES:
-            self._deputy = Child(
-                "jujiao.collection.child", self._store.folder, self._store.backends
-            )
-        if self._deputy:
-            with suppress(DiedError):
-                self._deputy.ask(survey)
-                return
-            self._dismiss_deputy()
-        self.run(survey, wait=False)
+    def _run_in(self, child: Program, job: Job, full_pass: FullPass, seconds: float) -> bool:
+        """Have the child run the job if it is due. Returns False if that failed."""
+        try:
+            if job.is_due(self._context(full_pass, seconds)):
+                _log.info("%s is due", job.name)
+                self._supervisor.ask(child, job, full_pass, seconds)
+        except Exception as error:
+            told = self.failures.get(job.name)
+            self.note_failure(job.name, error)
+            if self.failures[job.name] != told:
+                self._report(Problem(f"{job.name} will be tried again", self.failures[job.name]))
+            return False
+        self.failures.pop(job.name, None)
+        return True
 
-    def _dismiss_deputy(self) -> None:
-        if self._deputy:
-            self._deputy.stop()
-            self._deputy = None
+    def _full_passes(self, started: float) -> Iterator[FullPass]:
+        """For each round, whether the collection is at rest or it is time to look for growth."""
+        change, quiet_since, checked = 0, started, started
+        while True:
+            now, before = time.monotonic(), change
+            with suppress(JujiaoError):  # The jobs will meet the same error, and tell of it.
+                change = self._store.reader.last_change()
+            quiet_since = quiet_since if change == before else now
+            if now - quiet_since >= _REST_SECONDS:
+                quiet_since = now
+                yield FullPass.IF_CHANGED
+            elif now - checked >= _DOUBLING_CHECK_SECONDS:
+                checked = now
+                yield FullPass.IF_DOUBLED
+            else:
+                yield FullPass.NOT_NOW

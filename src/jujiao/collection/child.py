@@ -1,36 +1,28 @@
-"""A child process with the collection open, which does a round of upkeep or a search when asked.
+"""A child process with the collection open, which runs a job or a search when it is asked."""
 
-Where it fails, its parent does the same work itself, and so comes to report the error.
-"""
-
-from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from jujiao.collection.opening import open_store
 from jujiao.collection.services import Services
 from jujiao.config.loader import ConfigLoader
-from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.reports import Problem
-from jujiao.core.results import Results
-from jujiao.maintenance.schedule import Survey
+from jujiao.maintenance.job import Job
 from jujiao.process.children import serve
 from jujiao.search.searcher import SearchRequest
 from jujiao.store.backends import Backends
 
 
-class _Deputy:
+class _OpenCollection:
     def __init__(self, folder: Path, backends: Backends) -> None:
         store, files = open_store(folder, False, backends)
         self._services = Services(store, ConfigLoader(files, _ignore), _ignore)
 
-    def __call__(self, task: Survey | SearchRequest, visitor: bool = True) -> Results | None:
-        if isinstance(task, Survey):
-            self._services.upkeep.run(task, wait=False)
-            return None
-        try:
-            return self._services.search_here(task, visitor)
-        except InputError:  # Anyone can type a bad query, which must not cost a process.
-            return None
+    def __call__(self, task: Job | SearchRequest, *arguments: Any) -> object:
+        if isinstance(task, SearchRequest):
+            return self._services.search_here(task, *arguments)
+        task.run(self._services.job_context(*arguments), wait=False)
+        return None
 
 
 def _ignore(_: Problem) -> None:
@@ -38,5 +30,4 @@ def _ignore(_: Problem) -> None:
 
 
 if __name__ == "__main__":
-    with suppress(JujiaoError, OSError):
-        serve(_Deputy)
+    serve(_OpenCollection)

@@ -22,7 +22,7 @@ from jujiao.config.loader import ConfigLoader
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.exports import Exported
 from jujiao.core.names import DEFAULT_FOLDER
-from jujiao.core.pages import Capture, IndexDoc
+from jujiao.core.pages import Capture, StoredPage
 from jujiao.core.reports import ImportReport, Problem, Progress, Status, Why
 from jujiao.core.results import Results, Sort
 from jujiao.core.seeds import parse_seeds
@@ -30,12 +30,12 @@ from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import id_of, parse_name
 from jujiao.crawl.plans import CrawlPlan
 from jujiao.crawl.seeds import enqueue_found, enqueue_seeds, failures, scope_of
+from jujiao.ingest.examples import read_example_files
 from jujiao.ingest.importer import Importer
 from jujiao.ingest.sources import captures_at
+from jujiao.maintenance.job import FullPass
 from jujiao.maintenance.relevance import Relevance
-from jujiao.maintenance.schedule import Survey
 from jujiao.parse.pipeline import Pipeline
-from jujiao.parse.pool import ParsePool
 from jujiao.search.searcher import SearchRequest
 from jujiao.store.archive.compaction import reclaim
 from jujiao.store.backends import Backends, folder_at
@@ -61,7 +61,7 @@ class Collection:
         create: bool = True,
         on_problem: Callable[[Problem], None] = _log,
     ) -> None:
-        """`on_problem` hears of each input that is passed over."""
+        """Open the collection. `on_problem` is told of each input that is passed over."""
         self.folder = folder_at(folder)
         self._report = on_problem
         self._store, files = open_store(self.folder, create, backends_of(self.folder))
@@ -109,8 +109,8 @@ class Collection:
         scope = scope_of(self._store, self.settings)
         enqueue_seeds(self._store, scope)
         if self.pipeline.judged:
-            with ParsePool(self.pipeline) as workers:
-                self._topic().read_files(workers, self._report)
+            with self._services.parse_pool() as workers:
+                read_example_files(self._store, self.settings, workers, self._report)
         for seed in parsed:
             if cause := scope.refusal(seed.url, 0):
                 self._report(Problem(seed.url, cause.describe()))
@@ -174,13 +174,13 @@ class Collection:
     def import_paths(self, *paths: str | PathLike[str]) -> ImportReport:
         """Take in WARC files, JSON Lines files, documents and folders of them."""
         found = chain.from_iterable(captures_at(Path(path), self.folder) for path in paths)
-        importer = Importer(self._store, self.settings.max_disk, self._report)
+        importer = Importer(self._store, self.settings, self._report)
         try:
-            with ParsePool(self.pipeline) as workers, self._services.kept_up(EAGERLY):
+            with self._services.parse_pool() as workers, self._services.kept_up(EAGERLY):
                 return importer.run(workers, found)
         finally:
             self._store.archive.close()
-            self._services.upkeep.run(Survey.IF_CHANGED)
+            self._services.finish(FullPass.IF_CHANGED)
 
     def reindex(self) -> ImportReport:
         """Rebuild all that is derived from the stored pages, without the network."""
@@ -188,7 +188,7 @@ class Collection:
 
     def reclaim(self) -> int:
         """Free the space of old versions and removed pages. Returns the bytes freed."""
-        with self._store.locks.hold("upkeep"):
+        with self._store.locks.hold("compaction"):
             return reclaim(self._store)
 
     @classmethod
@@ -199,10 +199,10 @@ class Collection:
         folder = folder_at(folder)
         move(folder, Backends(database, index, archive))
         with cls(folder) as moved:
-            moved._services.upkeep.run(Survey.NOT_YET)
+            moved._services.finish(FullPass.NOT_NOW)
 
     def kept_up(self) -> AbstractContextManager[None]:
-        """While inside, a thread keeps the index up with the store, as a server needs."""
+        """While inside, child processes keep the index up with the store, as a server needs."""
         return self._services.kept_up(PROMPTLY)
 
     # Searching it
@@ -220,7 +220,10 @@ class Collection:
         explain: bool = False,
         visitor: bool = False,
     ) -> Results:
-        """`hidden` includes off-topic pages; `visitor` leaves out those fetched with a login."""
+        """Search the collection.
+
+        `hidden` includes off-topic pages, and `visitor` leaves out private ones.
+        """
         request = SearchRequest(query, limit, offset, sort, hidden, facets, clusters, explain)
         return self._services.search(request, visitor)
 
@@ -235,19 +238,23 @@ class Collection:
         return replace(fused, hits=fused.hits[offset : offset + limit])
 
     def suggest(self, prefix: str, limit: int = 8, visitor: bool = False) -> list[str]:
+        """Return ways to finish a query, also from pinyin."""
         return self._services.searcher(visitor).suggest(prefix, limit)
 
     def similar(
         self, url: str, limit: int = 10, hidden: bool = False, visitor: bool = False
     ) -> Results:
+        """Return the pages that are like the one at this URL."""
         return self._services.searcher(visitor).similar(parse_name(url), limit, hidden)
 
     def category_counts(self, visitor: bool = False) -> Mapping[str, int]:
+        """Return how many pages each category holds, with those below it."""
         return self._services.searcher(visitor).category_counts()
 
     # Reading it
 
     def page(self, url: str, visitor: bool = False) -> Exported | None:
+        """Return all that was read in a page, or None if it is not stored."""
         doc = self._doc(url, visitor)
         return Exported.of(doc) if doc else None
 
@@ -257,15 +264,29 @@ class Collection:
         return self._store.capture(doc.id) if doc else None
 
     def export(self, *, everything: bool = False, since: str | None = None) -> Export:
-        """The searchable pages; with `everything`, the hidden ones and the copies too."""
+        """Return the searchable pages; with `everything`, the hidden ones and the copies too."""
         self._services.catch_up()
         return Export(self._store, everything, since)
 
     def status(self) -> Status:
+        """Return the counts of pages, URLs and failures."""
         status = self._store.reports.status(self.settings.site_weights())
-        return replace(status, disk_bytes=size_of(self.folder), paused=self.steering.paused)
+        return replace(
+            status,
+            disk_bytes=size_of(self.folder),
+            paused=self.steering.paused,
+            failing=self.failing(),
+        )
+
+    def failing(self) -> dict[str, str]:
+        """The background jobs whose last run failed, each with the reason."""
+        try:
+            return self._store.cursors.failures() | self._services.jobs.failures
+        except JujiaoError:  # A search node goes on answering while the database is away.
+            return dict(self._services.jobs.failures)
 
     def postponed_sites(self) -> tuple[str, ...]:
+        """Return the sites that are left for later, since they fail or asked us to wait."""
         return self._store.reports.postponed_sites()
 
     def why(self, url: str) -> Why:
@@ -294,9 +315,9 @@ class Collection:
         stop = stop or threading.Event()
         run = Run(self._store, self._loader, plan, stop, watch or (lambda _: None), self._report)
         with self._services.kept_up(PROMPTLY if plan.kind == "forever" else UNHURRIED):
-            progress = run()
-        survey = Survey.NOT_YET if stop.is_set() else Survey.IF_CHANGED
-        run.outlast(lambda: self._services.upkeep.run(survey))
+            progress = run(self._services.parse_pool())
+        full_pass = FullPass.NOT_NOW if stop.is_set() else FullPass.IF_CHANGED
+        run.outlast(lambda: self._services.finish(full_pass))
         return progress
 
     def _tell_failures(self) -> None:
@@ -317,9 +338,11 @@ class Collection:
             self._report(problem)
         enqueue_found(self._store, self.settings, [hit.url for hit in found.hits])
 
-    def _doc(self, url: str, visitor: bool) -> IndexDoc | None:
-        shelved = self._store.find(parse_name(url))
-        return shelved.doc if shelved and not (visitor and shelved.doc.restricted) else None
+    def _doc(self, url: str, visitor: bool) -> StoredPage | None:
+        if visitor:
+            self._services.catch_up()
+        stored = self._store.find(parse_name(url))
+        return stored if stored and not (visitor and stored.restricted) else None
 
     def _topic(self) -> Relevance:
         return Relevance(self._store, self._loader.current())

@@ -8,12 +8,12 @@ from jujiao.collection.formats import WRITERS
 from jujiao.core.errors import InputError
 from jujiao.core.exports import Change, Exported
 from jujiao.core.names import ExportFormat
-from jujiao.store.pages.reader import Shelved
+from jujiao.core.pages import StoredPage
 from jujiao.store.store import Store
 
 
 class Export:
-    """Iterate over it, or write it. The counts are whole once that is done."""
+    """One export, to iterate over or to write. Its counts are complete once that is done."""
 
     def __init__(self, store: Store, everything: bool = False, since: str | None = None) -> None:
         self._store, self._everything = store, everything
@@ -24,15 +24,15 @@ class Export:
         self.pages = self.hidden = self.copies = 0
 
     def __iter__(self) -> Iterator[Exported]:
-        for shelved in self._candidates():
+        for stored in self._candidates():
             change: Change | None = None
             if self._since is not None:
-                change = "added" if shelved.first_tick > self._since else "changed"
-            if self._includes(shelved):
+                change = "added" if stored.first_tick > self._since else "changed"
+            if self._includes(stored):
                 self.pages += 1
-                yield Exported.of(shelved.doc, change)
+                yield Exported.of(stored, change)
             elif change == "changed":
-                yield Exported(shelved.doc.page.url, change="deleted")
+                yield Exported(stored.page.url, change="deleted")
 
     def write(self, file: IO[bytes], format: ExportFormat = "jsonl") -> None:
         if format not in get_args(ExportFormat):
@@ -41,25 +41,25 @@ class Export:
             file.writelines(chunk.encode() for chunk in WRITERS[format](self))
             return
         # An archive holds every page: whoever imports it does their own hiding and grouping.
-        for shelved in self._candidates():
-            if shelved.live:
+        for stored in self._candidates():
+            if stored.live:
                 self.pages += 1
-                file.write(self._store.member(shelved))
+                file.write(self._store.warc_record(stored.id))
 
-    def _candidates(self) -> Iterator[Shelved]:
+    def _candidates(self) -> Iterator[StoredPage]:
         self.pages = self.hidden = self.copies = 0
-        library = self._store.reader
+        reader = self._store.reader
         if self._since is None:
-            return chain.from_iterable(library.everything())
-        return chain.from_iterable(library.changed(self._since, self._until))
+            return chain.from_iterable(reader.everything())
+        return chain.from_iterable(reader.changed(self._since, self._until))
 
-    def _includes(self, shelved: Shelved) -> bool:
-        if not shelved.live or self._everything:
-            return shelved.live
-        is_copy = shelved.doc.original is not None
+    def _includes(self, stored: StoredPage) -> bool:
+        if not stored.live or self._everything:
+            return stored.live
+        is_copy = stored.original is not None
         self.copies += is_copy
-        self.hidden += shelved.doc.hidden and not is_copy
-        return not (shelved.doc.hidden or is_copy)
+        self.hidden += stored.hidden and not is_copy
+        return not (stored.hidden or is_copy)
 
     def _parse(self, cursor: str) -> int:
         if not (cursor.isdecimal() and len(cursor) < 20 and int(cursor) <= self._until):

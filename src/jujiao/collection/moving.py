@@ -10,6 +10,7 @@ from jujiao.collection.opening import open_store
 from jujiao.config.files import SETTINGS, TOKEN, backends_of, with_changes
 from jujiao.core.errors import JujiaoError
 from jujiao.core.files import decode
+from jujiao.maintenance.schedule import LANES
 from jujiao.store.archive.folder import Location
 from jujiao.store.backends import BACKENDS, Backends
 from jujiao.store.db.schema import blobs, counters, metadata, pages, urls, workers
@@ -19,7 +20,10 @@ _ROWS_AT_ONCE = 1000
 
 
 def move(folder: Path, backends: Backends) -> None:
-    """The rows go in one transaction, and the folder is told last. Its files stay as they are."""
+    """Copy the collection to the cluster's servers, and point its folder at them.
+
+    The rows go in one transaction, and the folder's own data stays as it is.
+    """
     source, files = open_store(folder, False, backends_of(folder, environment={}))
     with closing(source), ExitStack() as stack:
         if source.database.is_shared or not backends.database:
@@ -28,8 +32,8 @@ def move(folder: Path, backends: Backends) -> None:
             stack.enter_context(source.locks.hold("crawl", wait=False))
         except BlockingIOError:
             raise JujiaoError("stop the crawler before moving its collection") from None
-        stack.enter_context(source.locks.hold("upkeep"))
-        stack.enter_context(source.locks.hold("recording"))
+        for name in (*(job.name for lane in LANES for job in lane), "compaction", "recording"):
+            stack.enter_context(source.locks.hold(name))
         target, shared_files = open_store(folder, True, backends)
         stack.callback(target.close)
         with target.database.reading() as sql:

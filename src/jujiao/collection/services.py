@@ -1,11 +1,12 @@
-"""The index and the searchers, made anew when the settings change, and kept up with the store."""
+"""The index and the searchers, which are made anew when the settings change, and the jobs."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from hashlib import sha256
 
-from jujiao.collection.background import Rhythm, Upkeep
+from jujiao.collection.background import JobRunner, Rhythm
 from jujiao.collection.search_pool import SearchPool
 from jujiao.config.loader import Config, ConfigLoader
 from jujiao.core.errors import JujiaoError
@@ -14,16 +15,17 @@ from jujiao.core.results import Results
 from jujiao.index.base import SearchIndex
 from jujiao.index.public import PublicIndex
 from jujiao.ingest.importer import reread
-from jujiao.maintenance.indexer import rebuild_index, update_index
-from jujiao.maintenance.schedule import Survey, curate
+from jujiao.maintenance.indexer import AWAITED, Indexing
+from jujiao.maintenance.job import FullPass, Job, JobContext
+from jujiao.maintenance.schedule import ANALYSIS, INDEXING, Privacy
 from jujiao.parse.pool import ParsePool
+from jujiao.process.supervisor import Supervisor
 from jujiao.search.searcher import Searcher, SearchRequest
 from jujiao.store.store import Store
 from jujiao.text.analyser import Analyser
 
-_INDEXED_AT = "indexed at"
-# Nobody is kept waiting while more pages than this are judged or indexed again.
-_DONE_AT_ONCE = 2000
+# How long a caller waits for work that may as well go on without it.
+_PATIENCE_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,24 @@ class _Parts:
 
 
 class Services:
+    """A collection's index, searchers, jobs and child processes."""
+
     def __init__(
         self, store: Store, loader: ConfigLoader, report: Callable[[Problem], None]
     ) -> None:
         self._store, self._loader, self._report = store, loader, report
         self._parts: _Parts | None = None
-        self._caught_up = False
-        self._search_pool = SearchPool(store, self.search_here)
-        self.upkeep = Upkeep(store, self._bring_up_to_date, report)
+        self._caught_up_with: Config | None = None
+        self._catching_up = threading.Lock()
+        self._supervisor = Supervisor()
+        self._search_pool = SearchPool(store, self._supervisor, self.search_here)
+        self.jobs = JobRunner(store, self._supervisor, self.job_context, report)
+
+    def close(self) -> None:
+        self._supervisor.close()
+
+    def parse_pool(self) -> ParsePool:
+        return ParsePool(self._supervisor, self._loader.current().pipeline)
 
     def searcher(self, visitor: bool) -> Searcher:
         self.catch_up()
@@ -55,58 +67,67 @@ class Services:
     def search_here(self, request: SearchRequest, visitor: bool) -> Results:
         return self._searcher(visitor).search(request)
 
-    def close(self) -> None:
-        self._search_pool.close()
+    def job_context(self, full_pass: FullPass, seconds: float) -> JobContext:
+        parts = self._current()
+        deadline = time.monotonic() + seconds
+        return JobContext(self._store, parts.config, parts.index, full_pass, deadline)
 
-    def kept_up(self, rhythm: Rhythm) -> AbstractContextManager[None]:
+    @contextmanager
+    def kept_up(self, rhythm: Rhythm) -> Iterator[None]:
+        """While inside, children run the jobs."""
         # An index that is out of reach is an error now, and not once the work is done.
-        self._current().index.is_current()
-        self._caught_up = True
-        return self.upkeep.in_background(rhythm)
+        self._current().index.stamp()
+        with self.jobs.in_background(rhythm):
+            yield
 
     def catch_up(self) -> None:
-        """Once, finish what a killed process left undone, or replace an index that is lost."""
-        if not self._caught_up:
-            index = self._current().index
-            if index.is_current() or _size(index) < _DONE_AT_ONCE:
-                self.upkeep.run(Survey.NOT_YET, wait=False)
-            self._caught_up = True
+        """Before the first read, and after each edit of the settings, do what is left undone."""
+        if self._caught_up_with is self._loader.current():
+            return
+        with self._catching_up:
+            if (config := self._loader.current()) is self._caught_up_with:
+                return
+            if Privacy().is_due(self.job_context(FullPass.NOT_NOW, 0)):
+                self._index_what_is_urgent()
+            if self.jobs.is_running:
+                self._await(INDEXING)
+            else:
+                with suppress(JujiaoError):  # It is noted, and no reason to refuse a search.
+                    self.jobs.run_here(ANALYSIS, wait=False)
+                self.jobs.run_here(INDEXING, seconds=_PATIENCE_SECONDS, wait=False)
+            self._caught_up_with = config
 
     def settle(self) -> None:
-        """Carry a decision through to search, unless that takes long and a thread will do it."""
-        if not (self.upkeep.is_running and _size(self._current().index) > _DONE_AT_ONCE):
-            self.upkeep.run(Survey.NOT_YET)
+        """Carry a decision through to search: its own page at once, and then what follows."""
+        self._index_what_is_urgent()
+        if self.jobs.is_running:
+            self._await(ANALYSIS + INDEXING)
+        else:
+            self.finish(FullPass.NOT_NOW)
+
+    def finish(self, full_pass: FullPass) -> None:
+        """Run all jobs to their end. The index comes last, so that it takes each page once."""
+        self.jobs.run_here((Privacy(), *ANALYSIS, Indexing()), full_pass)
 
     def reindex(self) -> ImportReport:
-        parts = self._current()
-        with self._store.locks.hold("upkeep"):
-            with ParsePool(parts.config.pipeline) as workers:
-                report = reread(self._store, workers, self._report)
-            curate(self._store, parts.config, Survey.NOW)
-            self._rebuild(parts.index)
+        with self._store.locks.hold("compaction"), self.parse_pool() as workers:
+            report = reread(self._store, workers, self._report)
+        self.finish(FullPass.NOW)
         return report
+
+    def _index_what_is_urgent(self) -> None:
+        self._store.database.set_counter(AWAITED, time.time_ns())
+        self.jobs.run_here(INDEXING, seconds=0)
+
+    def _await(self, jobs: Sequence[Job]) -> None:
+        """Give the children a moment to finish these jobs."""
+        context = self.job_context(FullPass.NOT_NOW, _PATIENCE_SECONDS)
+        while time.monotonic() < context.deadline and any(job.is_due(context) for job in jobs):
+            time.sleep(_PATIENCE_SECONDS / 50)
 
     def _searcher(self, visitor: bool) -> Searcher:
         parts = self._current()
         return parts.for_visitors if visitor else parts.for_operator
-
-    def _bring_up_to_date(self, survey: Survey) -> None:
-        parts = self._current()
-        curate(self._store, parts.config, survey)
-        # The store knows what one index holds, so another that it is pointed to starts afresh.
-        if self._store.database.blob(_INDEXED_AT) != self._place or not parts.index.is_current():
-            self._rebuild(parts.index)
-        update_index(self._store.reader, parts.index)
-
-    def _rebuild(self, index: SearchIndex) -> None:
-        rebuild_index(self._store.reader, index)
-        self._store.database.set_blob(_INDEXED_AT, self._place)
-
-    @property
-    def _place(self) -> bytes:
-        """Only the index's name: members of a cluster may reach it through different nodes."""
-        name = (self._store.backends.index or "").partition("?")[0].rstrip("/").rpartition("/")[2]
-        return sha256(name.encode()).digest()
 
     def _current(self) -> _Parts:
         config = self._loader.current()
@@ -127,11 +148,3 @@ class Services:
         from jujiao.index.tantivy.index import TantivyIndex
 
         return TantivyIndex(self._store.folder / "index", analyser)
-
-
-def _size(index: SearchIndex) -> int:
-    try:
-        with index.reading() as snapshot:
-            return snapshot.size()
-    except JujiaoError:
-        return 0

@@ -8,10 +8,12 @@ from jujiao.collection.collection import Collection
 from jujiao.core.errors import PageError
 from jujiao.core.exports import Exported
 from jujiao.core.names import DEFAULT_FOLDER, SegmenterName
-from jujiao.core.pages import Capture, IndexDoc
+from jujiao.core.pages import Capture, StoredPage
 from jujiao.ingest.sources import capture_file
-from jujiao.parse.pipeline import Pipeline
+from jujiao.parse.pipeline import Pipeline, ReadAs
 from jujiao.parse.pool import ParsePool
+from jujiao.process.supervisor import Supervisor
+from jujiao.store.pages.codec import unpack_page
 
 
 def extract_files(files: Sequence[Path], folder: Path | None) -> Iterator[Exported]:
@@ -25,12 +27,13 @@ def extract_files(files: Sequence[Path], folder: Path | None) -> Iterator[Export
                 reason = getattr(error, "strerror", None) or str(error)
                 yield reason, Capture(file.absolute().as_uri(), b"")
 
-    with ParsePool(_pipeline(folder)) as workers:
-        for reason, capture, parsed in workers.map(captures()):
-            page, detail = parsed.digest.page, parsed.digest.detail
+    with Supervisor() as supervisor, ParsePool(supervisor, _pipeline(folder)) as workers:
+        for reason, capture, parsed in workers.map(captures(), ReadAs.STORED):
+            page, detail = parsed.page, parsed.detail
             if reason is None and page.withheld and not (page.title or page.text):
                 reason = page.withheld.describe(detail)
-            doc = IndexDoc(0, page, fetched=capture.time, keywords=parsed.digest.keywords)
+            _, keywords = unpack_page(page.url, page.title, parsed.row.page)
+            doc = StoredPage(0, page, fetched=capture.time, keywords=keywords)
             yield replace(Exported.of(doc), error=reason)
 
 

@@ -23,13 +23,15 @@ _CURVE_POINTS = 60
 
 
 class Steering:
+    """The operator's actions on pages, sites, submissions and the crawl."""
+
     def __init__(self, store: Store, loader: ConfigLoader, settle: Callable[[], None]) -> None:
-        """`settle` carries a decision through to search."""
+        """`settle` is called after each decision, to bring it to search."""
         self._store, self._loader, self._settle = store, loader, settle
 
     @contextmanager
     def in_one_go(self) -> Iterator["Steering"]:
-        """For several decisions, after which the pages are judged and indexed only once."""
+        """Yield a `Steering` whose decisions are judged and indexed together, at the end."""
         try:
             yield Steering(self._store, self._loader, settle=lambda: None)
         finally:
@@ -65,6 +67,7 @@ class Steering:
     # Pages
 
     def mark(self, url: str, on_topic: bool | None) -> None:
+        """Mark a page on or off topic. None takes its mark back."""
         config = self._loader.current()
         if not config.settings.focused:
             raise InputError("this collection has no topic to mark a page for")
@@ -118,6 +121,7 @@ class Steering:
     # Submissions
 
     def submit(self, url: str, note: str = "") -> None:
+        """Queue a site that a visitor proposes. Nothing is fetched until it is approved."""
         if len(note) > limits.SUBMISSION_NOTE:
             raise InputError(f"the note is longer than {limits.SUBMISSION_NOTE} characters")
         self._store.submissions.add(parse_typed(url), printable(note))
@@ -126,6 +130,7 @@ class Steering:
         return self._store.submissions.waiting()
 
     def approve(self, url: str) -> None:
+        """Accept a proposed site, and queue its URL."""
         url = parse_typed(url)
         if url not in {submission.url for submission in self.submissions()}:
             raise InputError(f"{url} is not waiting for approval")
@@ -139,7 +144,7 @@ class Steering:
     # The operator's token
 
     def token(self, reset: bool = False) -> str:
-        """Made on first use, in a file that only its owner can read."""
+        """Return the operator's token. It is made on first use, in a file for its owner alone."""
         files = self._loader.files
         if reset or not files.read(TOKEN).strip():
             new = secrets.token_urlsafe(32)
@@ -153,6 +158,6 @@ class Steering:
         return None if end == id_of(url) else reports.why(url, end).url
 
     def _page(self, url: str) -> int:
-        if shelved := self._store.find(parse_name(url)):
-            return shelved.doc.id
+        if stored := self._store.find(parse_name(url)):
+            return stored.id
         raise InputError(f"{url} is not a page of this collection")

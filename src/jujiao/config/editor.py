@@ -36,6 +36,8 @@ _CHECKS: dict[str, Callable[[str], object]] = {
 
 
 class Editor:
+    """Reads and changes `jujiao.toml` and the word lists."""
+
     def __init__(self, files: ConfigFiles) -> None:
         self._files = files
 
@@ -44,6 +46,7 @@ class Editor:
         return decode(self._files.read(_known(name)))
 
     def write(self, name: str, text: str) -> None:
+        """Replace a file's text. Raises InputError, and changes nothing, if it is not valid."""
         try:
             _CHECKS[_known(name)](text)
         except UnicodeError:
@@ -69,7 +72,7 @@ class Editor:
 
 
 def changed(old: Settings, changes: Mapping[str, Any], seeds: Iterable[Seed]) -> dict[str, Any]:
-    """The values to write, checked and in plain types. Those that stay the same are left out."""
+    """Check changes of settings, and return those that differ, as plain values for TOML."""
     values = {name: getattr(old, name) for name in old.model_fields_set} | dict(changes)
     for name in changes.keys() & _EXAMPLES:
         given = changes[name] or ()

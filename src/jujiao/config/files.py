@@ -33,6 +33,7 @@ def parse_settings(text: str, name: str = SETTINGS) -> Settings:
 
 
 def validate(values: Mapping[str, Any], where: str = "") -> Settings:
+    """Return these values as settings. Raises InputError naming each bad one."""
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
@@ -82,11 +83,13 @@ def _fill(document: Any, name: str, values: list[Any]) -> None:
 
 
 class ConfigFiles(ABC):
+    """Where the settings, the word lists and the token are kept."""
+
     where = SETTINGS
 
     @abstractmethod
     def stamp(self) -> object:
-        """Differs once any of the files has changed."""
+        """Return a value that differs once any of the files has changed."""
 
     @abstractmethod
     def read(self, name: str) -> bytes: ...
@@ -104,6 +107,8 @@ class ConfigFiles(ABC):
 
 
 class FolderFiles(ConfigFiles):
+    """The files in a collection's own folder."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.where = str(folder / SETTINGS)

@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Config:
+    """The settings and word lists as they were at one moment."""
+
     settings: Settings
     pipeline: Pipeline
     synonyms: tuple[tuple[str, ...], ...]
@@ -27,7 +29,7 @@ class Config:
 
 
 def check_selectors(settings: Settings) -> None:
-    """Raises InputError for a bad one. Only a collection that has wrappers loads the parser."""
+    """Raise InputError if a wrapper has a bad CSS selector."""
     if settings.wrappers:
         from jujiao.extract.records import check_wrappers
 
@@ -35,6 +37,8 @@ def check_selectors(settings: Settings) -> None:
 
 
 class ConfigLoader:
+    """Loads the `Config`, and loads it again whenever one of its files has changed."""
+
     def __init__(self, files: ConfigFiles, report: Callable[[Problem], None]) -> None:
         self.files = files
         self._report = report

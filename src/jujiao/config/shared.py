@@ -21,6 +21,8 @@ _TRUSTED_SECONDS = 1.0
 
 
 class SharedFiles(ConfigFiles):
+    """The files of a cluster, kept in its database."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._stamp, self._stamped = 0, 0.0
@@ -46,7 +48,7 @@ class SharedFiles(ConfigFiles):
         self._stamped = 0.0
 
     def adopt(self, local: ConfigFiles) -> None:
-        """Take in, once, each new state of the files in a member's own folder."""
+        """Copy in the files of a member's own folder, once for each state that they have had."""
         for name in NAMES:
             text = decode(local.read(name))
             if name == SETTINGS and text:

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 
 class Cause(StrEnum):
+    """Why a URL gave no searchable page."""
+
     # Left without a request.
     OFF_SITE = "off-site"
     EXCLUDED = "excluded"
@@ -39,8 +41,11 @@ class Cause(StrEnum):
     SOFT_404 = "soft-404"
     NEEDS_BROWSER = "needs-browser"
     RESULTS = "results"
+    # Our own fault.
+    INTERNAL = "internal-error"
 
     def describe(self, detail: str = "") -> str:
+        """Return the cause in words for the user."""
         return f"{_MEANINGS[self]} ({detail})" if detail else _MEANINGS[self]
 
 
@@ -77,6 +82,7 @@ _MEANINGS = {
     Cause.CHALLENGE: "it is a challenge page that checks the browser",
     Cause.NEEDS_BROWSER: "it is empty without JavaScript, which takes the extra `browser` and "
     "Chromium",
+    Cause.INTERNAL: "an error in Jujiao kept it from being read; the log has the details",
     Cause.RESULTS: "it is a search form's list of results",
     Cause.SOFT_404: 'it only says "page not found", or that the site is out of order',
 }

@@ -4,13 +4,15 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, Self
 
-from jujiao.core.pages import IndexDoc
+from jujiao.core.pages import StoredPage
 
 Change = Literal["added", "changed", "deleted"]
 
 
 @dataclass(frozen=True, slots=True)
 class Exported:
+    """One page of an export."""
+
     url: str
     title: str = ""
     text: str = ""
@@ -36,7 +38,7 @@ class Exported:
     """Why `jujiao extract` could not read the file."""
 
     @classmethod
-    def of(cls, doc: IndexDoc, change: Change | None = None) -> Self:
+    def of(cls, doc: StoredPage, change: Change | None = None) -> Self:
         page = doc.page
         fields: dict[str, list[str]] = {}
         for pair in page.fields:

@@ -1,4 +1,4 @@
-"""What flows from the network to the index: Task -> Capture -> Page -> IndexDoc."""
+"""What flows from the network to the index: Task -> Capture -> Page -> StoredPage."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -11,7 +11,7 @@ TRANSFER_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 
 
 class QuickToPickle:
-    """For what workers send. A dataclass with slots would list its fields anew for each object."""
+    """A base for dataclasses that workers send. With slots, pickle lists their fields each time."""
 
     __slots__ = ()
     __match_args__: ClassVar[tuple[str, ...]]
@@ -29,14 +29,17 @@ class Task:
     depth: int = 0
     """Links from a seed; a seed's is 0."""
     priority: float = 1.0
+    """From 0 to 1. A site's highest goes first."""
     inherited: float = 0.0
-    """What the strategy asked the link to carry to its page's own links."""
+    """A number that the strategy hands down from a page to its links, such as fish search's."""
     attempts: int = 0
     """Failures in a row."""
     listing: bool = False
     """A sitemap or feed: read for its links, and not counted as a page."""
     etag: str = ""
     last_modified: str = ""
+    revisit: bool = False
+    """It keeps the collection fresh: a page that is due, or a new one that such a page links to."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,29 +109,21 @@ class Page(QuickToPickle):
 
 
 @dataclass(frozen=True, slots=True)
-class Digest(QuickToPickle):
-    """A page with all that is derived from it alone."""
-
-    page: Page
-    checksum: int = 0
-    """Changes when what a reader sees does."""
-    keywords: tuple[str, ...] = ()
-    fingerprint: bytes | None = None
-    reading: bytes | None = None
-    """What the topic model needs to judge it again."""
-    detail: str = ""
-    """More on why it is withheld."""
-
-
-@dataclass(frozen=True, slots=True)
-class IndexDoc:
+class StoredPage:
     """A page with what the collection knows about it: the unit of search and of export."""
 
     id: int
     page: Page
     """Without its links."""
     version: int = 1
+    live: bool = True
+    """False if it has left search: it was removed, has gone from its site, or has no text."""
+    first_tick: int = 0
+    """The transaction that first stored it."""
+    first_seen: float = 0.0
+    """When it was first stored, in seconds since the epoch."""
     fetched: float = 0.0
+    """When its present text was fetched or imported."""
     keywords: tuple[str, ...] = ()
     anchors: str = ""
     """What other pages call it, one text a line."""
@@ -148,3 +143,5 @@ class IndexDoc:
     """For a copy, the id of its group's original."""
     copies: tuple[str, ...] = ()
     """For an original, its copies' URLs."""
+    tokens: bytes = b""
+    """What its parse worker made for the index, until the index has it."""

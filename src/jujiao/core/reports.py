@@ -55,6 +55,8 @@ class ImportReport:
 
 @dataclass(frozen=True, slots=True)
 class SiteReport:
+    """How many pages a site has given."""
+
     site: str
     pages: int
     on_topic: int
@@ -65,6 +67,8 @@ class SiteReport:
 
 @dataclass(frozen=True, slots=True)
 class PageReport:
+    """A page in a short list, with the score that put it there."""
+
     url: str
     title: str
     score: float
@@ -72,6 +76,8 @@ class PageReport:
 
 @dataclass(frozen=True, slots=True)
 class Status:
+    """A collection's counts, as `jujiao status` shows them."""
+
     pages: int = 0
     """Stored and readable: the searchable, the hidden and the copies."""
     searchable: int = 0
@@ -86,6 +92,8 @@ class Status:
     """The model's own estimate of the share of crawled pages that are on topic."""
     failures: dict[str, int] = field(default_factory=dict)
     skipped: dict[str, int] = field(default_factory=dict)
+    failing: dict[str, str] = field(default_factory=dict)
+    """The background jobs whose last run failed, each with the reason. They are tried again."""
     postponed_sites: tuple[str, ...] = ()
     hubs: tuple[PageReport, ...] = ()
     found_sites: tuple[SiteReport, ...] = ()
@@ -94,7 +102,7 @@ class Status:
 
 @dataclass(frozen=True, slots=True)
 class Why:
-    """The story of one URL."""
+    """What became of one URL, as `jujiao why` shows it."""
 
     url: str
     state: str = "unknown"

@@ -14,6 +14,8 @@ Span = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """One page in the results of a search."""
+
     url: str
     title: str = ""
     snippet: str = ""
@@ -46,6 +48,8 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class FacetValue:
+    """A site, language or the like among the hits, with how many have it."""
+
     value: str
     count: int
     query: str
@@ -54,6 +58,8 @@ class FacetValue:
 
 @dataclass(frozen=True, slots=True)
 class Cluster:
+    """Some of the top hits that share a subject."""
+
     label: str
     urls: tuple[str, ...]
     query: str
@@ -62,6 +68,8 @@ class Cluster:
 
 @dataclass(frozen=True, slots=True)
 class Results:
+    """One page of hits, with the help that is shown around them."""
+
     total: int = 0
     """Partial hits count, and a page with its copies counts once."""
     hits: tuple[Hit, ...] = ()

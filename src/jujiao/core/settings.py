@@ -268,6 +268,20 @@ class Settings(_Model):
         given = (*(Seed(url=form.url) for form in self.forms), *self.seeds)
         return given or tuple(Seed(url=url) for url in self.examples if is_web(url))
 
+    @property
+    def all_examples(self) -> list[str]:
+        """The examples, the counter-examples, and the categories' examples."""
+        filed = (example for category in self.categories for example in category.examples)
+        return [*self.examples, *self.counter_examples, *filed]
+
+    def restricts(self, site: str, logged_in: bool) -> bool:
+        """Whether a page of this site is kept from visitors, however it came in.
+
+        `logged_in` says that it was fetched with a login. Deleting that login does not publish it.
+        """
+        public = [login.public for login in self.logins if site_of(login.site) == site]
+        return not all(public) if public else logged_in
+
     def login_for(self, url: str) -> Login | None:
         return next((login for login in self.logins if login.covers(url)), None)
 

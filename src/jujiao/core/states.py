@@ -63,6 +63,8 @@ class Answer(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
+    """How a visit ended, and why if it gave no page."""
+
     answer: Answer
     cause: Cause | None = None
     detail: str = ""
@@ -80,6 +82,8 @@ class Effect(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Step:
+    """What to do with a URL and its stored page after a visit."""
+
     state: State
     effect: Effect
     attempts: int = 0
@@ -88,7 +92,10 @@ class Step:
 
 
 def advance(outcome: Outcome, attempts: int, searchable: bool) -> Step:
-    """The step for a URL that had failed `attempts` times, and perhaps has a good page."""
+    """Decide what follows from a visit's outcome.
+
+    `attempts` counts the failures in a row before it, and `searchable` says that a page is stored.
+    """
     cause = outcome.cause
     failed = attempts + 1
     later = backoff(max(failed, QUICK_TRIES))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from jujiao.core.pages import Page
@@ -9,6 +10,7 @@ from jujiao.corpus.rarity import is_common, rarity
 from jujiao.corpus.titles import TITLE_LENGTH
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
+from jujiao.text.tokenised import PageTokens
 
 READ_LENGTH = 3000
 """A page has named its subject by then."""
@@ -20,17 +22,18 @@ SPARE = 3
 """Candidates for each term wanted, since some repeat a stem or a phrase."""
 PHRASE_SHARE = 0.5
 """Two words are a phrase if they stand together at least twice, and in this share of their uses."""
+_rarity = lru_cache(maxsize=2**16)(rarity)
 _GAPS = " ", "-", ".", "_", ""
 
 
-def keywords(page: Page, analyser: Analyser, limit: int = 10) -> tuple[str, ...]:
-    """Folded words and two-word phrases, the most telling first."""
-    text = page.text[:READ_LENGTH]
-    words = analyser.words(text)
-    if len(page.text) > READ_LENGTH:
-        del words[-1:]  # It may be cut in two.
+def keywords(
+    page: Page, analyser: Analyser, limit: int = 10, tokens: PageTokens | None = None
+) -> tuple[str, ...]:
+    """A page's key terms: folded words and two-word phrases, the most telling first."""
+    tokens = tokens or PageTokens.of(page, analyser)
+    text, words = page.text[:READ_LENGTH], tokens.text.words_in(0, READ_LENGTH)
     uses = Counter(words)
-    scores = _scores(uses, analyser.words(page.title[:TITLE_LENGTH]))
+    scores = _scores(uses, tokens.title.words_in(0, TITLE_LENGTH))
     best = sorted(scores, key=scores.__getitem__, reverse=True)[: SPARE * limit]
     phrases = _phrases(words, {word: uses[word] for word in best if uses[word] > 1}, text)
 
@@ -60,7 +63,7 @@ def _scores(uses: Counter[str], title: list[str]) -> dict[str, float]:
     return {
         word: weight**SATURATION * rare
         for word, weight in weights.items()
-        if (rare := rarity(word))
+        if (rare := _rarity(word))
     }
 
 

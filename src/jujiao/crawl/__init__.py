@@ -1,1 +1,1 @@
-"""The engine that fills a collection: crawling, importing, and keeping it in order."""
+"""The crawler: what is fetched next, and how it becomes a stored page."""

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
-from jujiao.core.pages import Capture, Task
+from jujiao.core.pages import Capture
 from jujiao.core.states import Answer, Outcome
 from jujiao.core.urls import id_of, resolve
 from jujiao.crawl.downloader import Downloader
@@ -39,6 +39,8 @@ class Routed(Enum):
 
 
 class Dispatcher:
+    """Starts each download when its site may be asked, and collects the results."""
+
     def __init__(
         self,
         scheduler: Scheduler,
@@ -58,7 +60,7 @@ class Dispatcher:
         self.budget = 0.0
         """How many more pages may be asked for."""
         self.under_way = 0
-        """Jobs that are begun and not recorded: what a crash would have to fetch again."""
+        """Downloads that are begun and not recorded: what a crash would have to fetch again."""
         self.holding = False
         """Begin nothing new, but let redirects reach their end."""
         self.until = -math.inf
@@ -77,9 +79,10 @@ class Dispatcher:
 
     @property
     def _batch(self) -> int:
-        """A page holds its connection until it is recorded, and slow servers need them all.
+        """How many results to record at once.
 
-        A large batch would free many at once, whose answers come as a wave and queue at every step.
+        A page holds its connection until it is recorded. With slow servers a large batch would free
+        many at once, whose answers would then come as a wave and queue at every step.
         """
         is_slow = self._latency > _SLOW_SECONDS
         return max(_SMALL_BATCH, len(self._results) // 3) if is_slow else self.under_way
@@ -89,6 +92,7 @@ class Dispatcher:
         return bool(self._results)
 
     def take_results(self) -> list[DownloadResult]:
+        """Hand over the next batch to record. Raises what any download raised unexpectedly."""
         if self._failure:
             raise self._failure
         count = self._batch
@@ -98,6 +102,7 @@ class Dispatcher:
         return results
 
     def recorded(self, results: list[DownloadResult]) -> None:
+        """Free the connections and memory that these results held."""
         self.under_way -= len(results)
         bodies = [result.capture.body for result in results if result.parsed and result.capture]
         self._arrived -= len(bodies)
@@ -113,6 +118,7 @@ class Dispatcher:
             self._timer.cancel()
 
     def dispatch(self) -> None:
+        """Start all that may start now, and set a timer for the next site that is resting."""
         if time.monotonic() > self.until:
             return
         while site := self._scheduler.pick(time.time(), hops_only=not self._has_room()):
@@ -212,7 +218,7 @@ class Dispatcher:
     async def _read(
         self, site: Site, download: Download, capture: Capture, excuse: str = ""
     ) -> None:
-        """The site is free while its page is parsed."""
+        """Parse a capture. Its site is free for the next request meanwhile."""
         self._arrived += 1
         self._bytes += len(capture.body)
         parsing = self._workers.submit(
@@ -220,7 +226,7 @@ class Dispatcher:
         )
         self._free(site)
         parsed = await asyncio.wrap_future(parsing)
-        outcome = Outcome(Answer.BODY, parsed.digest.page.withheld, parsed.digest.detail)
+        outcome = Outcome(Answer.BODY, parsed.page.withheld, parsed.detail)
         if parsed.is_shell and not capture.resource:
             if self._downloader.can_render and not (download.shell or site.throttle.postponed):
                 self._arrived -= 1
@@ -242,7 +248,7 @@ class Dispatcher:
             self._free(site)
             return
         task = download.task
-        target = Task(id_of(url), url, task.depth, task.priority, task.inherited, 0, task.listing)
+        target = replace(task, id=id_of(url), url=url, attempts=0, etag="", last_modified="")
         if target.id == download.tasks[0].id:
             target = replace(download.tasks[0], url=url)
         onward = Download(
@@ -262,7 +268,7 @@ class Dispatcher:
             self._finish(DownloadResult(onward, None))
 
     def _free(self, site: Site) -> None:
-        """The site's request is over."""
+        """Note that the site's request is over, and start its next."""
         site.throttle.finish(time.time())
         if site.throttle.postponed:
             while site.hops:

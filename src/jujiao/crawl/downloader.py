@@ -36,6 +36,8 @@ class _Closed:
 
 
 class Downloader:
+    """Makes a crawl's requests, and remembers each origin's robots.txt."""
+
     def __init__(self, scope: Scope) -> None:
         self._client = Client(Guard(), may_hold_text)
         self._origins: Recent[str, Rules | _Closed] = Recent(_REMEMBERED)
@@ -45,6 +47,7 @@ class Downloader:
         self.follow(scope)
 
     def follow(self, scope: Scope) -> None:
+        """Use this scope from now on, and give the origins that were closed another try."""
         self.scope = scope
         self._client.guard = Guard(scope.settings.allow_private)
         for origin in [o for o, known in self._origins.items() if isinstance(known, _Closed)]:
@@ -60,6 +63,7 @@ class Downloader:
         return self._renderer is not None and self.scope.settings.browser
 
     def pace(self, site: str) -> Pace:
+        """Return how fast a site may be asked. Only the operator's own may go below the default."""
         pace = Pace(self.scope.settings.delay, self.scope.settings.concurrency)
         address = self._addresses.get(site)
         is_own = self.scope.is_own(site) or (address and self._client.guard.names(address))
@@ -83,7 +87,7 @@ class Downloader:
         return True
 
     async def read_robots(self, site: Site, url: str) -> Rules:
-        """Raises PageError if the site must wait."""
+        """Fetch and keep a URL's robots.txt. Raises PageError if the site must wait."""
         origin = origin_of(url)
         try:
             reply = await self._ask_robots(url)
@@ -102,6 +106,7 @@ class Downloader:
         return rules
 
     async def ask(self, site: Site, task: Task) -> Reply:
+        """Request a URL, conditionally if it has validators, and let the reply set the pace."""
         conditions = {"If-None-Match": task.etag, "If-Modified-Since": task.last_modified}
         headers = tuple((name, value) for name, value in conditions.items() if value)
         # A sitemap may be sent as a gzip file, and be larger than a page.
@@ -118,6 +123,7 @@ class Downloader:
         return reply
 
     async def render(self, site: Site, shell: Capture) -> Capture:
+        """Run a page's scripts in the browser, and return the page that they make."""
         assert self._renderer is not None
         return await self._renderer.render(shell, lambda url: self._for_browser(site, url))
 

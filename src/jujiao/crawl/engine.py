@@ -26,7 +26,7 @@ _DRAWN_PAGES = 8
 
 
 class Engine:
-    """It holds nothing that the store lacks, so after any fault a new one can carry on."""
+    """The crawl loop. It holds nothing that the store lacks, so a new one can always go on."""
 
     def __init__(
         self,
@@ -43,9 +43,10 @@ class Engine:
         self._sites = LeasedSites(leases, self._scheduler, self._in_store, self._downloader.pace)
         self._dispatcher = Dispatcher(self._scheduler, self._downloader, workers, self._route)
         self._polled = -math.inf
-        self._floor = session.frontier.floor
+        self._only_revisits = session.frontier.only_revisits
 
     async def run(self) -> Ending:
+        """Crawl until there is a reason to end, and return that reason."""
         with self._in_store:
             try:
                 async with asyncio.timeout(None) as self._expiry:
@@ -71,7 +72,7 @@ class Engine:
             if polled and await self._poll():
                 idle = False
             if polled or touched - self._scheduler.sites.keys():
-                await self._sites.take(session.frontier.floor, make_way=polled)
+                await self._sites.take(session.frontier.only_revisits, make_way=polled)
             await self._claim(touched)
             await self._draw_budget()
 
@@ -86,7 +87,7 @@ class Engine:
             if self._is_idle() and not (session.plan.kind == "forever" or session.retry_is_near):
                 if not idle:
                     continue
-                if not await self._sites.work_remains(session.frontier.floor):
+                if not await self._sites.work_remains(session.frontier.only_revisits):
                     return Ending.DRIED_UP if session.dried_up else Ending.DONE
             await self._wait()
 
@@ -129,7 +130,7 @@ class Engine:
         return touched
 
     async def _poll(self) -> bool:
-        """True if URLs have been queued."""
+        """Take in outside changes and renew the leases. Returns whether URLs were queued."""
         session, scheduler = self._session, self._scheduler
         self._polled = time.monotonic()
         requeued = await self._in_store(session.poll)
@@ -142,7 +143,7 @@ class Engine:
             site.drained = False
             site.throttle.pace = self._downloader.pace(name)
             site.weight = session.scope.weights.get(name, 1.0)
-        await self._sites.renew(session.frontier.floor)
+        await self._sites.renew(session.frontier.only_revisits)
         self._dispatcher.until = self._sites.safe_until
         self._expiry.reschedule(self._sites.safe_until)
         if session.is_shared and (self._is_idle() or self._dispatcher.budget == math.inf):
@@ -151,10 +152,10 @@ class Engine:
         return requeued
 
     async def _claim(self, touched: set[str]) -> None:
-        sites, floor = self._scheduler.sites, self._session.frontier.floor
-        changed = sites.keys() if floor != self._floor else touched & sites.keys()
-        stale = changed if floor != self._floor or self._scheduler.ordered else ()
-        self._floor = floor
+        sites, only_revisits = self._scheduler.sites, self._session.frontier.only_revisits
+        changed = sites.keys() if only_revisits != self._only_revisits else touched & sites.keys()
+        stale = changed if only_revisits != self._only_revisits or self._scheduler.ordered else ()
+        self._only_revisits = only_revisits
         for name in changed:
             sites[name].drained = False
         wants = {

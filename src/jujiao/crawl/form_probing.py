@@ -42,6 +42,8 @@ class _Progress:
 
 
 class FormProber:
+    """Submits one search form with one word after another, and follows its results."""
+
     def __init__(self, store: Store, form: Form, words: str, analyser: Analyser) -> None:
         self._store, self._form, self._analyser = store, form, analyser
         self._first = list(dict.fromkeys((form.words or words).split()))
@@ -78,6 +80,7 @@ class FormProber:
         ]
 
     def learn(self, task: Task, page: Page) -> None:
+        """Count a record's words, as candidates for the next query."""
         if task.id in self._progress.pending:
             words = self._analyser.words(f"{page.title}\n{page.text[:_TEXT]}")
             counts = Counter(self._progress.candidates)
@@ -85,7 +88,7 @@ class FormProber:
             self._progress.candidates = dict(counts.most_common(_CANDIDATES))
 
     def next_query(self, report: Callable[[Problem], None]) -> Candidate | None:
-        """None while the last one's records are on their way, and when little is new."""
+        """Return the next query's URL; None while the last is under way, or if little is new."""
         progress = self._progress
         if not self._find(report) or self._store.frontier.any_queued(progress.pending):
             return None
@@ -101,7 +104,7 @@ class FormProber:
 
     @contextmanager
     def in_step(self) -> Iterator[None]:
-        """Its progress is in the store, so that a later run or another worker carries on."""
+        """Load the progress from the store and save it afterwards, so that others can go on."""
         before = self._store.database.blob(self._name)
         self._progress = _Progress(**json.loads(before or "{}"))
         yield

@@ -16,6 +16,8 @@ _SAFE_SHARE = 0.75
 
 
 class LeasedSites:
+    """The sites that one crawler holds. No other crawler asks them meanwhile."""
+
     def __init__(
         self,
         leases: Leases,
@@ -36,11 +38,11 @@ class LeasedSites:
     def _most(self) -> int:
         return _MOST_SITES_WITH_TOPIC if self._scheduler.choosy else _MOST_SITES
 
-    async def renew(self, floor: float) -> None:
-        """Keep the leases, but for those of the sites that are spent or are another's share."""
+    async def renew(self, only_revisits: bool) -> None:
+        """Renew the leases, and give back the sites that have no work or are another's share."""
         started = time.monotonic()
         self.peers = await self._in_store(
-            self._leases.renew, self._scheduler.best, self._most, floor
+            self._leases.renew, self._scheduler.best, self._most, only_revisits
         )
         self.safe_until = started + _SAFE_SHARE * self._leases.seconds
         sites = list(self._scheduler.sites.values())
@@ -52,8 +54,11 @@ class LeasedSites:
             [site for site in sites if site.idle and (site.spent or site.leaving)]
         )
 
-    async def take(self, floor: float, make_way: bool) -> None:
-        """At the limit, the least promising sites make way, in case better ones are waiting."""
+    async def take(self, only_revisits: bool, make_way: bool) -> None:
+        """Lease more sites.
+
+        With `make_way`, at the limit the least promising are given back, in case better ones wait.
+        """
         sites = self._scheduler.sites
         if make_way and len(sites) >= self._most:
             idle = sorted(
@@ -61,7 +66,7 @@ class LeasedSites:
             )
             await self._give_back(idle[: self._most // 10])
         room = int(min(self._most, self.peers.share)) - len(sites)
-        for lease in await self._in_store(self._leases.take, room, floor):
+        for lease in await self._in_store(self._leases.take, room, only_revisits):
             self._admit(lease)
 
     async def site(self, name: str) -> Site | None:
@@ -71,10 +76,11 @@ class LeasedSites:
             self._admit(lease)
         return sites[name] if name in sites and not sites[name].throttle.postponed else None
 
-    async def work_remains(self, floor: float) -> bool:
-        return await self._in_store(self._leases.work_remains, floor)
+    async def work_remains(self, only_revisits: bool) -> bool:
+        return await self._in_store(self._leases.work_remains, only_revisits)
 
     async def leave(self) -> None:
+        """Give back every site."""
         leases = [site.to_return() for site in self._scheduler.sites.values()]
         await self._in_store(self._leases.leave, leases)
 

@@ -15,7 +15,7 @@ from jujiao.crawl.traps import Traps, grows
 from jujiao.extract.feeds import Listed
 from jujiao.focus.guide import Guide
 from jujiao.focus.links.strategy import Bid
-from jujiao.parse.pipeline import Parsed
+from jujiao.parse.pipeline import ParsedPage
 from jujiao.store.frontier.enqueue import Candidate
 
 # Nothing is known of a listed page, so it goes after a good link. More listings go after that,
@@ -28,12 +28,16 @@ _FEED_DEPTH = 1
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
+    """What a fetched page adds to the frontier, and whether it is on topic."""
+
     candidates: list[Candidate] = field(default_factory=list)
     relevance: float | None = None
     hidden: bool = False
 
 
 class LinkPolicy:
+    """Decides which links are followed and how soon, by scope, traps and strategy."""
+
     def __init__(self, scope: Scope, guide: Guide, probers: list[FormProber]) -> None:
         self.scope, self.guide, self.probers = scope, guide, probers
         self._traps = Traps()
@@ -44,8 +48,9 @@ class LinkPolicy:
     def is_result_list(self, url: str) -> bool:
         return any(prober.lists(url) for prober in self.probers)
 
-    def judge(self, download: Download, parsed: Parsed) -> Judgement:
-        task, page = download.task, parsed.digest.page
+    def judge(self, download: Download, parsed: ParsedPage) -> Judgement:
+        """Teach the topic model a fetched page, and score its links."""
+        task, page = download.task, parsed.page
         if parsed.is_listing:
             return Judgement(self._listed(task, parsed.listed))
         for prober in self.probers:
@@ -54,7 +59,7 @@ class LinkPolicy:
                     [self.scoped(candidate) for candidate in prober.follow(task, page.links)]
                 )
             prober.learn(task, page)
-        reading = parsed.reading if self.scope.settings.focused else None
+        reading = parsed.features if self.scope.settings.focused else None
         lesson = self._lessons.get(download.tasks[0].id)
         if reading is not None and lesson is not None:
             self.guide.teach(task.id, reading, lesson)
@@ -81,7 +86,7 @@ class LinkPolicy:
         return Judgement(candidates, relevance, bool(self.guide.judge(task.id, reading).hidden))
 
     def listings(self, finder: Task, urls: Iterable[str]) -> list[Candidate]:
-        """The sitemaps or feeds that a site names."""
+        """Return candidates for the sitemaps or feeds that a site names."""
         if not self.scope.is_wanted_whole(site_of(finder.url)):
             return []
         candidates = (
@@ -90,13 +95,14 @@ class LinkPolicy:
         return [self.scoped(candidate) for candidate in candidates]
 
     def scoped(self, candidate: Candidate) -> Candidate:
+        """Return the candidate with the cause for which the scope refuses it, if any."""
         assert candidate.url is not None
         return replace(
             candidate, cause=self.scope.refusal(candidate.url, candidate.depth, candidate.listing)
         )
 
     def _listed(self, task: Task, entries: Iterable[Listed]) -> list[Candidate]:
-        """What a listing inherits is the number of the sitemap indexes above it."""
+        """The entries of a sitemap or feed. A listing inherits how many indexes lie above it."""
         now, candidates = time.time(), []
         for entry in entries:
             candidate = Candidate(id_of(entry.url), _LISTED, entry.url, max(task.depth, 1), task.id)
@@ -123,7 +129,7 @@ class LinkPolicy:
     def _candidate(self, task: Task, link: Link, bid: Bid | None, cause: Cause | None) -> Candidate:
         if bid is None:
             # A link that is out of scope gets a fair priority, in case the scope is widened.
-            bid = Bid(link.id, min(task.priority, 1.0) / 2 if cause else 0.0)
+            bid = Bid(link.id, task.priority / 2 if cause else 0.0)
             cause = cause or Cause.UNPROMISING
         cause = cause or self._low(bid.priority)
         depth = task.depth + 1

@@ -1,4 +1,4 @@
-"""Something to do now and then: the longer it takes, the less often."""
+"""Housekeeping that takes only a small share of a crawl's time."""
 
 import time
 from collections.abc import Callable
@@ -7,6 +7,8 @@ _SHARE_OF_TIME = 0.03
 
 
 class Periodic:
+    """Calls a function now and then: the longer it takes, the less often."""
+
     def __init__(self, work: Callable[[], object], seconds: float, at_once: bool = True) -> None:
         self._work, self._seconds = work, seconds
         self._next = 0.0 if at_once else time.monotonic() + seconds

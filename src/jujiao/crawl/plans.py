@@ -6,6 +6,8 @@ from typing import Literal
 
 @dataclass(frozen=True, slots=True)
 class CrawlPlan:
+    """The kind of run, and its limits."""
+
     kind: Literal["crawl", "refresh", "refresh all", "forever"] = "crawl"
     max_pages: int | None = None
     max_time: float | None = None

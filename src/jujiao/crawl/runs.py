@@ -29,6 +29,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Run:
+    """One run of a crawl. Calling it blocks until the run ends."""
+
     store: Store
     loader: ConfigLoader
     plan: CrawlPlan
@@ -37,7 +39,7 @@ class Run:
     report: Callable[[Problem], None]
     started: float = field(default_factory=time.monotonic)
 
-    def __call__(self) -> Progress:
+    def __call__(self, pool: ParsePool) -> Progress:
         with ExitStack() as stack:
             try:
                 if not self.store.database.is_shared:
@@ -49,7 +51,7 @@ class Run:
                 ) from None
             with suppress(PageError):  # An archive out of reach is an error before any fetch.
                 self.store.archive.read(Location("absent", 0, 1))
-            workers = stack.enter_context(ParsePool(self.loader.current().pipeline))
+            workers = stack.enter_context(pool)
             workers.warm_up()
             stack.callback(self.store.archive.close)
             _allow_many_sockets()
@@ -66,7 +68,7 @@ class Run:
                 raise
 
     def outlast(self, work: Callable[[], T]) -> T:
-        """While a server is away, do the work again, unless the run is cut short."""
+        """Do the work, and again for as long as a server is away and the run is not cut short."""
         complaint = ""
         while True:
             try:

@@ -9,7 +9,6 @@ from itertools import count
 from jujiao.core.pages import Capture, Task
 from jujiao.core.urls import site_of
 from jujiao.fetch.throttle import Pace, Throttle
-from jujiao.store.frontier.enqueue import REVISIT
 from jujiao.store.frontier.leases import Lease
 
 # In a topic crawl, a site goes only if its best link has this share of the promise of the best
@@ -32,6 +31,8 @@ class Hop:
 
 @dataclass(frozen=True, slots=True)
 class Download:
+    """One URL under way, with the redirects that led to it."""
+
     task: Task
     trail: tuple[Hop, ...] = ()
     shell: Capture | None = None
@@ -51,11 +52,13 @@ class Download:
 
 @dataclass(eq=False)
 class Site:
+    """A leased site, with its pace and the URLs at hand for it."""
+
     lease: Lease
     throttle: Throttle
     queue: deque[Task] = field(default_factory=deque)
     hops: deque[Download] = field(default_factory=deque)
-    """Jobs that are under way already and need a turn here: redirects and shells."""
+    """Downloads that are under way already and need a turn here: redirects and shells."""
     busy: set[int] = field(default_factory=set)
     """Its URLs that have left the queue and are not recorded yet."""
     drained: bool = False
@@ -70,11 +73,12 @@ class Site:
 
     @property
     def idle(self) -> bool:
+        """Whether nothing of this site is under way."""
         return not (self.busy or self.hops or self.throttle.in_flight)
 
     @property
     def spent(self) -> bool:
-        """There is nothing to do here for now."""
+        """Whether there is nothing to do here for now."""
         return self.throttle.postponed or (self.drained and not self.queue)
 
     @property
@@ -101,6 +105,7 @@ class Site:
             self.busy.add(self.queue.popleft().id)
 
     def to_return(self) -> Lease:
+        """Return the lease with the site's present pace, to be given back to the store."""
         throttle = self.throttle
         return replace(
             self.lease,
@@ -112,6 +117,8 @@ class Site:
 
 
 class Scheduler:
+    """Chooses the site that is asked next."""
+
     def __init__(self) -> None:
         self.sites: dict[str, Site] = {}
         self.ordered = False
@@ -132,13 +139,13 @@ class Scheduler:
         return site
 
     def wake(self, site: Site) -> None:
-        """Call after any change to a site. Its older places in the heaps become void."""
+        """Put a site back in line after any change to it. Its older places become void."""
         site.ticket = next(self._tickets)
         if self._has_work(site) and site.throttle.has_room and not site.reading_robots:
             heapq.heappush(self._resting, (site.throttle.ready_at, site.ticket, site))
 
     def release(self, tasks: Iterable[Task]) -> None:
-        """These URLs are no longer under way."""
+        """Note that these URLs are no longer under way."""
         for task in tasks:
             if site := self.sites.get(site_of(task.url)):
                 site.busy.discard(task.id)
@@ -163,6 +170,7 @@ class Scheduler:
         return None
 
     def next_time(self) -> float | None:
+        """Return when the first resting site may be asked again."""
         return self._resting[0][0] if self._resting else None
 
     def review(self, now: float, elsewhere: float = 0.0) -> None:
@@ -175,7 +183,7 @@ class Scheduler:
             self._asked = max(1, sum(site.asked for site in self.sites.values()))
             soon = (site for site in self.sites.values() if _is_due_soon(site, now))
             # Neither a revisit nor a heavy seed is a reason for other sites to wait.
-            links = (site for site in soon if site.queue and site.queue[0].priority <= REVISIT)
+            links = (site for site in soon if site.queue and not site.queue[0].revisit)
             promises = (self._queue_promise(site) / max(site.weight, 1) for site in links)
             self.best = max(promises, default=0.0)
             self._bar = _WORTH_A_TURN * max(self.best, elsewhere)
@@ -185,13 +193,15 @@ class Scheduler:
                 self.wake(site)
 
     def promise(self, site: Site) -> float:
+        """Return how much the site's next request is worth, to rank it among the sites."""
         return float("inf") if site.hops else self._queue_promise(site)
 
     def _queue_promise(self, site: Site) -> float:
         if not site.queue:
             return 0.0
         share = min(1.0, site.asked / self._asked) if self.choosy else 0.0
-        return min(site.queue[0].priority, 1.0) * site.weight * (1 - _SHARE_PENALTY * share)
+        priority = 1.0 if site.queue[0].revisit else site.queue[0].priority
+        return priority * site.weight * (1 - _SHARE_PENALTY * share)
 
     def _has_work(self, site: Site) -> bool:
         if site.hops:

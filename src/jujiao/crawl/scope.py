@@ -24,6 +24,8 @@ def _is_no_page(url: str) -> bool:
 
 
 class Scope:
+    """The rules on which URLs may be fetched."""
+
     def __init__(
         self,
         settings: Settings,
@@ -37,13 +39,12 @@ class Scope:
                 self.weights.setdefault(site, self.weights[seed_site])
         self.standings = standings or {}
         self.seeds = {id_of(seed.url) for seed in settings.starts}
-        examples = [*settings.examples, *settings.counter_examples]
-        examples += [example for category in settings.categories for example in category.examples]
-        self.examples = {id_of(url): url for url in examples if is_web(url)}
+        self.examples = {id_of(url): url for url in settings.all_examples if is_web(url)}
         self._include = [re.compile(pattern) for pattern in settings.include]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
 
     def is_own(self, site: str) -> bool:
+        """Whether it is the site of a seed."""
         return site in self.weights
 
     def is_wanted_whole(self, site: str) -> bool:

@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 from jujiao.config.loader import ConfigLoader
 from jujiao.core.reports import Ending, Problem, Progress
 from jujiao.core.states import QUICK_SECONDS, State
+from jujiao.core.urls import id_of
 from jujiao.crawl.form_probing import FormProber
 from jujiao.crawl.link_policy import LinkPolicy
 from jujiao.crawl.periodic import Periodic
@@ -15,6 +16,7 @@ from jujiao.crawl.plans import CrawlPlan
 from jujiao.crawl.recorder import Batch, DownloadResult
 from jujiao.crawl.scope import Scope
 from jujiao.crawl.seeds import enqueue_seeds, rescope, scope_of
+from jujiao.ingest.examples import read_example_files
 from jujiao.maintenance.relevance import Relevance
 from jujiao.parse.pool import ParsePool
 from jujiao.store.archive.compaction import reclaim
@@ -36,6 +38,8 @@ _CANDIDATE_BYTES = 50
 
 
 class CrawlSession:
+    """One run's state, and its reads and writes of the store."""
+
     def __init__(
         self,
         store: Store,
@@ -83,35 +87,35 @@ class CrawlSession:
         return (self.plan.refreshes or self.dried_up) and not self.disk.ending
 
     def open_budget(self) -> None:
-        """A worker keeps to its cluster's page limit, and sets one only where there is none."""
+        """Set the page limit. A worker keeps to its cluster's, if that has one."""
         is_free = self.budget.left() == math.inf or not self._store.reports.workers()
         joins = self.plan.is_worker and self.is_shared
         if not joins or (self.plan.max_pages is not None and is_free):
             self.budget.set(self.plan.max_pages)
 
     def record(self, results: Sequence[DownloadResult], fences: Mapping[str, int]) -> set[str]:
-        """Returns the sites whose queues changed."""
+        """Judge and store a batch of results. Returns the sites whose queues changed."""
         self._learn_from_others()
         with ExitStack() as stack:
             for prober in self._policy.probers:
                 stack.enter_context(prober.in_step())
-            batch = Batch(self._store, self._policy, results, lifting=self._follows_revisits)
+            batch = Batch(self._store, self._policy, results, only_revisits=self._follows_revisits)
         touched = batch.record(fences)
-        states = [entry.step.state for entry in batch.entries if not entry.listing]
+        states = [update.step.state for update in batch.updates if not update.listing]
         self._pages += states.count(State.FETCHED)
         self._failures += states.count(State.FAILED)
-        self._own_pages.update(read.id for read in batch.reads)
+        self._own_pages.update(id_of(row.url) for row in batch.rows)
         self._judged += len(batch.relevances)
         self._relevance += sum(batch.relevances)
         self.dried_up |= bool(batch.relevances) and self._has_dried_up()
-        self.disk.allowance -= sum(len(read.capture.body) for read in batch.reads)
+        self.disk.allowance -= batch.size
         self.disk.allowance -= _CANDIDATE_BYTES * len(batch.candidates)
         if self.disk.allowance <= 0:
             self._measure_disk()
         return touched
 
     def poll(self) -> bool:
-        """Take in what the clock and other processes have changed. True if URLs were queued."""
+        """Take in edits and decisions, and queue what is due. Returns whether any URL was."""
         database, now = self._store.database, time.time()
         if self._loader.current() is not self._config or self._is_overruled():
             self._save_model()
@@ -129,7 +133,7 @@ class CrawlSession:
         return any(queued)
 
     def adopt(self, site: str, seed_site: str) -> None:
-        """A seed has redirected to the HTTPS side of its host, which is the same site."""
+        """Treat a site as a seed's own, since the seed redirected to its HTTPS side."""
         self._store.decisions.alias(site, seed_site, self.scope.weights[seed_site])
         self._policy.scope = scope_of(self._store, self.scope.settings)
 
@@ -140,6 +144,7 @@ class CrawlSession:
         return Progress(self._pages, self._failures, self._queued, seconds, harvest, ending)
 
     def finish(self, ending: Ending) -> Progress:
+        """Save what the run has learned, and return its final progress."""
         confirm_missing(self._store.database)
         self._announce(ending)
         self._policy.guide.retrain()
@@ -152,12 +157,12 @@ class CrawlSession:
     def _apply_config(self) -> None:
         self._decided = self._store.database.counter(DECISIONS)
         self._config = self._loader.current()
-        self._workers.pipeline = self._config.pipeline
+        self._workers.use(self._config.pipeline)
         scope = scope_of(self._store, self._config.settings)
         enqueue_seeds(self._store, scope)
         rescope(self._store, scope)
         self._topic = Relevance(self._store, self._config)
-        self._topic.read_files(self._workers, self._report)
+        read_example_files(self._store, self._config.settings, self._workers, self._report)
         words, analyser = self._topic.settings.topic, self._config.analyser
         probers = [FormProber(self._store, form, words, analyser) for form in scope.settings.forms]
         self._policy = LinkPolicy(scope, self._topic.guide(), probers)
@@ -173,12 +178,12 @@ class CrawlSession:
     def _probe(self, prober: FormProber) -> bool:
         with prober.in_step():
             if query := prober.next_query(self._report):
-                query.lifted = self._follows_revisits
+                query.revisit = self._follows_revisits
                 self.frontier.add([self._policy.scoped(query)])
         return query is not None
 
     def _learn_from_others(self) -> None:
-        """So that every worker's model rests on the whole cluster's pages, or a sample of them."""
+        """Teach this worker's model a sample of the pages that the others stored."""
         if self.is_shared and self.scope.settings.focused:
             since, self._learned = self._learned, self._store.database.counter("tick")
             ids = set(self._store.derived.stored_since(since, _LEARNED_AT_ONCE)) - self._own_pages
@@ -205,7 +210,7 @@ class CrawlSession:
             self.disk.measure(limit, unindexed)
 
     def _reclaim(self) -> None:
-        with suppress(BlockingIOError), self._store.locks.hold("upkeep", wait=False):
+        with suppress(BlockingIOError), self._store.locks.hold("compaction", wait=False):
             reclaim(self._store, _WASTE)
 
     def _count_queue(self) -> None:

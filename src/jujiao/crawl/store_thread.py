@@ -10,6 +10,8 @@ T = TypeVar("T")
 
 
 class StoreThread(ThreadPoolExecutor):
+    """Await it with a function and its arguments, to have that run on the thread."""
+
     def __init__(self) -> None:
         super().__init__(1, "jujiao-store")
 

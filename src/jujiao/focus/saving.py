@@ -55,7 +55,7 @@ def save(tag: str, topic: Topic, history: LinkHistory) -> bytes:
     for name, sample in ("pages", topic.pages), ("seeds", topic.seeds):
         arrays[f"{name}_ids"] = np.array(list(sample), np.int64)
         arrays |= packed(name, map(PageFeatures.dump, sample.values()))
-    for name, recent in ("outcomes", history.outcomes), ("priorities", history.priorities):
+    for name, recent in ("outcomes", history.outcomes), ("offers", history.priorities):
         taken = recent.ids >= 0
         arrays |= {f"{name}_ids": recent.ids[taken], name: recent.values[taken]}
     arrays["lessons_ids"] = np.array([id for id, _ in history.lessons], np.int64)
@@ -74,7 +74,7 @@ def restore(tag: str, data: bytes, topic: Topic, history: LinkHistory) -> bool:
     for name, sample in ("pages", topic.pages), ("seeds", topic.seeds):
         all_features = map(PageFeatures.load, unpacked(name, arrays))
         sample.update(zip(arrays[f"{name}_ids"].tolist(), all_features, strict=True))
-    for name, recent in ("outcomes", history.outcomes), ("priorities", history.priorities):
+    for name, recent in ("outcomes", history.outcomes), ("offers", history.priorities):
         recent.put(arrays[f"{name}_ids"], arrays[name])
     history.lessons.extend(zip(arrays["lessons_ids"].tolist(), arrays["lessons"], strict=True))
     parts = iter(unpacked("links", arrays))

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from jujiao.core.pages import IndexDoc
+from jujiao.core.pages import StoredPage
 from jujiao.index.clauses import Clause, IndexField, Signal
 from jujiao.index.records import Record
 
@@ -14,6 +14,8 @@ EXACT_GROUPS = 4000
 
 
 class Scored(NamedTuple):
+    """A matching page with its score."""
+
     id: int
     group: int
     """The id of its original, or its own."""
@@ -22,6 +24,8 @@ class Scored(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Matches:
+    """How many pages match, and the best of them."""
+
     total: int
     """Of groups: a page and its copies count once."""
     best: list[Scored]
@@ -68,13 +72,14 @@ class Writer(Protocol):
     A server may also show those that a failed writer had sent, which are then sent again.
     """
 
-    def put(self, docs: Iterable[IndexDoc]) -> None:
+    def put(self, docs: Iterable[StoredPage]) -> None:
         """Add pages, replacing those of the same ids."""
 
     def delete(self, versions: Mapping[int, int]) -> None:
         """Remove pages, each given by its id and the version that left search."""
 
-    def commit(self) -> None: ...
+    def commit(self, stamp: str = "") -> None:
+        """Make the changes so far durable and visible. A `stamp` replaces the index's own."""
 
 
 class SearchIndex(Protocol):
@@ -83,8 +88,8 @@ class SearchIndex(Protocol):
     def reading(self) -> AbstractContextManager[Snapshot]:
         """The latest commit, by whichever process. A missing index reads as an empty one."""
 
-    def is_current(self) -> bool:
-        """False if it is missing or damaged, or was made by another schema or analyser."""
+    def stamp(self) -> str | None:
+        """What a writer last stamped it with; None if it is missing, damaged or of old format."""
 
     def updating(self) -> AbstractContextManager[Writer]: ...
 

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 from urllib.parse import unquote
 
-from jujiao.core.pages import Field, IndexDoc
+from jujiao.core.pages import Field, Page, StoredPage
 from jujiao.core.urls import site_of
 from jujiao.index.clauses import GROUPED, HIDDEN, RESTRICTED, IndexField
 from jujiao.index.records import Record
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import HAN, fold
-from jujiao.text.tokens import bigrams, has_han, is_han, runs, units
+from jujiao.text.tokenised import PageTokens, tokenise
+from jujiao.text.tokens import runs, units
 
 _REVISION = 5
 """Raise it with any change to what an entry or a record holds."""
@@ -27,14 +27,20 @@ _RELEVANCE_GAIN = 0.3
 _SEED_WEIGHT_POWER = 0.4
 _LEAD_WORDS = 50
 _NAME_LENGTH = 60
-_PIECE = 2**18
-_BETWEEN_WORDS = re.compile(r"[\n 。]")
+_OWN_FIELDS = (
+    *(IndexField.UNITS, IndexField.GRAMS, IndexField.SCOPED, IndexField.WORDS),
+    *(IndexField.LEAD, IndexField.TITLE, IndexField.ASIDE, IndexField.NAMES),
+)
+# Neither byte is ever part of UTF-8.
+_BETWEEN_FIELDS, _BETWEEN_VALUES = b"\xff", b"\xfe"
 _TITLE_BREAK = re.compile(rf"\s[-–·]\s|[—|｜»]|:\s|[_-](?=[{HAN}])")
 _NUMBERING = re.compile(r"^\d+(?:\.\d+)*\.\s")
 
 
 @dataclass(frozen=True, slots=True)
 class IndexEntry:
+    """One page as an engine is given it."""
+
     id: int
     group: int
     values: dict[IndexField, list[str]]
@@ -47,37 +53,62 @@ class IndexEntry:
     record: bytes
 
 
-def entry_of(doc: IndexDoc, analyser: Analyser) -> IndexEntry:
-    page, record = doc.page, Record.of(doc)
-    fields = page.fields
-    if page.author and Field("author", page.author) not in fields:
-        fields += (Field("author", page.author),)
-    title, text, aside, anchors = (
-        _tokens_of(folded, analyser)
-        for folded in (
-            fold(page.title),
-            record.folded[: record.main_end],
-            fold("\n".join([page.aside, *(field.value for field in fields)])),
-            fold(doc.anchors),
-        )
+def pack_tokens(page: Page, tokens: PageTokens, analyser: Analyser) -> bytes:
+    """The part of a page's entry that needs only the page, for `StoredPage.tokens`."""
+    parts = (
+        _BETWEEN_VALUES.join(map(_encoded, own)) for own in _own_values(page, tokens, analyser)
     )
-    findable = [part for part in (title, text, aside, anchors) if part.units]
+    return _BETWEEN_FIELDS.join([_maker(analyser), *parts])
+
+
+def _maker(analyser: Analyser) -> bytes:
+    return f"{_REVISION} {analyser.version}".encode()
+
+
+def _encoded(value: str) -> bytes:
+    return value.encode(errors="replace")
+
+
+def _own_values(page: Page, tokens: PageTokens, analyser: Analyser) -> list[list[str]]:
+    """The values for each of `_OWN_FIELDS`."""
+    title, text = tokens
+    fields = _record_fields(page)
+    aside = tokenise("\n".join([page.aside, *(field.value for field in fields)]), analyser)
+    findable = [part for part in (title, text, aside) if part.units]
     scopes = (Field("intitle", page.title), Field("inurl", unquote(page.url)), *fields)
-    values = {
-        IndexField.UNITS: [part.units for part in findable],
-        IndexField.GRAMS: [part.grams for part in findable],
-        IndexField.SCOPED: [
-            " ".join(scoped(field.name, field.value, analyser)) for field in scopes
-        ],
-        IndexField.TAGS: [*_tags(doc), *{tag("has", scope_of(field.name)) for field in fields}],
-        IndexField.WORDS: [title.words, text.words],
-        IndexField.LEAD: [" ".join(text.words.split(" ", _LEAD_WORDS)[:_LEAD_WORDS])],
-        IndexField.TITLE: [title.words],
-        IndexField.ASIDE: [aside.words],
-        IndexField.ANCHORS: [anchors.words],
-        IndexField.NAMES: _names(page.title, page.url),
-        IndexField.HINTS: [] if doc.hidden else _hints(doc),
-    }
+    return [
+        [part.units for part in findable],
+        [part.grams for part in findable],
+        [" ".join(scoped(field.name, field.value, analyser)) for field in scopes],
+        [title.terms, text.terms],
+        [" ".join(text.terms.split(" ", _LEAD_WORDS)[:_LEAD_WORDS])],
+        [title.terms],
+        [aside.terms],
+        _names(page.title, page.url),
+    ]
+
+
+def _record_fields(page: Page) -> tuple[Field, ...]:
+    author = Field("author", page.author)
+    return (*page.fields, author) if page.author and author not in page.fields else page.fields
+
+
+def entry_of(doc: StoredPage, analyser: Analyser) -> IndexEntry:
+    """What an engine is given for a page. It is tokenised here only if it brings no tokens."""
+    page = doc.page
+    maker, *packed = doc.tokens.split(_BETWEEN_FIELDS)
+    if maker == _maker(analyser):
+        own = [list(map(bytes.decode, part.split(_BETWEEN_VALUES))) for part in packed]
+    else:
+        own = _own_values(page, PageTokens.of(page, analyser), analyser)
+    values = dict(zip(_OWN_FIELDS, own, strict=True))
+    anchors = tokenise(doc.anchors, analyser)
+    values[IndexField.UNITS].append(anchors.units)
+    values[IndexField.GRAMS].append(anchors.grams)
+    values[IndexField.ANCHORS] = [anchors.terms]
+    values[IndexField.HINTS] = [] if doc.hidden else _hints(doc)
+    names = {tag("has", scope_of(field.name)) for field in _record_fields(page)}
+    values[IndexField.TAGS] = [*_tags(doc), *names]
     return IndexEntry(
         id=doc.id,
         group=doc.id if doc.original is None else doc.original,
@@ -85,11 +116,12 @@ def entry_of(doc: IndexDoc, analyser: Analyser) -> IndexEntry:
         facets=_facets(doc),
         published=page.published.toordinal() if page.published else 0,
         prior=_prior(doc),
-        record=record.to_bytes(),
+        record=Record.of(doc).to_bytes(),
     )
 
 
 def tag(name: str, value: str) -> str:
+    """Return the token of `IndexField.TAGS` for a fact, such as `lang:zh`."""
     return f"{name}:{_encodable(fold(value))}"
 
 
@@ -99,6 +131,7 @@ def scope_of(name: str) -> str:
 
 
 def scoped(name: str, text: str, analyser: Analyser) -> list[str]:
+    """Return a text's tokens for `IndexField.SCOPED`, each after the name of its record field."""
     scope = scope_of(name)
     return [f"{scope}:{stem}" for stem in analyser.stems(units(fold(text)))]
 
@@ -108,56 +141,7 @@ def name_of(text: str) -> str:
     return " ".join(units(fold(text)))
 
 
-class _Tokens(NamedTuple):
-    """One text's tokens for the fields of these names, joined by spaces."""
-
-    units: str
-    grams: str
-    words: str
-
-
-_NO_TOKENS = _Tokens("", "", "")
-
-
-def _tokens_of(folded: str, analyser: Analyser) -> _Tokens:
-    """In pieces, since a list of words takes many times the memory of their text."""
-    if len(folded) <= _PIECE:
-        return _tokens_of_piece(folded, analyser)
-    pieces, start = [], 0
-    while start < len(folded):
-        gap = _BETWEEN_WORDS.search(folded, start + _PIECE)
-        end = gap.end() if gap else len(folded)
-        pieces.append(_tokens_of_piece(folded[start:end], analyser))
-        start = end
-    return _Tokens(*(" ".join(filter(None, field)) for field in zip(*pieces, strict=True)))
-
-
-def _tokens_of_piece(folded: str, analyser: Analyser) -> _Tokens:
-    if not folded:
-        return _NO_TOKENS
-    text, stop_words = runs(folded), analyser.stop_words
-    if not has_han(folded):
-        stems = analyser.stems(text)
-        words = [stem for run, stem in zip(text, stems, strict=True) if run not in stop_words]
-        return _Tokens(" ".join(text), " ".join(stems), " ".join(words))
-    spaced, pairs, others = [], [], []
-    for run in text:
-        if is_han(run):
-            spaced.append(" ".join(run))
-            pairs.append(" ".join(bigrams(run)))
-        else:
-            spaced.append(run)
-            others.append(run)
-    stems = analyser.stems(others)
-    stem_of = dict(zip(others, stems, strict=True))
-    words = analyser.without_stop_words(analyser.cut(text))
-    long_words = (word for word in words if len(word) > 2 and word not in stem_of)
-    parts = [part for word in long_words for part in analyser.parts(word)]
-    terms = [*map(stem_of.get, words, words), *parts]  # A Chinese word is its own stem.
-    return _Tokens(" ".join(spaced), " ".join(pairs + stems), " ".join(terms))
-
-
-def _tags(doc: IndexDoc) -> Iterator[str]:
+def _tags(doc: StoredPage) -> Iterator[str]:
     page = doc.page
     yield from (tag("site", site) for site in _sites(page.url))
     yield from (tag("category", path) for path in _with_ancestors(doc.categories))
@@ -186,7 +170,7 @@ def _with_ancestors(categories: tuple[str, ...]) -> list[str]:
     return sorted({"/".join(path[: end + 1]) for path in paths for end in range(len(path))})
 
 
-def _facets(doc: IndexDoc) -> dict[str, list[str]]:
+def _facets(doc: StoredPage) -> dict[str, list[str]]:
     page = doc.page
     values = (
         [site_of(page.url)],
@@ -212,12 +196,12 @@ def title_head(title: str) -> str:
     return _TITLE_BREAK.split(_NUMBERING.sub("", title), maxsplit=1)[0]
 
 
-def _hints(doc: IndexDoc) -> list[str]:
+def _hints(doc: StoredPage) -> list[str]:
     hints = {" ".join(fold(hint).split()) for hint in (title_head(doc.page.title), *doc.keywords)}
     return [_encodable(hint) for hint in hints if 1 < len(hint) <= _NAME_LENGTH]
 
 
-def _prior(doc: IndexDoc) -> float:
+def _prior(doc: StoredPage) -> float:
     prior: float = doc.weight**_SEED_WEIGHT_POWER
     prior *= 1 + _IMPORTANCE_GAIN * doc.importance
     if doc.relevance is not None:
@@ -227,4 +211,4 @@ def _prior(doc: IndexDoc) -> float:
 
 def _encodable(text: str) -> str:
     """Without the lone surrogates that JSON input can hold."""
-    return text.encode(errors="replace").decode()
+    return _encoded(text).decode()

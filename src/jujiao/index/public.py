@@ -1,4 +1,4 @@
-"""The index as visitors see it: without the pages that were fetched with a login."""
+"""The index as visitors see it."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -11,6 +11,8 @@ from jujiao.index.records import Record
 
 @dataclass(frozen=True)
 class PublicIndex:
+    """An index whose snapshots leave out the private pages."""
+
     index: SearchIndex
 
     @contextmanager
@@ -19,8 +21,8 @@ class PublicIndex:
             restricts = snapshot.frequencies(RESTRICTED.field, [RESTRICTED.token]) != [0]
             yield _PublicSnapshot(snapshot) if restricts else snapshot
 
-    def is_current(self) -> bool:
-        return self.index.is_current()
+    def stamp(self) -> str | None:
+        return self.index.stamp()
 
     def updating(self) -> AbstractContextManager[Writer]:
         return self.index.updating()

@@ -5,7 +5,7 @@ from array import array
 from dataclasses import dataclass
 from typing import Self
 
-from jujiao.core.pages import Field, IndexDoc
+from jujiao.core.pages import Field, StoredPage
 from jujiao.core.results import Hit
 from jujiao.text.folding import Origins, fold, traced
 
@@ -14,6 +14,8 @@ _SEPARATOR = b"\xff"  # Never part of UTF-8.
 
 @dataclass(frozen=True, slots=True)
 class Record:
+    """What the index stores for one page: its hit, and its text for snippets."""
+
     hit: Hit
     """All of a hit that doesn't depend on the query."""
     text: str
@@ -25,7 +27,7 @@ class Record:
     """Where the main text ends in `folded`."""
 
     @classmethod
-    def of(cls, doc: IndexDoc) -> Self:
+    def of(cls, doc: StoredPage) -> Self:
         page = doc.page
         hit = Hit(
             url=page.url,

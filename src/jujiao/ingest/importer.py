@@ -6,16 +6,20 @@ from typing import TypeVar
 
 from jujiao.core.causes import Cause
 from jujiao.core.errors import JujiaoError, PageError
-from jujiao.core.pages import Capture, Digest
+from jujiao.core.pages import Capture, Page
 from jujiao.core.reports import ImportReport, Problem
+from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of, site_of
+from jujiao.parse.pipeline import ParsedPage, ReadAs
 from jujiao.parse.pool import ParsePool
 from jujiao.store.archive.folder import Location
-from jujiao.store.archive.warc import capture_in, record_of
+from jujiao.store.archive.warc import capture_in
 from jujiao.store.disk import Disk
-from jujiao.store.pages.writer import Previous, Version
+from jujiao.store.pages.writer import Previous
 from jujiao.store.store import Store
 
+# A busy machine can make a reader time out, and a reader can have a bug. Neither may cost a page.
+_NOT_THE_PAGE = (Cause.TOO_COMPLEX, Cause.INTERNAL)
 _BATCH_PAGES = 500
 _BATCH_BYTES = 8 * 2**20
 
@@ -23,13 +27,12 @@ T = TypeVar("T")
 
 
 def _batches(
-    workers: ParsePool, jobs: Iterable[tuple[T, Capture]], most_bytes: Callable[[], int]
-) -> Iterator[list[tuple[T, Capture, Digest]]]:
-    batch: list[tuple[T, Capture, Digest]] = []
-    size = 0
-    for tag, capture, parsed in workers.map(jobs):
-        batch.append((tag, capture, parsed.digest))
-        size += len(capture.body)
+    parsed: Iterable[tuple[T, Capture, ParsedPage]], most_bytes: Callable[[], int]
+) -> Iterator[list[tuple[T, Capture, ParsedPage]]]:
+    batch, size = [], 0
+    for one in parsed:
+        batch.append(one)
+        size += len(one[1].body)
         if len(batch) == _BATCH_PAGES or size >= most_bytes():
             yield batch
             batch, size = [], 0
@@ -38,9 +41,11 @@ def _batches(
 
 
 class Importer:
-    def __init__(self, store: Store, max_disk: int, report: Callable[[Problem], None]) -> None:
+    """Parses and stores captures, within the disk limit."""
+
+    def __init__(self, store: Store, settings: Settings, report: Callable[[Problem], None]) -> None:
         self._store = store
-        self._max_disk = max_disk
+        self._settings = settings
         self._report = report
         self._disk = Disk(store.folder)
         self._standings = store.decisions.standings()
@@ -49,16 +54,17 @@ class Importer:
     def run(
         self, workers: ParsePool, found: Iterable[tuple[str, Capture] | Problem]
     ) -> ImportReport:
+        """Import the captures, each given with a name for messages, and report the problems."""
         self._check_disk()
-        jobs = self._usable(found)
-        for batch in _batches(workers, jobs, lambda: min(_BATCH_BYTES, self._disk.allowance)):
+        parsed = workers.map(self._usable(found), ReadAs.FILE)
+        for batch in _batches(parsed, lambda: min(_BATCH_BYTES, self._disk.allowance)):
             self._check_disk()
             self._record(batch)
         return ImportReport(self._pages, self._unchanged, self._problems)
 
     def _check_disk(self) -> None:
         if self._disk.allowance <= 0:
-            self._disk.measure(self._max_disk, self._store.reader.backlog()[1])
+            self._disk.measure(self._settings.max_disk, self._store.reader.backlog()[1])
         if self._disk.ending:
             raise JujiaoError(f"the import stopped after {self._pages} pages: {self._disk.ending}")
 
@@ -73,44 +79,35 @@ class Importer:
             else:
                 yield item
 
-    def _record(self, batch: list[tuple[str, Capture, Digest]]) -> None:
+    def _record(self, batch: list[tuple[str, Capture, ParsedPage]]) -> None:
         ids = [id_of(capture.url) for _, capture, _ in batch]
         stored, removed = self._store.writer.previous(ids), self._store.writer.removed(ids)
         kept = []
-        for id, (name, capture, digest) in zip(ids, batch, strict=True):
+        for id, (name, capture, parsed) in zip(ids, batch, strict=True):
             if id in removed:
                 self._complain(Problem(name, Cause.REMOVED.describe()))
                 continue
             old = stored.get(id, Previous())
-            withheld = digest.page.withheld
+            withheld = parsed.page.withheld
             # A crawler's WARC file has every image and style sheet, which is no fault of it.
             if withheld and (capture.resource or withheld is not Cause.UNSUPPORTED):
-                self._complain(Problem(name, withheld.describe(digest.detail)))
+                self._complain(Problem(name, withheld.describe(parsed.detail)))
             if withheld and (old.searchable or withheld is Cause.UNSUPPORTED):
                 continue
-            is_same = digest.checksum == old.checksum and self._is_stored(id, digest)
+            is_same = parsed.row.checksum == old.checksum and self._is_stored(id, parsed.page)
             if is_same or (old.searchable and capture.time < old.fetched_at):
                 self._unchanged += not withheld
                 continue
             stored[id] = Previous(not withheld, None, capture.time)
-            kept.append((id, capture, digest))
+            kept.append(replace(parsed.row, imported=True))
             self._pages += not withheld
             self._disk.allowance -= len(capture.body) + 200
-        with self._store.recording():
-            locations = self._store.archive.append([record_of(capture) for _, capture, _ in kept])
-            self._store.writer.record(
-                [
-                    Version(id, digest, location, capture.time, imported=True)
-                    for (id, capture, digest), location in zip(kept, locations, strict=True)
-                ]
-            )
+        self._store.writer.record(self._settings, kept)
 
-    def _is_stored(self, id: int, digest: Digest) -> bool:
+    def _is_stored(self, id: int, page: Page) -> bool:
         """The checksum overlooks small changes, but whoever imports one means it."""
-        (shelved,) = self._store.reader.get([id])
-        return shelved.doc.page == replace(digest.page, links=(), withheld=None) and not (
-            shelved.doc.hidden
-        )
+        (stored,) = self._store.reader.get([id])
+        return stored.page == replace(page, links=(), withheld=None) and not stored.hidden
 
     def _complain(self, problem: Problem) -> None:
         self._problems += 1
@@ -130,10 +127,9 @@ def reread(store: Store, workers: ParsePool, report: Callable[[Problem], None]) 
                 problems += 1
                 report(Problem(f"{location.file}, byte {location.offset}", str(error)))
 
-    for batch in _batches(workers, captures(), lambda: _BATCH_BYTES):
-        # A busy machine can make a reader time out; that must not cost a page.
-        read = [(*tag, d) for tag, _, d in batch if d.page.withheld is not Cause.TOO_COMPLEX]
+    for batch in _batches(workers.map(captures(), ReadAs.STORED), lambda: _BATCH_BYTES):
+        read = [(*tag, p.row) for tag, _, p in batch if p.page.withheld not in _NOT_THE_PAGE]
         store.derived.reread(read)
-        pages += sum(not digest.page.withheld for _, _, digest in read)
+        pages += sum(not row.withheld for _, _, row in read)
     store.duplicates.forget_bands()
     return ImportReport(pages, problems=problems)

@@ -18,6 +18,7 @@ _ROUND = 25_000
 
 
 def group_copies(store: Store, ids: Sequence[int]) -> None:
+    """Put each of these pages in the group of its copies, and choose the originals."""
     for first in range(0, len(ids), _ROUND):
         batch = store.duplicates.pages(ids[first : first + _ROUND])
         _Round(store, sorted(batch, key=attrgetter("stored"))).run()
@@ -97,7 +98,7 @@ class _Round:
         return self._prints.get(id)
 
     def _load(self, id: int) -> Page:
-        return self._store.reader.get([id])[0].doc.page
+        return self._store.reader.get([id])[0].page
 
 
 def _print_of(page: GroupedPage) -> Fingerprint | None:

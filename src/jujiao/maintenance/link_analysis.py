@@ -1,6 +1,6 @@
 """Link analysis over the whole collection: importance, hubs and anchor text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from jujiao.core import limits
 from jujiao.corpus.anchors import AnchorTexts
@@ -12,11 +12,10 @@ from jujiao.store.store import Store
 # A smaller move of importance is not worth indexing the page again.
 _NOTICEABLE = 0.05
 _HUBS = 100
-# Most pages of a large collection are within a noticeable move of this.
-_USUAL_IMPORTANCE = 0.07
 
 
 def analyse_links(store: Store) -> None:
+    """Store every page's importance, hub score and anchor text, where they have changed."""
     redirects = _final(store.graph.redirects())
     pages: list[LinkedPage] = []
 
@@ -50,17 +49,6 @@ def analyse_links(store: Store) -> None:
 
     store.derived.revise(revisions())
     store.duplicates.ungroup_copies()
-
-
-def anticipate(store: Store, ids: Sequence[int]) -> None:
-    """Give new pages what the next analysis is likely to, so that most are indexed only once."""
-    anchors, links = AnchorTexts(), store.graph.first_anchors(ids)
-    for link in links:
-        anchors.add(*link)
-    store.derived.revise(
-        (id, Revision({"importance": _USUAL_IMPORTANCE, "anchors": anchors.text_of(id)}))
-        for id in {target for target, _, _ in links}
-    )
 
 
 def _final(redirects: dict[int, int]) -> dict[int, int]:

@@ -1,17 +1,12 @@
 """The topic model's life in the store: its lessons, its saved state, and judging pages again."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from pathlib import Path
 
 from jujiao.config.loader import Config
-from jujiao.core.errors import PageError
-from jujiao.core.reports import Problem
 from jujiao.core.urls import id_of, is_web
 from jujiao.focus.classifier.page_features import PageFeatures, features_of
 from jujiao.focus.guide import Guide
-from jujiao.ingest.sources import capture_file
-from jujiao.parse.pool import ParsePool
 from jujiao.store.pages.derived import JudgedPage, Revision
 from jujiao.store.store import Store
 
@@ -62,6 +57,7 @@ class Relevance:
             guide.teach(id, reading, on_topic)
         guide.retrain()
         self.save(guide)
+        self._store.derived.revise(self._verdicts(guide, self._store.derived.judged_among([id])))
 
     def reasons(self, id: int, limit: int) -> tuple[tuple[str, float], ...]:
         """The words that decided a page's relevance."""
@@ -76,24 +72,8 @@ class Relevance:
         for source in sources:
             if is_web(source):
                 yield from self.features_for([self._store.reports.destination(source)])
-            elif kept := self._store.database.blob(f"example {source}"):
+            elif kept := self._store.decisions.example(source):
                 yield id_of(source), PageFeatures.load(kept)
-
-    def read_files(self, workers: ParsePool, report: Callable[[Problem], None]) -> None:
-        """Keep the reading of each example file, so that the file may be moved afterwards."""
-        sources = [*self.settings.examples, *self.settings.counter_examples]
-        sources += [source for category in self.settings.categories for source in category.examples]
-        for source in {source for source in sources if not is_web(source)}:
-            try:
-                digest = (
-                    workers.submit(capture_file(self._store.folder / Path(source))).result().digest
-                )
-                if digest.page.withheld:
-                    raise PageError(digest.page.withheld, digest.detail)
-                self._store.database.set_blob(f"example {source}", digest.reading or b"")
-            except (OSError, PageError) as error:
-                if self._store.database.blob(f"example {source}") is None:
-                    report(Problem(source, getattr(error, "strerror", None) or str(error)))
 
     def features_for(self, ids: Iterable[int]) -> Iterator[tuple[int, PageFeatures]]:
         pages = self._store.derived.judged_among(list(ids))
@@ -103,23 +83,24 @@ class Relevance:
         """A page that was stored before there was a topic gets its reading now."""
         remaining = iter(pages)
         while batch := list(islice(remaining, _AT_ONCE)):
-            unread = self._store.reader.get([page.id for page in batch if page.reading is None])
-            made = {s.doc.id: features_of(s.doc.page, self._config.analyser).dump() for s in unread}
+            unread = self._store.reader.get([page.id for page in batch if page.features is None])
+            made = {s.id: features_of(s.page, self._config.analyser).dump() for s in unread}
             self._store.derived.keep_features(made)
-            yield from ((page, PageFeatures.load(page.reading or made[page.id])) for page in batch)
+            yield from ((page, PageFeatures.load(page.features or made[page.id])) for page in batch)
 
     def judge_again(self) -> None:
         """Give every stored page the current model's verdict."""
         if self.settings.focused:
-            self._store.derived.revise(self._verdicts())
+            self._store.derived.revise(self._verdicts(self.guide(), self._store.derived.judged()))
         else:
             self._store.derived.forget_verdicts()
 
-    def _verdicts(self) -> Iterator[tuple[int, Revision]]:
-        guide = self.guide()
+    def _verdicts(
+        self, guide: Guide, pages: Iterable[JudgedPage]
+    ) -> Iterator[tuple[int, Revision]]:
         marks = self._store.decisions.marks()
         unwanted = {id for id, _ in self.examples(self.settings.counter_examples)}
-        for page, reading in self.features(self._store.derived.judged()):
+        for page, reading in self.features(pages):
             mark = marks.get(page.id)
             relevance, hidden = (
                 guide.judge(page.id, reading) if mark is None else (float(mark), not mark)

@@ -1,72 +1,119 @@
-"""When the collection-wide jobs run. Each reads the store and writes it, so each can be redone."""
+"""The jobs, what makes each one due, and the lanes in which they run.
 
-import json
-from enum import Enum, auto
+A job imports its module only when it works. Those load numpy, which a search that finds nothing
+to do should not wait for.
+"""
 
-from jujiao.config.loader import Config
-from jujiao.core.urls import site_of
-from jujiao.maintenance.categorize import file_pages
+import time
+
+from jujiao.maintenance.indexer import Indexing
+from jujiao.maintenance.job import FullPass, Job, JobContext
 from jujiao.maintenance.relevance import Relevance
+from jujiao.store.cursors import Cursor
 from jujiao.store.decisions import DECISIONS
-from jujiao.store.store import Store
+from jujiao.store.pages.privacy import RETRACTED, apply_privacy
 
-_SURVEYED = "surveyed"
-_SURVEYED_WITH = "surveyed with"
-_SMALL = 5000
+# At rest, a full pass is due once this share of the pages has changed. Fewer changes wait this
+# long for each stored page, which is some 30 times what link analysis takes.
 _SHARE_AT_REST = 0.05
-_DECIDING = {"topic", "examples", "counter_examples", "topic_categories", "categories"}
+_REST_SECONDS_A_PAGE = 0.005
 
 
-class Survey(Enum):
-    """When to go over every page again, for its relevance and its importance."""
+class _WholeCollectionJob(Job):
+    """A job whose every run goes over all pages."""
 
-    NOT_YET = auto()
-    IF_DOUBLED = auto()
-    """While pages pour in, so that the total cost stays linear."""
-    IF_CHANGED = auto()
-    """At rest: after any change to a small collection, or to a share of a large one."""
-    NOW = auto()
-
-    def is_due(self, changed: int, unchanged: int) -> bool:
-        if self is Survey.IF_DOUBLED:
+    def has_work(self, context: JobContext, cursor: Cursor) -> bool:
+        if context.full_pass in (FullPass.NOT_NOW, FullPass.NOW):
+            return context.full_pass is FullPass.NOW
+        changed, unchanged = context.store.derived.count_changes(cursor.tick)
+        if context.full_pass is FullPass.IF_DOUBLED:
             return changed > unchanged
-        if self is Survey.IF_CHANGED:
-            return changed > (0 if unchanged < _SMALL else _SHARE_AT_REST * unchanged)
-        return self is Survey.NOW
+        has_rested = abs(time.time() - cursor.finished_at) > _REST_SECONDS_A_PAGE * unchanged
+        return changed > (0 if has_rested else _SHARE_AT_REST * unchanged)
 
 
-def curate(store: Store, config: Config, survey: Survey) -> None:
-    """Bring relevance, importance and groups up to date. Call with the upkeep lock held."""
-    database = store.database
-    public = sorted(site_of(login.site) for login in config.settings.logins if login.public)
-    deciding = config.settings.model_dump(mode="json", include=_DECIDING)
-    decisions = json.dumps([deciding, public, database.counter(DECISIONS)]).encode()
-    due = survey is not Survey.NOT_YET and survey.is_due(
-        *store.derived.changes_since(database.counter(_SURVEYED))
-    )
-    # What arrives during the survey counts toward the next one.
-    started = database.counter("tick")
-    judge_all = due or database.blob(_SURVEYED_WITH) != decisions
-    if judge_all:
-        # A page that visitors may no longer see must stop lending its words to others at once.
-        due |= store.decisions.publish_only(public)
-        Relevance(store, config).judge_again()
-    # Analysis and grouping load numpy, which a search that finds nothing to do should not wait for.
-    if due:
+class Privacy(Job):
+    """Keeps from visitors the pages of the sites that have a login."""
+
+    name = "privacy"
+
+    def basis(self, context: JobContext) -> object:
+        return [(login.site, login.public) for login in context.config.settings.logins]
+
+    def has_work(self, context: JobContext, cursor: Cursor) -> bool:
+        # Another process may have stored a page before it saw the login.
+        logins = context.config.settings.logins
+        return bool(logins) and context.store.reader.last_change() > cursor.tick
+
+    def work(self, context: JobContext, cursor: Cursor, afresh: bool) -> None:
+        apply_privacy(context.store.database, context.config.settings, 0 if afresh else cursor.tick)
+
+
+class Judging(_WholeCollectionJob):
+    """Gives every page the topic model's verdict."""
+
+    name = "judging"
+
+    def basis(self, context: JobContext) -> object:
+        names = {"topic", "examples", "counter_examples", "topic_categories", "categories"}
+        settings = context.config.settings.model_dump(mode="json", include=names)
+        return settings, context.store.database.counter(DECISIONS)
+
+    def work(self, context: JobContext, cursor: Cursor, afresh: bool) -> None:
+        Relevance(context.store, context.config).judge_again()
+
+
+class LinkAnalysis(_WholeCollectionJob):
+    """Works out importance, hubs and anchor text."""
+
+    name = "link-analysis"
+
+    def basis(self, context: JobContext) -> object:
+        return context.store.database.counter(RETRACTED)
+
+    def work(self, context: JobContext, cursor: Cursor, afresh: bool) -> None:
         from jujiao.maintenance.link_analysis import analyse_links
 
-        analyse_links(store)
-    # One list for both: a page that arrives later must not be grouped, and so never be filed.
-    changed = store.duplicates.ungrouped()
-    file_pages(store, config, changed, everything=judge_all)
-    if judge_all:
-        database.set_blob(_SURVEYED_WITH, decisions)
-    if due:
-        database.set_counter(_SURVEYED, started)
-    if changed:
-        from jujiao.maintenance.dedup import group_copies
-        from jujiao.maintenance.link_analysis import anticipate
+        analyse_links(context.store)
 
-        if store.derived.size() >= _SMALL:
-            anticipate(store, changed)
-        group_copies(store, changed)
+
+class Filing(Job):
+    """Files new and changed pages in the directory, and all pages after they are judged again."""
+
+    name = "filing"
+
+    def basis(self, context: JobContext) -> object:
+        has_directory = bool(context.config.settings.categories)
+        return has_directory and context.store.cursors.get(Judging.name).tick
+
+    def has_work(self, context: JobContext, cursor: Cursor) -> bool:
+        has_directory = bool(context.config.settings.categories)
+        return has_directory and context.store.reader.last_change() > cursor.tick
+
+    def work(self, context: JobContext, cursor: Cursor, afresh: bool) -> None:
+        from jujiao.maintenance.categorize import file_pages
+
+        changed = [] if afresh else context.store.derived.changed_since(cursor.tick)
+        file_pages(context.store, context.config, changed, everything=afresh)
+
+
+class Grouping(Job):
+    """Groups new and changed pages with their copies."""
+
+    name = "grouping"
+
+    def has_work(self, context: JobContext, cursor: Cursor) -> bool:
+        return bool(context.store.duplicates.ungrouped(limit=1))
+
+    def work(self, context: JobContext, cursor: Cursor, afresh: bool) -> None:
+        if ungrouped := context.store.duplicates.ungrouped():
+            from jujiao.maintenance.dedup import group_copies
+
+            group_copies(context.store, ungrouped)
+
+
+INDEXING: tuple[Job, ...] = (Privacy(), Indexing())
+"""All that a new page or a removal waits for."""
+ANALYSIS: tuple[Job, ...] = (Judging(), LinkAnalysis(), Filing(), Grouping())
+LANES = (INDEXING, ANALYSIS)
+"""A lane's jobs run one after another, and the lanes side by side."""

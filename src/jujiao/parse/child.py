@@ -1,4 +1,4 @@
-"""A parse worker's process: captures come in, and digests go back."""
+"""A parse worker's process: captures come in, and parsed pages go back."""
 
 import os
 import resource
@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from jujiao.core import limits
 from jujiao.core.causes import Cause
-from jujiao.core.errors import PageError
+from jujiao.core.errors import JujiaoError, PageError
 from jujiao.core.pages import Capture
-from jujiao.parse.pipeline import Parsed, Pipeline, ReadAs
+from jujiao.parse.pipeline import ParsedPage, Pipeline, ReadAs
 from jujiao.process.children import serve
 
 # The limit is on processor time, so that a busy machine costs no page. This ends a mere hang.
@@ -28,24 +28,19 @@ class _Worker:
     pipeline: Pipeline
     seconds: float
 
-    def __call__(self, captures: list[Capture], role: ReadAs) -> list[Parsed]:
-        parsed = []
-        for capture in captures:
-            _end_after(self.seconds)
-            parsed.append(self._parse(capture, role))
-        _end_after(0)
-        return parsed
+    def __call__(self, captures: list[Capture], role: ReadAs) -> list[ParsedPage]:
+        return [self._parse(capture, role) for capture in captures]
 
-    def _parse(self, capture: Capture, role: ReadAs) -> Parsed:
+    def _parse(self, capture: Capture, role: ReadAs) -> ParsedPage:
+        _end_after(self.seconds)
         try:
             return self.pipeline.parse(capture, role)
         except MemoryError:
-            return Parsed.failure(capture.url, PageError(Cause.TOO_COMPLEX, "memory"))
-        except ImportError:
-            raise
-        except BaseException as error:
-            # One strange file must never end a crawl, and a panic in Rust is not even an Exception.
-            return Parsed.failure(capture.url, PageError(Cause.CORRUPT, type(error).__name__))
+            return ParsedPage.failure(capture, PageError(Cause.TOO_COMPLEX, "memory"))
+        except ImportError as error:
+            raise JujiaoError(f"a parse worker could not run: {error}") from None
+        finally:
+            _end_after(0)
 
 
 if __name__ == "__main__":

@@ -10,9 +10,13 @@ from typing import TYPE_CHECKING
 from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
-from jujiao.core.pages import Capture, Digest, Page, QuickToPickle
+from jujiao.core.pages import Capture, Page, QuickToPickle
 from jujiao.focus.classifier.page_features import PageFeatures, features_of
+from jujiao.index.entries import pack_tokens
+from jujiao.store.archive.warc import record_of
+from jujiao.store.pages.codec import PageRow
 from jujiao.text.analyser import Analyser
+from jujiao.text.tokenised import PageTokens
 
 if TYPE_CHECKING:
     from jujiao.core.names import SegmenterName
@@ -27,33 +31,44 @@ _CLOCK = re.compile(
 
 
 class ReadAs(Enum):
-    """What a capture is read as."""
+    """Where a capture comes from, which decides how it is read."""
 
     FILE = auto()
-    """Imported or stored: a feed is then text like any other."""
+    """It is imported, so a feed is text like any other."""
+    STORED = auto()
+    """It is read as a file is, and needs no WARC record."""
     PAGE = auto()
-    """Crawled, and so perhaps a feed or a sitemap after all."""
+    """It was crawled, and may turn out to be a feed or a sitemap."""
     LISTING = auto()
+    """It was crawled as a feed or a sitemap."""
 
 
 @dataclass(frozen=True, slots=True)
-class Parsed(QuickToPickle):
-    digest: Digest
-    reading: PageFeatures | None = None
-    """With the analysis of its links, which the digest does not keep."""
+class ParsedPage(QuickToPickle):
+    """What a parse worker makes of a capture."""
+
+    page: Page
+    row: PageRow
+    detail: str = ""
+    """More on why the page is withheld."""
+    features: PageFeatures | None = None
+    """With the words of its links, which the row does not keep."""
     listed: tuple["Listed", ...] = ()
     """The pages in a sitemap or feed, or the feeds that a page announces."""
     is_listing: bool = False
     is_shell: bool = False
 
     @classmethod
-    def failure(cls, url: str, error: PageError) -> "Parsed":
-        return cls(Digest(Page(url, withheld=error.cause), detail=error.detail))
+    def failure(cls, capture: Capture, error: PageError) -> "ParsedPage":
+        """The capture is kept all the same, for a later version to read."""
+        page = Page(capture.url, withheld=error.cause)
+        row = PageRow.of(page, fetched_at=capture.time, warc_record=record_of(capture))
+        return cls(page, row, error.detail)
 
 
 @dataclass(frozen=True)
 class Pipeline:
-    """The settings that decide what is read in a capture."""
+    """What a parse worker does to a capture, with the settings that decide it."""
 
     segmenter: "SegmenterName" = "statistical"
     dictionary: tuple[str, ...] = ()
@@ -66,46 +81,51 @@ class Pipeline:
     def analyser(self) -> Analyser:
         return Analyser(self.segmenter, self.dictionary, self.stop_words)
 
-    def parse(self, capture: Capture, role: ReadAs) -> Parsed:
+    def parse(self, capture: Capture, role: ReadAs) -> ParsedPage:
+        """Read a capture. One that cannot be read gives a withheld page with the cause."""
         # Loaded here, since only the workers need them.
         from jujiao.extract.feeds import feeds_of, read_listing
         from jujiao.extract.html.shells import is_shell
 
         try:
-            if role is ReadAs.FILE:
-                return self._parse_page(capture)
+            if role in (ReadAs.FILE, ReadAs.STORED):
+                return self._parse_page(capture, role)
             listed = read_listing(capture, expected=role is ReadAs.LISTING)
             # A sitemap's URL often redirects to the home page.
             if listed or (listed is not None and not _HTML.search(capture.body[:1024])):
-                return Parsed(Digest(Page(capture.url)), listed=listed, is_listing=True)
-            parsed = self._parse_page(capture)
+                page = Page(capture.url)
+                return ParsedPage(page, PageRow.of(page), listed=listed, is_listing=True)
+            parsed = self._parse_page(capture, role)
         except PageError as error:
-            return Parsed.failure(capture.url, error)
-        shell = is_shell(capture, parsed.digest.page)
-        return replace(parsed, listed=feeds_of(capture), is_shell=shell)
+            return ParsedPage.failure(capture, error)
+        return replace(parsed, listed=feeds_of(capture), is_shell=is_shell(capture, parsed.page))
 
-    def _parse_page(self, capture: Capture) -> Parsed:
+    def _parse_page(self, capture: Capture, role: ReadAs) -> ParsedPage:
         from jujiao.corpus.fingerprints import fingerprint
         from jujiao.corpus.keywords import keywords
         from jujiao.extract import reader
 
-        page = reader.read(capture, self.wrappers)
+        page, analyser = reader.read(capture, self.wrappers), self.analyser
         # The text is indexed outside the workers, where nothing bounds the memory.
         if len(page.text.encode(errors="replace")) > limits.BODY_BYTES:
             raise PageError(Cause.TOO_LARGE, f"over {limits.BODY_BYTES // 2**20} MiB of text")
         page = replace(page, title=page.title.replace("\0", ""))
         if not (page.withheld or page.title or page.text or page.aside):
             page = replace(page, withheld=Cause.NO_TEXT)
-        reading = features_of(page, self.analyser) if self.judged else None
-        found = fingerprint(page)
-        digest = Digest(
+        tokens = PageTokens.of(page, analyser)
+        features = features_of(page, analyser, tokens) if self.judged else None
+        found, is_new = fingerprint(page), role is not ReadAs.STORED
+        row = PageRow.of(
             page,
-            _checksum(page),
-            keywords(page, self.analyser),
-            found.dump() if found else None,
-            reading.dump() if reading else None,
+            keywords(page, analyser, tokens=tokens),
+            fetched_at=capture.time,
+            warc_record=record_of(capture) if is_new else b"",
+            checksum=_checksum(page),
+            fingerprint=found.dump() if found else None,
+            features=features.dump() if features else None,
+            tokens=pack_tokens(page, tokens, analyser) if is_new else b"",
         )
-        return Parsed(digest, reading)
+        return ParsedPage(page, row, features=features)
 
 
 def _checksum(page: Page) -> int:

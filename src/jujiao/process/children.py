@@ -10,21 +10,34 @@ import subprocess
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 from typing import Any, NoReturn
+
+from jujiao.core.errors import JujiaoError
 
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _HUNG_UP = (EOFError, BrokenPipeError, pickle.UnpicklingError)
 
 
-class DiedError(Exception):
+class DiedError(JujiaoError):
     """The child ended before it answered."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(f"a child process ended with status {status}")
+        self.status = status
+
+
+class ChildError(Exception):
+    """The child met an unexpected error. The message is its traceback."""
 
 
 class Child:
-    def __init__(self, module: str, *briefing: object) -> None:
-        """The module calls `serve` when it is run."""
+    """A running child. Only the `Supervisor` starts one."""
+
+    def __init__(self, module: str, arguments: tuple[object, ...]) -> None:
         self.process = subprocess.Popen(
             # -P, so that a file in the current folder cannot stand in for a library.
             [sys.executable, "-P", "-m", module, str(os.getpid())],
@@ -34,28 +47,30 @@ class Child:
             # Ctrl-C is for the parent, which then stops in good order.
             process_group=0,
         )
-        self._unsent = [briefing]
+        self._unsent = [arguments]
 
-    def ask(self, *question: object) -> Any:
+    def ask(self, question: tuple[object, ...]) -> tuple[Any, Exception | None]:
+        """Returns the child's answer, or the error that it raised instead."""
         assert self.process.stdin and self.process.stdout
         try:
             for message in (*self._unsent, question):
                 pickle.dump(message, self.process.stdin, pickle.HIGHEST_PROTOCOL)
             self._unsent.clear()
             self.process.stdin.flush()
-            return pickle.load(self.process.stdout)
+            answer, error = pickle.load(self.process.stdout)
         except _HUNG_UP:
-            raise DiedError from None
+            raise DiedError(self.wait()) from None
+        return answer, error
 
-    def stop(self) -> int:
-        """Returns its exit status."""
+    def wait(self) -> int:
+        """Close its pipes, and return its exit status once it has ended."""
         with suppress(OSError), self.process:
             pass
         return self.process.wait()
 
 
-def serve(brief: Callable[..., Callable[..., object]]) -> NoReturn:
-    """Be the child. `brief` takes the briefing, and returns what answers each question."""
+def serve(start: Callable[..., Callable[..., object]]) -> NoReturn:
+    """Be a child. `start` takes the program's arguments, and returns what answers questions."""
     # Pages are many small objects and no cycles, which the default would search in vain.
     gc.set_threshold(50_000)
     questions, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
@@ -63,11 +78,22 @@ def serve(brief: Callable[..., Callable[..., object]]) -> NoReturn:
     os.dup2(2, 1)
     threading.Thread(target=_die_with, args=(int(sys.argv[1]),), daemon=True).start()
     with suppress(*_HUNG_UP):
-        answer = brief(*pickle.load(questions))
+        started = cache(partial(start, *pickle.load(questions)))
         while True:
-            pickle.dump(answer(*pickle.load(questions)), answers, pickle.HIGHEST_PROTOCOL)
+            pickle.dump(_reply(started, pickle.load(questions)), answers, pickle.HIGHEST_PROTOCOL)
             answers.flush()
     os._exit(0)
+
+
+def _reply(
+    started: Callable[[], Callable[..., object]], question: tuple[object, ...]
+) -> tuple[object, Exception | None]:
+    try:
+        return started()(*question), None
+    except (JujiaoError, OSError) as error:
+        return None, error
+    except BaseException:  # A panic in Rust is not even an Exception.
+        return None, ChildError(traceback.format_exc().strip())
 
 
 def _die_with(parent: int) -> None:

@@ -1,1 +1,1 @@
-"""The truth of a collection: bytes in WARC files, state in SQL, settings in text."""
+"""The truth of a collection: the captures' bytes in WARC files, and all state in SQL."""

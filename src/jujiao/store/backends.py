@@ -15,6 +15,8 @@ def folder_at(typed: str | os.PathLike[str], base: Path = Path()) -> Path:
 
 @dataclass(frozen=True)
 class Backends:
+    """The URLs of a cluster's servers. None stands for the collection's own folder."""
+
     # A URL may hold a password.
     database: str | None = field(default=None, repr=False)
     index: str | None = field(default=None, repr=False)

@@ -1,56 +1,62 @@
 """What the operator decided. No rebuilding touches any of it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import select
 
 from jujiao.core.causes import Cause
 from jujiao.core.names import SiteStanding
-from jujiao.core.pages import Digest, Page
+from jujiao.core.pages import Page
 from jujiao.core.states import State
 from jujiao.core.urls import id_of, is_web, site_of
-from jujiao.store.db.database import KEYS, Database, Transaction, rows_for
-from jujiao.store.db.schema import contents, counters, is_live, pages, sites, urls
-from jujiao.store.frontier.enqueue import raise_best
-from jujiao.store.frontier.queue import touched
-from jujiao.store.pages.writer import content_columns
+from jujiao.store.db.database import KEYS, Queries, Transaction, rows_for
+from jujiao.store.db.schema import contents, counters, is_live, pages, sites, tokens, urls
+from jujiao.store.frontier.enqueue import note_waiting
+from jujiao.store.pages.changes import touched
+from jujiao.store.pages.codec import PageRow
+from jujiao.store.pages.privacy import retract_anchors
 
 DECISIONS = "decisions"
 """The counter that tells a running crawl to look at them again."""
 SITE_JUDGED = "site judged"
 """The counter that tells of a block even after it has been lifted."""
 
-_ERASED = content_columns(Digest(Page("")))
+_ERASED = PageRow.of(Page("")).content_columns()
 _UNQUEUED = {"queued": False, "due_at": None, "etag": "", "last_modified": "", "detail": ""}
 
 
-class Decisions:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Decisions(Queries):
+    """The operator's marks, filings, removals, examples and decisions on sites."""
 
     def mark(self, id: int, on_topic: bool | None) -> None:
         self._decide(id, {"mark": on_topic})
 
     def marks(self) -> dict[int, bool]:
         query = select(pages.c.id, pages.c.mark).where(pages.c.mark.is_not(None))
-        with self._database.reading() as sql:
-            return dict(sql.execute(query).all())
+        return dict(self._database.rows(query))
 
     def file(self, id: int, categories: Sequence[str] | None) -> None:
         """Put a page in these categories for good, or with None leave that to the model."""
         self._decide(id, {"filed": None if categories is None else "\n".join(categories)})
 
     def filings(self) -> dict[int, list[str]]:
+        """Return the categories that the operator gave to pages, by the pages' ids."""
         query = select(pages.c.id, pages.c.filed).where(pages.c.filed.is_not(None))
-        with self._database.reading() as sql:
-            return {id: filed.splitlines() for id, filed in sql.execute(query)}
+        return {id: filed.splitlines() for id, filed in self._database.rows(query)}
 
     def _decide(self, id: int, values: Mapping[str, Any]) -> None:
         with self._database.writing() as write:
             page = pages.update().where(pages.c.id == id, is_live)
             write.put(counters, DECISIONS, write.tick)
             write.sql.execute(page.values(**values, **touched(write)))
+
+    def example(self, file: str) -> bytes | None:
+        """The features of an example file, as they were when it was last read."""
+        return self._database.blob(f"example {file}")
+
+    def keep_example(self, file: str, features: bytes) -> None:
+        self._database.set_blob(f"example {file}", features)
 
     def weigh_sites(self, weights: Mapping[str, float]) -> None:
         """Give the seeds' sites their weights, and every other site 1."""
@@ -63,36 +69,28 @@ class Decisions:
             new = {name: weights.get(row.alias or name, 1.0) for name, row in old.items()}
             for name, weight in (new | dict(weights)).items():
                 if weight != (old[name].weight if name in old else 1.0):
-                    _set_site(write, name, {"weight": weight})
+                    write.upsert(sites, name, {"weight": weight})
                     ranked = pages.update().where(pages.c.site == name)
                     write.sql.execute(ranked.values(version=write.tick))
 
-    def publish_only(self, public_sites: Collection[str]) -> bool:
-        """Of the pages fetched with a login, let visitors see these sites'. True on a change."""
-        restricted = pages.c.site.not_in(public_sites)
-        wrong = pages.update().where(pages.c.logged_in, pages.c.restricted != restricted)
-        with self._database.writing() as write:
-            changed = write.sql.execute(wrong.values(restricted=restricted, **touched(write)))
-            return changed.rowcount > 0
-
     def alias(self, site: str, seed_site: str, weight: float) -> None:
+        """Note that a site is the HTTPS side of a seed's site."""
         with self._database.writing() as write:
-            _set_site(write, site, {"alias": seed_site, "weight": weight})
+            write.upsert(sites, site, {"alias": seed_site, "weight": weight})
 
     def aliases(self) -> dict[str, str]:
         query = select(sites.c.name, sites.c.alias).where(sites.c.alias.is_not(None))
-        with self._database.reading() as sql:
-            return dict(sql.execute(query).all())
+        return dict(self._database.rows(query))
 
     def standings(self) -> dict[str, SiteStanding]:
+        """Return the sites that the operator has accepted or blocked."""
         query = select(sites.c.name, sites.c.standing).where(sites.c.standing.is_not(None))
-        with self._database.reading() as sql:
-            return dict(sql.execute(query).all())
+        return dict(self._database.rows(query))
 
     def judge_site(self, site: str, standing: SiteStanding | None) -> int:
         """Accept or block a site, or with None forget either. Returns the pages removed."""
         with self._database.writing() as write:
-            _set_site(write, site, {"standing": standing})
+            write.upsert(sites, site, {"standing": standing})
             write.put(counters, DECISIONS, write.tick)
             write.put(counters, SITE_JUDGED, write.tick)
             if standing != "blocked":
@@ -120,9 +118,11 @@ class Decisions:
         """Let a removed page be fetched or imported again."""
         removed = urls.update().where(urls.c.id == id_of(url), urls.c.state == State.REMOVED)
         with self._database.writing() as write:
-            again = removed.values(state=State.NEW, cause=None, queued=is_web(url), priority=1.0)
+            again = removed.values(
+                state=State.NEW, cause=None, queued=is_web(url), priority=1.0, revisit=False
+            )
             if write.sql.execute(again).rowcount and is_web(url):
-                raise_best(write, [(site_of(url), 1.0)])
+                note_waiting(write, [(site_of(url), 1.0, False)])
 
 
 def _erase(write: Transaction, ids: Sequence[int]) -> int:
@@ -130,10 +130,7 @@ def _erase(write: Transaction, ids: Sequence[int]) -> int:
     live = rows_for(write.sql, select(pages.c.id).where(pages.c.id.in_(KEYS), is_live), ids)
     gone = {"withdrawn": True, "file": None, "fingerprint": None, "doubted_at": None}
     write.update(pages, {id: gone | touched(write) for id in ids})
+    retract_anchors(write, ids)
     write.update(contents, dict.fromkeys(ids, _ERASED))
+    write.delete(tokens, ids)
     return len(live)
-
-
-def _set_site(write: Transaction, name: str, values: Mapping[str, Any]) -> None:
-    if not write.sql.execute(sites.update().where(sites.c.name == name).values(values)).rowcount:
-        write.insert(sites, [{"name": name, **values}])

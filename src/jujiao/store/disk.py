@@ -10,8 +10,8 @@ from jujiao.core.reports import Ending
 _LEFT_FREE = 200 * 2**20
 # What a character of text comes to in the index, with room for a merge.
 _INDEX_BYTES = 8
-# A body is kept in the archive, the database and the index.
-_COPIES = 12
+# A body is kept in the archive, the database and the index, and as tokens on the way there.
+_COPIES = 15
 _KEPT_FOR_REVISITS = 0.05
 
 
@@ -25,7 +25,7 @@ def size_of(folder: Path) -> int:
 
 
 class Disk:
-    """Measuring is slow, so each measurement grants an allowance of bytes to fetch."""
+    """The room that is left. Measuring is slow, so each time it grants some bytes to fetch."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -35,6 +35,7 @@ class Disk:
         self.is_full = False
 
     def measure(self, limit: int, unindexed: int) -> None:
+        """Work out the allowance, given the size limit and the characters yet to be indexed."""
         self._folder.mkdir(parents=True, exist_ok=True)
         size = size_of(self._folder)
         owed = _INDEX_BYTES * unindexed

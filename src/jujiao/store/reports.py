@@ -11,7 +11,7 @@ from jujiao.core.causes import Cause
 from jujiao.core.reports import PageReport, SiteReport, Status, Why
 from jujiao.core.states import State
 from jujiao.core.urls import id_of
-from jujiao.store.db.database import Database
+from jujiao.store.db.database import Queries
 from jujiao.store.db.schema import (
     contents,
     is_live,
@@ -22,7 +22,6 @@ from jujiao.store.db.schema import (
     urls,
     workers,
 )
-from jujiao.store.frontier.enqueue import REVISIT
 
 _LISTED = 10
 _LONGEST_PATH = 200
@@ -33,22 +32,19 @@ def _count(which: ColumnElement[bool]) -> ColumnElement[int]:
     return func.count(case((which, 1)))
 
 
-class Reports:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Reports(Queries):
+    """Counts and explanations for the operator."""
 
     def queued(self) -> int:
-        with self._database.reading() as sql:
-            return sql.scalar(select(func.count()).where(is_queued)) or 0
+        return self._database.value(select(func.count()).where(is_queued)) or 0
 
     def has_urls(self) -> bool:
-        with self._database.reading() as sql:
-            return sql.scalar(select(urls.c.id).limit(1)) is not None
+        return self._database.value(select(urls.c.id).limit(1)) is not None
 
     def workers(self) -> int:
+        """Return how many crawlers are alive."""
         alive = select(func.count()).where(workers.c.alive_until > self._database.clock)
-        with self._database.reading() as sql:
-            return sql.scalar(alive) or 0
+        return self._database.value(alive) or 0
 
     def postponed_sites(self) -> tuple[str, ...]:
         with self._database.reading() as sql:
@@ -108,37 +104,36 @@ class Reports:
         return sorted(reports, key=lambda report: (-report.on_topic, report.site))
 
     def least_certain(self, limit: int) -> tuple[PageReport, ...]:
+        """Return the unmarked pages whose relevance is nearest to a half."""
         doubt = func.abs(pages.c.relevance - _EVEN)
         unmarked = pages.c.mark.is_(None) & pages.c.relevance.is_not(None)
         with self._database.reading() as sql:
             return _best(sql, pages.c.relevance, doubt, unmarked, limit)
 
     def harvest_curve(self, points: int) -> list[tuple[int, float]]:
+        """Return the mean relevance so far, at so many points of the crawl."""
         stretch = func.ntile(points).over(order_by=pages.c.stored).label("stretch")
         crawled = is_live & ~pages.c.imported & pages.c.relevance.is_not(None)
         rows = select(stretch, pages.c.relevance).where(crawled).subquery()
         sums = select(func.count(), func.sum(rows.c.relevance)).group_by(rows.c.stretch)
         curve, seen, relevant = [], 0, 0.0
-        with self._database.reading() as sql:
-            for count, relevance in sql.execute(sums.order_by(rows.c.stretch)):
-                seen, relevant = seen + count, relevant + relevance
-                curve.append((seen, relevant / seen))
+        for count, relevance in self._database.rows(sums.order_by(rows.c.stretch)):
+            seen, relevant = seen + count, relevant + relevance
+            curve.append((seen, relevant / seen))
         return curve
 
     def leads_on(self, id: int) -> bool:
         """Whether the stored page has links."""
-        with self._database.reading() as sql:
-            return bool(sql.scalar(select(contents.c.targets).where(contents.c.id == id)))
+        return bool(self._database.value(select(contents.c.targets).where(contents.c.id == id)))
 
     def destination(self, url: str) -> int:
         """The id of the page that a URL leads to, through its recorded redirects."""
         id = id_of(url)
-        with self._database.reading() as sql:
-            for _ in range(limits.REDIRECTS):
-                target = sql.scalar(select(urls.c.redirect).where(urls.c.id == id))
-                if target is None:
-                    break
-                id = target
+        for _ in range(limits.REDIRECTS):
+            target = self._database.value(select(urls.c.redirect).where(urls.c.id == id))
+            if target is None:
+                break
+            id = target
         return id
 
     def why(self, url: str, id: int | None = None) -> Why:
@@ -180,7 +175,7 @@ def _of_url(sql: Connection, row: Any) -> Why:
         reason=Cause(row.cause).describe(row.detail) if row.cause else "",
         queued=row.queued,
         path=tuple(reversed(path.values())),
-        link_score=row.priority if row.depth and row.priority <= REVISIT else None,
+        link_score=row.priority if row.depth and not row.revisit else None,
         redirect=sql.scalar(select(urls.c.url).where(urls.c.id == row.redirect)),
         visited_at=row.visited_at,
         due_at=row.due_at,

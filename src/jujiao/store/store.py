@@ -1,15 +1,14 @@
 """The store's parts, in one object."""
 
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from pathlib import Path
 
 from jujiao.core.errors import PageError
-from jujiao.core.pages import Capture
+from jujiao.core.pages import Capture, StoredPage
 from jujiao.core.urls import id_of
 from jujiao.store.archive.folder import Archive
 from jujiao.store.archive.warc import capture_in
 from jujiao.store.backends import Backends
+from jujiao.store.cursors import Cursors
 from jujiao.store.db.database import Database
 from jujiao.store.db.locks import Locks
 from jujiao.store.decisions import Decisions
@@ -17,78 +16,52 @@ from jujiao.store.frontier.queue import Frontier
 from jujiao.store.pages.derived import Derived
 from jujiao.store.pages.duplicates import Duplicates
 from jujiao.store.pages.graph import StoredLinks
-from jujiao.store.pages.reader import PageReader, Shelved
+from jujiao.store.pages.reader import PageReader
 from jujiao.store.pages.writer import PageWriter
 from jujiao.store.reports import Reports
 from jujiao.store.submissions import Submissions
 
 
-@dataclass(frozen=True)
 class Store:
-    folder: Path
-    database: Database
-    archive: Archive
-    locks: Locks
-    backends: Backends
+    """A collection's database and archive, with the queries on each subject."""
 
-    def recording(self) -> AbstractContextManager[None]:
-        """Hold this from appending captures until they are recorded, so none is reclaimed."""
-        return self.locks.hold("recording", shared=True)
+    def __init__(
+        self, folder: Path, database: Database, archive: Archive, locks: Locks, backends: Backends
+    ) -> None:
+        self.folder, self.database, self.archive = folder, database, archive
+        self.locks, self.backends = locks, backends
+        self.frontier = Frontier(database)
+        self.writer = PageWriter(database, archive, locks)
+        self.reader = PageReader(database)
+        self.derived = Derived(database)
+        self.duplicates = Duplicates(database)
+        self.graph = StoredLinks(database)
+        self.cursors = Cursors(database)
+        self.decisions = Decisions(database)
+        self.reports = Reports(database)
+        self.submissions = Submissions(database)
 
-    def member(self, shelved: Shelved) -> bytes:
+    def warc_record(self, id: int) -> bytes:
         """A page's WARC record; empty if the page has been removed."""
+
+        def read() -> bytes:
+            location = self.reader.location(id)
+            return self.archive.read(location) if location else b""
+
         try:
-            return self.archive.read(shelved.location) if shelved.location else b""
+            return read()
         except PageError:
-            # Reclaiming space may have moved it since it was looked up.
-            (moved,) = self.reader.get([shelved.doc.id])
-            return self.archive.read(moved.location) if moved.location else b""
+            return read()  # Compaction may have moved it since it was looked up.
 
     def capture(self, id: int) -> Capture | None:
-        members = [self.member(shelved) for shelved in self.reader.get([id])]
-        return capture_in(members[0]) if any(members) else None
+        record = self.warc_record(id)
+        return capture_in(record) if record else None
 
-    def find(self, url: str) -> Shelved | None:
+    def find(self, url: str) -> StoredPage | None:
         """The stored page at a URL, or at the end of its redirects."""
         found = self.reader.get([id_of(url), self.reports.destination(url)])
-        return next((shelved for shelved in found if shelved.live), None)
+        return next((stored for stored in found if stored.live), None)
 
     def close(self) -> None:
         self.archive.close()
         self.database.close()
-
-    @property
-    def frontier(self) -> Frontier:
-        return Frontier(self.database)
-
-    @property
-    def writer(self) -> PageWriter:
-        return PageWriter(self.database)
-
-    @property
-    def reader(self) -> PageReader:
-        return PageReader(self.database)
-
-    @property
-    def derived(self) -> Derived:
-        return Derived(self.database)
-
-    @property
-    def duplicates(self) -> Duplicates:
-        return Duplicates(self.database)
-
-    @property
-    def graph(self) -> StoredLinks:
-        return StoredLinks(self.database)
-
-    @property
-    def decisions(self) -> Decisions:
-        return Decisions(self.database)
-
-    @property
-    def reports(self) -> Reports:
-        return Reports(self.database)
-
-    @property
-    def submissions(self) -> Submissions:
-        return Submissions(self.database)

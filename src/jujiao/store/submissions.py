@@ -7,13 +7,12 @@ from sqlalchemy import func, select
 from jujiao.core import limits
 from jujiao.core.errors import QueueFullError
 from jujiao.core.reports import Submission
-from jujiao.store.db.database import Database
+from jujiao.store.db.database import Queries
 from jujiao.store.db.schema import submissions
 
 
-class Submissions:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Submissions(Queries):
+    """The proposals that wait for the operator."""
 
     def add(self, url: str, note: str) -> None:
         with self._database.writing() as write:
@@ -25,9 +24,8 @@ class Submissions:
             write.insert(submissions, [{"url": url, "note": note, "time": time.time()}])
 
     def waiting(self) -> list[Submission]:
-        with self._database.reading() as sql:
-            rows = sql.execute(select(submissions).order_by(submissions.c.time))
-            return [Submission(row.url, row.note, row.time) for row in rows]
+        rows = self._database.rows(select(submissions).order_by(submissions.c.time))
+        return [Submission(row.url, row.note, row.time) for row in rows]
 
     def discard(self, url: str) -> None:
         with self._database.writing() as write:

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from hashlib import blake2b
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import Generic, TypeVar
 
 import Stemmer
@@ -99,8 +99,7 @@ class Analyser:
         return words
 
     def without_stop_words(self, words: Iterable[str]) -> list[str]:
-        stop_words = self.stop_words
-        return [word for word in words if word not in stop_words]
+        return list(filterfalse(self.stop_words.__contains__, words))
 
     def parts(self, word: str) -> tuple[str, ...]:
         """The shorter words inside a long Chinese word: 长江 and 大桥 in 长江大桥."""

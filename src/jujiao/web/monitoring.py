@@ -26,14 +26,20 @@ _STALEST_SECONDS = 300.0
 
 @dataclass(frozen=True, slots=True)
 class Health:
-    status: Literal["ok"]
+    status: Literal["ok", "degraded"]
+    failing: tuple[str, ...] = ()
+    """The background jobs that are failing. `status` has the reasons."""
 
 
-@router.get("/health")
+@router.get("/health", response_model_exclude_defaults=True)
 def health(visit: ThisVisit) -> Health:
-    """Whether searches can be answered. If not, the status is 503."""
+    """Whether searches can be answered. If not, the status is 503.
+
+    While a background job is failing they can, but may be out of date: that is `degraded`.
+    """
     visit.collection.search("health", limit=0, visitor=True)
-    return Health("ok")
+    failing = tuple(sorted(visit.collection.failing()))
+    return Health("degraded" if failing else "ok", failing)
 
 
 @router.get(

@@ -30,3 +30,6 @@ def _audit(event, args):
 
 if LOG in os.environ:
     sys.addaudithook(_audit)
+
+if "JUJIAO_TEST_BUG" in os.environ:
+    import bugs  # noqa: F401

@@ -21,6 +21,7 @@ from jujiao.core.pages import Link, Page
 from jujiao.core.urls import site_of
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import HAN
+from jujiao.text.tokenised import PageTokens, Tokens, tokenise
 
 _TITLE_LENGTH = 200
 _TITLE_WEIGHT = 10
@@ -110,13 +111,13 @@ class PageFeatures:
         return cls(data[at:].decode(), terms, counts, title, targets, degree, prose)
 
 
-def features_of(page: Page, analyser: Analyser) -> PageFeatures:
-    title = analyser.words(page.title[:_TITLE_LENGTH])
+def features_of(page: Page, analyser: Analyser, tokens: PageTokens | None = None) -> PageFeatures:
+    tokens = tokens or PageTokens.of(page, analyser)
+    title = tokens.title.words_in(0, _TITLE_LENGTH)
     found = title * _TITLE_WEIGHT + analyser.words(_address(page.url)) * _ADDRESS_WEIGHT
     tally = Counter(found)
-    for passage, weight in _passages(page.text or page.aside):
-        words = analyser.words(passage)
-        if not passage.isascii():
+    for words, weight in _passages(tokens.text if page.text else tokenise(page.aside, analyser)):
+        if not all(map(str.isascii, words)):
             # 网络安全 is one word, yet a page that has it is also about 安全.
             words += chain.from_iterable(list(map(analyser.parts, words)))
         tally.update(words * weight)
@@ -146,12 +147,12 @@ def features_of(page: Page, analyser: Analyser) -> PageFeatures:
     )
 
 
-def _passages(text: str) -> Iterable[tuple[str, int]]:
+def _passages(text: Tokens) -> Iterable[tuple[list[str], int]]:
     for start, end, weight in _OPENING:
-        yield text[start:end], weight
-    step = max(_EXCERPT_LENGTH, (len(text) - end) // _EXCERPTS)
-    starts = range(end, len(text), step)[:_EXCERPTS]
-    yield "\n".join(text[start : start + _EXCERPT_LENGTH] for start in starts), 1
+        yield text.words_in(start, end), weight
+    step = max(_EXCERPT_LENGTH, (text.length - end) // _EXCERPTS)
+    for start in range(end, text.length, step)[:_EXCERPTS]:
+        yield text.words_in(start, start + _EXCERPT_LENGTH), 1
 
 
 def _prose(text: str, links: Sequence[Link]) -> float:

@@ -19,7 +19,7 @@ from jujiao.index.opensearch.schema import definition
 from jujiao.index.opensearch.writer import COMMIT_ID, Commit, OpenSearchWriter, door_of
 from jujiao.text.analyser import Analyser
 
-_FORMAT = f"1 {FORMAT}"
+_FORMAT = f"2 {FORMAT}"
 """Raise the number with any change to the index's definition or documents."""
 _LAST_READERS_SECONDS = 10
 
@@ -49,10 +49,10 @@ class OpenSearchIndex:
             with suppress(JujiaoError):  # It expires by itself.
                 self._client.ask("DELETE", "/_search/point_in_time", {"pit_id": [point]})
 
-    def is_current(self) -> bool:
+    def stamp(self) -> str | None:
         """Raises if the server is down, which is no reason to rebuild."""
         in_use = self._in_use()
-        return in_use is not None and in_use[1].analyser == self._analyser.version
+        return in_use[1].stamp if in_use else None
 
     @contextmanager
     def updating(self) -> Iterator[OpenSearchWriter]:
@@ -76,7 +76,7 @@ class OpenSearchIndex:
         settings = definition(self._address.shards, self._address.replicas)
         self._client.ask("PUT", f"/{build}", {**settings, "aliases": {door_of(build): {}}})
         try:
-            note = Commit(_FORMAT, self._analyser.version)
+            note = Commit(_FORMAT)
             writer = OpenSearchWriter(self._client, build, note, self._analyser)
             yield writer
             writer.publish()
@@ -98,8 +98,8 @@ class OpenSearchIndex:
         build = self._own(found.get("_index", "")) if found else ""
         if not found.get("found"):
             return None
-        commit = Commit(**found["_source"]["commit"])
-        return (build, commit) if commit.format == _FORMAT else None
+        note = found["_source"]["commit"]
+        return (build, Commit(**note)) if note["format"] == _FORMAT else None
 
     def _own(self, index: str) -> str:
         if not self._is_build(index):

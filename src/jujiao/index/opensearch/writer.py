@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from uuid import uuid4
 
 from jujiao.core import limits
-from jujiao.core.pages import IndexDoc
+from jujiao.core.pages import StoredPage
 from jujiao.index.entries import entry_of
 from jujiao.index.opensearch.client import (
     BUSY,
@@ -29,7 +29,7 @@ class Commit:
     """The note that each commit leaves in the index."""
 
     format: str
-    analyser: str
+    stamp: str = ""
     token: str = ""
 
 
@@ -50,7 +50,7 @@ class OpenSearchWriter:
         self._waiting_bytes = 0
         self._changed = False
 
-    def put(self, docs: Iterable[IndexDoc]) -> None:
+    def put(self, docs: Iterable[StoredPage]) -> None:
         for doc in docs:
             self._add(doc.id, doc.version, self._source_of(doc))
 
@@ -59,8 +59,9 @@ class OpenSearchWriter:
         for page, version in versions.items():
             self._add(page, version, b"{}")
 
-    def commit(self) -> None:
-        if self._changed:
+    def commit(self, stamp: str = "") -> None:
+        self._note = replace(self._note, stamp=stamp or self._note.stamp)
+        if self._changed or stamp:
             self.publish()
 
     def publish(self) -> None:
@@ -72,7 +73,7 @@ class OpenSearchWriter:
         self._client.ask("PUT", f"/{self._door}/_doc/{COMMIT_ID}?require_alias=true", note)
         self._changed = False
 
-    def _source_of(self, doc: IndexDoc) -> bytes:
+    def _source_of(self, doc: StoredPage) -> bytes:
         """A page that no request could carry loses its end, or it would hold up all others."""
         source = encoded(document_of(entry_of(doc, self._analyser)))
         if len(source) <= limits.OPENSEARCH_PAGE_BYTES:

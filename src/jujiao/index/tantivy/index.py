@@ -8,9 +8,9 @@ import json
 import os
 import shutil
 import threading
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from uuid import uuid4
 
@@ -18,10 +18,10 @@ import tantivy
 
 from jujiao.core.errors import JujiaoError
 from jujiao.core.files import Stamp, stamp_of
-from jujiao.core.pages import IndexDoc
-from jujiao.index.entries import FORMAT, entry_of
+from jujiao.index.entries import FORMAT
 from jujiao.index.tantivy.reader import TantivySnapshot
-from jujiao.index.tantivy.schema import document_of, new_index, open_index
+from jujiao.index.tantivy.schema import new_index, open_index
+from jujiao.index.tantivy.writer import TantivyWriter, explained
 from jujiao.text.analyser import Analyser
 
 _HEAP_BYTES = 96_000_000
@@ -34,32 +34,7 @@ class _Build:
 
     subfolder: str
     format: str
-    analyser: str
-
-
-class TantivyWriter:
-    def __init__(self, writer: tantivy.IndexWriter, analyser: Analyser) -> None:
-        self._writer = writer
-        self._analyser = analyser
-        self._changed = False
-
-    def put(self, docs: Iterable[IndexDoc]) -> None:
-        for doc in docs:
-            document = document_of(entry_of(doc, self._analyser))
-            self.delete({doc.id: doc.version})
-            with _explained("written"):
-                self._writer.add_document(document)
-
-    def delete(self, versions: Mapping[int, int]) -> None:
-        for page_id in versions:
-            self._writer.delete_documents_by_term("id", page_id)
-            self._changed = True
-
-    def commit(self) -> None:
-        if self._changed:
-            with _explained("written"):
-                self._writer.commit()
-            self._changed = False
+    stamp: str = ""
 
 
 class TantivyIndex:
@@ -74,21 +49,20 @@ class TantivyIndex:
 
     @contextmanager
     def reading(self) -> Iterator[TantivySnapshot]:
-        with _explained("read"):
+        with explained("read"):
             with self._refreshing:
                 snapshot = self._latest()
             yield snapshot
 
-    def is_current(self) -> bool:
-        build = self._build()
-        if build is None or build.analyser != self._analyser.version:
-            return False
+    def stamp(self) -> str | None:
+        if (build := self._build()) is None:
+            return None
         try:
-            with _explained("read"):
+            with explained("read"):
                 open_index(self._folder / build.subfolder)
         except JujiaoError:
-            return False
-        return True
+            return None
+        return build.stamp
 
     @contextmanager
     def updating(self) -> Iterator[TantivyWriter]:
@@ -98,39 +72,42 @@ class TantivyIndex:
             build = self._build()
             assert build is not None
         self._remove_all_but(build)
-        with _explained("read"):
+        with explained("read"):
             index = open_index(self._folder / build.subfolder)
-        with self._writing(index) as writer:
+        with self._writing(index, lambda new: self._swap(replace(build, stamp=new))) as writer:
             yield writer
 
     @contextmanager
     def rebuilding(self) -> Iterator[TantivyWriter]:
         self._remove_all_but(self._build())
-        build = _Build(_SUBFOLDER + uuid4().hex, FORMAT, self._analyser.version)
+        build = _Build(_SUBFOLDER + uuid4().hex, FORMAT)
+        stamps = [""]
         try:
-            with _explained("written"):
+            with explained("written"):
                 (self._folder / build.subfolder).mkdir(parents=True)
                 index = new_index(self._folder / build.subfolder)
-            with self._writing(index) as writer:
+            with self._writing(index, stamps.append) as writer:
                 yield writer
-            with _explained("written"):
-                self._swap(build)
+            with explained("written"):
+                self._swap(replace(build, stamp=stamps[-1]))
         finally:
             self._remove_all_but(self._build())
 
     @contextmanager
-    def _writing(self, index: tantivy.Index) -> Iterator[TantivyWriter]:
-        with _explained("written"):
+    def _writing(
+        self, index: tantivy.Index, restamp: Callable[[str], None]
+    ) -> Iterator[TantivyWriter]:
+        with explained("written"):
             # One thread keeps up with the analyser, and makes fewer segments.
             inner = index.writer(_HEAP_BYTES, num_threads=1)
             # A killed commit leaves files under the very names that repeating it would use.
             inner.garbage_collect_files()
         try:
-            writer = TantivyWriter(inner, self._analyser)
+            writer = TantivyWriter(inner, self._analyser, restamp)
             yield writer
             writer.commit()
         finally:
-            with _explained("written"):
+            with explained("written"):
                 inner.wait_merging_threads()  # This also gives up Tantivy's lock.
 
     def _build(self) -> _Build | None:
@@ -157,8 +134,8 @@ class TantivyIndex:
     def _latest(self) -> TantivySnapshot:
         while self._snapshot is None or self._snapshot.version != self._version():
             # Each file is stamped before it is read, so that no change in between goes unseen.
-            current, build = self._stamp("CURRENT"), self._build()
-            version = current, build and self._stamp(f"{build.subfolder}/meta.json")
+            current, build = self._file_stamp("CURRENT"), self._build()
+            version = current, build and self._file_stamp(f"{build.subfolder}/meta.json")
             try:
                 self._snapshot = TantivySnapshot(self._searcher_of(build), version)
             except (OSError, ValueError):
@@ -168,9 +145,11 @@ class TantivyIndex:
 
     def _version(self) -> Hashable:
         """A swap replaces CURRENT, and a commit replaces the open index's meta.json."""
-        return self._stamp("CURRENT"), self._open and self._stamp(f"{self._open[0]}/meta.json")
+        return self._file_stamp("CURRENT"), self._open and self._file_stamp(
+            f"{self._open[0]}/meta.json"
+        )
 
-    def _stamp(self, name: str) -> Stamp:
+    def _file_stamp(self, name: str) -> Stamp:
         return stamp_of(f"{self._folder}/{name}")
 
     def _searcher_of(self, build: _Build | None) -> tantivy.Searcher:
@@ -182,17 +161,3 @@ class TantivyIndex:
         else:
             self._open = build.subfolder, open_index(self._folder / build.subfolder)
         return self._open[1].searcher()
-
-
-@contextmanager
-def _explained(action: str) -> Iterator[None]:
-    """Turn Tantivy's failures into a message. A damaged file can even make it panic."""
-    try:
-        yield
-    except BaseException as error:
-        if isinstance(error, OSError | ValueError) or type(error).__name__ == "PanicException":
-            raise JujiaoError(
-                f"the search index could not be {action} ({error}); "
-                "if it is damaged, `jujiao reindex` makes it anew"
-            ) from error
-        raise

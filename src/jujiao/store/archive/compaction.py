@@ -15,15 +15,14 @@ def reclaim(store: Store, waste: float = 0.0) -> int:
     """Rewrite each WARC file of which more than that share is unused. Returns the bytes freed.
 
     A file is deleted only once no page points into it, so a crash leaves spare copies at worst.
-    Call with the upkeep lock held.
+    Call with the compaction lock held.
     """
     with store.locks.hold("recording"):
         # Nobody is between appending and recording now, so no page will come to point into these.
         store.archive.close()
         sizes = store.archive.finished_files()
     used = select(pages.c.file, func.sum(pages.c.length)).group_by(pages.c.file)
-    with store.database.reading() as sql:
-        live = {file: int(length) for file, length in sql.execute(used)}
+    live = {file: int(length) for file, length in store.database.rows(used)}
     freed = 0
     for file, size in sorted(sizes.items()):
         if size - live.get(file, 0) > waste * size:

@@ -23,23 +23,29 @@ _MARKER = ".open"
 
 @dataclass(frozen=True, slots=True)
 class Location:
+    """Where a WARC record lies in the archive."""
+
     file: str
     offset: int
     length: int
 
 
 def new_name() -> str:
+    """Return a name for a WARC file that no other writer will choose."""
     return f"{datetime.now(UTC):%Y%m%d%H%M%S}-{secrets.token_hex(8)}{SUFFIX}"
 
 
 def locate(file: str, start: int, members: Sequence[bytes]) -> list[Location]:
+    """Return the locations of records that were written one after another from `start`."""
     offsets = accumulate(map(len, members), initial=start)
     return [Location(file, at, len(member)) for at, member in zip(offsets, members, strict=False)]
 
 
 class Archive(Protocol):
+    """Keeps WARC records, each a gzip member, in files that only ever grow."""
+
     def append(self, members: Sequence[bytes]) -> list[Location]:
-        """Returns once the members are durable."""
+        """Write the records, and return their locations once they are durable."""
 
     def read(self, location: Location) -> bytes: ...
 
@@ -53,6 +59,8 @@ class Archive(Protocol):
 
 
 class FolderArchive:
+    """An archive in a local or shared folder."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._open: _OpenFile | None = None

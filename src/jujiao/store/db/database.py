@@ -63,10 +63,20 @@ class Transaction:
         for batch in alike.values():
             self.sql.execute(_update_by_key(table), batch)
 
+    def delete(self, table: Table, ids: Sequence[int]) -> None:
+        if ids:
+            self.sql.execute(
+                table.delete().where(table.c.id == bindparam("key")), [{"key": id} for id in ids]
+            )
+
     def put(self, table: Table, name: str, value: int | bytes) -> None:
         """Set a counter or a blob."""
-        if not self.sql.execute(_update_by_key(table), {"key": name, "value": value}).rowcount:
-            self.insert(table, [{"name": name, "value": value}])
+        self.upsert(table, name, {"value": value})
+
+    def upsert(self, table: Table, name: str, values: Mapping[str, Any]) -> None:
+        """Set columns in the row of this name, which is added if it is missing."""
+        if not self.sql.execute(_update_by_key(table), {"key": name, **values}).rowcount:
+            self.insert(table, [{"name": name, **values}])
 
 
 @cache
@@ -87,7 +97,7 @@ def rows_for(sql: Connection, query: Executable, keys: Sequence[Any]) -> list[An
 
 
 class Database:
-    """SQLite, unless a subclass says otherwise."""
+    """The connection to a collection's database. This class is SQLite's."""
 
     is_shared = False
     """Whether other machines use it, and it may be away for a while."""
@@ -100,7 +110,7 @@ class Database:
         self._turn = threading.Lock()
 
     def format(self) -> str | None:
-        """None if it holds no collection."""
+        """Return the format version, or None if the database holds no collection."""
         with self.reading() as sql:
             return _format_of(sql)
 
@@ -128,6 +138,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
+        """Yield a connection. Any error of the database becomes a `JujiaoError`."""
         try:
             with self._engine.connect() as sql:
                 yield sql
@@ -136,14 +147,25 @@ class Database:
             kind = UnavailableError if self.is_shared and is_away else JujiaoError
             raise kind(f"{self.name}: {str(error.orig).splitlines()[0]}") from error
 
+    def rows(self, query: Executable, keys: Sequence[Any] | None = None) -> Sequence[Any]:
+        """All rows of one query. Give `keys` if it has `KEYS` in it."""
+        with self.reading() as sql:
+            return sql.execute(query).all() if keys is None else rows_for(sql, query, keys)
+
+    def value(self, query: Executable) -> Any:
+        """The first value of a query's first row, or None if it has no row."""
+        with self.reading() as sql:
+            return sql.scalar(query)
+
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
+        """Yield a transaction with the next tick, and commit it."""
         with self.transaction() as sql:
             yield Transaction(sql, sql.execute(_TICK).scalar_one())
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        """Without a tick, so that on PostgreSQL it does not queue behind the other writers."""
+        """Yield a transaction without a tick, which on PostgreSQL waits for no other writer."""
         with nullcontext() if self.is_shared else self._turn, self.reading() as sql:
             self._begin(sql)
             yield sql
@@ -162,21 +184,28 @@ class Database:
                 sql.exec_driver_sql("PRAGMA wal_checkpoint(FULL)")
 
     def counter(self, name: str) -> int:
-        with self.reading() as sql:
-            return sql.scalar(select(counters.c.value).where(counters.c.name == name)) or 0
+        """Return a named number, or 0."""
+        return self.value(select(counters.c.value).where(counters.c.name == name)) or 0
 
     def set_counter(self, name: str, value: int) -> None:
         with self.writing() as write:
             write.put(counters, name, value)
 
     def blob(self, name: str) -> bytes | None:
-        with self.reading() as sql:
-            value: bytes | None = sql.scalar(select(blobs.c.value).where(blobs.c.name == name))
-            return value
+        """Return named bytes, or None."""
+        value: bytes | None = self.value(select(blobs.c.value).where(blobs.c.name == name))
+        return value
 
     def set_blob(self, name: str, value: bytes) -> None:
         with self.writing() as write:
             write.put(blobs, name, value)
+
+
+@dataclass(frozen=True)
+class Queries:
+    """The base of the store's parts, each of which holds the SQL on one subject."""
+
+    _database: Database
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:

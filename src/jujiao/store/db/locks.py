@@ -12,6 +12,8 @@ _GLANCE_SECONDS = 0.02
 
 
 class Locks(Protocol):
+    """Named locks across all processes that use a collection."""
+
     def hold(
         self, job: str, wait: bool = True, shared: bool = False
     ) -> AbstractContextManager[None]:
@@ -22,12 +24,15 @@ class Locks(Protocol):
 
 @dataclass(frozen=True)
 class FolderLocks:
+    """Locks on files in the collection's folder."""
+
     folder: Path
 
     @contextmanager
     def hold(self, job: str, wait: bool = True, shared: bool = False) -> Iterator[None]:
         mode = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
-        with (self.folder / f"{job}.lock").open("a") as file:
+        (self.folder / "locks").mkdir(exist_ok=True)
+        with (self.folder / "locks" / job).open("a") as file:
             try:
                 fcntl.flock(file, mode | (0 if wait else fcntl.LOCK_NB))
             except BlockingIOError:

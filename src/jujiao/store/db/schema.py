@@ -14,7 +14,7 @@ from sqlalchemy import (
     true,
 )
 
-FORMAT = "1"
+FORMAT = "2"
 """The format version, which is the name of the newest migration."""
 
 metadata = MetaData()
@@ -50,8 +50,9 @@ sites = Table(
     metadata,
     Column("name", Text, primary_key=True),
     _required("weight", Double, "1"),
-    # No less than the best priority among its queued URLs; null when there is none.
+    # No less than the best priority among its queued first visits; null when there is none.
     Column("best", Double),
+    _required("has_revisits", Boolean),
     _required("ready_at", Double),
     _required("postponed", Boolean),
     _required("failures", Integer),
@@ -64,7 +65,6 @@ sites = Table(
     Column("owner", Text),
     _required("fence", BigInteger),
 )
-Index("sites_by_best", sites.c.best)
 
 workers = Table(
     "workers",
@@ -85,7 +85,9 @@ urls = Table(
     _required("detail", Text, ""),
     _required("queued", Boolean),
     _required("priority", Double),
-    _required("heritage", Double),
+    # It waits among the revisits, which take turns with first visits. See `Task.revisit`.
+    _required("revisit", Boolean),
+    _required("inherited", Double),
     # Grows as URLs are found; of equal priorities the oldest goes first.
     _required("found", BigInteger),
     _required("depth", Integer),
@@ -116,6 +118,7 @@ pages = Table(
     Column("file", Text),
     _required("offset", BigInteger),
     _required("length", BigInteger),
+    _required("first_seen", Double),
     _required("fetched_at", Double),
     _required("checksum", BigInteger),
     _required("size", Integer),
@@ -139,7 +142,9 @@ pages = Table(
     Column("original", BigInteger),
     _required("grouped", Boolean),
     _required("stored", BigInteger),
-    # Ticks: of the last change that an export shows, of any change, and of the one indexed.
+    # Ticks: of its last change that must reach search at once, of the last that an export shows,
+    # of the last of any kind, and of the one that the index has.
+    _required("urgent", BigInteger),
     _required("changed", BigInteger),
     _required("version", BigInteger),
     _required("indexed", BigInteger),
@@ -155,9 +160,22 @@ contents = Table(
     _id(),
     Column("targets", LargeBinary, nullable=False),
     Column("anchors", Text, nullable=False),
-    Column("reading", LargeBinary),
+    Column("features", LargeBinary),
     Column("title", Text, nullable=False),
     Column("page", LargeBinary, nullable=False),
+)
+
+# The tokens that a parse worker made of a page, kept only until the index has them.
+tokens = Table("tokens", metadata, _id(), Column("tokens", LargeBinary, nullable=False))
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("name", Text, primary_key=True),
+    _required("tick", BigInteger),
+    _required("basis", Text, ""),
+    _required("finished_at", Double),
+    _required("error", Text, ""),
 )
 
 bands = Table(
@@ -177,21 +195,27 @@ submissions = Table(
 )
 
 is_queued = urls.c.queued == true()
+has_queue = sites.c.has_revisits | sites.c.best.is_not(None)
 is_stale = pages.c.version > pages.c.indexed
+is_urgent = pages.c.urgent > pages.c.indexed
 is_live = pages.c.withheld.is_(None) & ~pages.c.withdrawn
 is_ungrouped = ~pages.c.grouped
+
+QUEUE_ORDER = urls.c.revisit.desc(), urls.c.priority.desc(), urls.c.found
 
 
 def _partial(name: str, where: object, *columns: object) -> None:
     Index(name, *columns, sqlite_where=where, postgresql_where=where)  # type: ignore[arg-type]
 
 
-_partial("urls_queued", is_queued, urls.c.site, urls.c.priority.desc(), urls.c.found)
+_partial("urls_queued", is_queued, urls.c.site, *QUEUE_ORDER)
 _partial("urls_due", urls.c.due_at.is_not(None), urls.c.state, urls.c.due_at)
 _partial("urls_by_cause", urls.c.cause.is_not(None), urls.c.cause, urls.c.state)
 _partial("urls_redirected", urls.c.redirect.is_not(None), urls.c.redirect)
+_partial("sites_waiting", has_queue, sites.c.has_revisits, sites.c.best)
 _partial("sites_leased", sites.c.owner.is_not(None), sites.c.owner)
 _partial("pages_stale", is_stale, pages.c.version)
+_partial("pages_urgent", is_urgent, pages.c.urgent)
 _partial("pages_ungrouped", is_ungrouped, pages.c.stored)
 _partial("pages_copies", pages.c.original.is_not(None), pages.c.original)
 _partial("pages_doubted", pages.c.doubted_at.is_not(None), pages.c.doubted_at)

@@ -12,6 +12,8 @@ _LEFT = select(counters.c.value).where(counters.c.name == _NAME)
 
 
 class Budget:
+    """How many more pages may be asked for."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._own = math.inf
@@ -28,12 +30,11 @@ class Budget:
     def left(self) -> float:
         if not self._database.is_shared:
             return self._own
-        with self._database.reading() as sql:
-            left = sql.scalar(_LEFT)
-            return math.inf if left is None else int(left)
+        left = self._database.value(_LEFT)
+        return math.inf if left is None else int(left)
 
     def draw(self, pages: int) -> float:
-        """Take so many, or put some back. Those of a worker that dies are never asked for."""
+        """Take up to so many pages from the budget, or with a negative number put some back."""
         if not self._database.is_shared:
             # The only crawler takes them all.
             drawn, self._own = self._own, max(0, -pages)

@@ -1,4 +1,4 @@
-"""The link database's way in: new URLs, and better reasons to fetch known ones."""
+"""The way into the frontier: new URLs, and better reasons to fetch known ones."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -13,8 +13,9 @@ from jujiao.store.db.database import KEYS, PER_TICK, Transaction, rows_for
 from jujiao.store.db.schema import contents, sites, urls
 from jujiao.store.pages.codec import unpack_targets
 
-REVISIT = 1.0
-"""Revisits have priorities above this and links have the rest, so one queue holds both."""
+# A page that its sitemap says has changed goes before most pages that are merely due.
+_MODIFIED_PRIORITY = 0.75
+
 _KNOWN = select(
     urls.c.id,
     urls.c.site,
@@ -23,14 +24,17 @@ _KNOWN = select(
     urls.c.queued,
     urls.c.priority,
     urls.c.depth,
+    urls.c.revisit,
     urls.c.visited_at,
 ).where(urls.c.id.in_(KEYS))
-_SITES = select(sites.c.name, sites.c.best).where(sites.c.name.in_(KEYS))
+_SITES = select(sites.c.name, sites.c.best, sites.c.has_revisits).where(sites.c.name.in_(KEYS))
 _TARGETS = select(contents.c.id, contents.c.targets).where(contents.c.id.in_(KEYS))
 
 
 @dataclass(slots=True)
 class Candidate:
+    """A URL that is proposed to the frontier, by a link, a seed or a sitemap."""
+
     id: int
     priority: float
     url: str | None = None
@@ -43,7 +47,7 @@ class Candidate:
     cause: Cause | None = None
     """Why the link is not followed."""
     listing: bool = False
-    lifted: bool = False
+    revisit: bool = False
     """If it is new, it goes among the revisits."""
     modified: float | None = None
     """When a sitemap or feed says that the page last changed."""
@@ -59,13 +63,14 @@ class _Known:
     queued: bool
     priority: float
     depth: int
+    revisit: bool
     visited_at: float | None = None
 
 
 def enqueue(
     write: Transaction, candidates: Sequence[Candidate], max_depth: int | None = None
 ) -> set[str]:
-    """Returns the sites whose queues changed."""
+    """Add the new URLs and improve the known ones. Returns the sites whose queues changed."""
     ids = list({candidate.id for candidate in candidates})
     known = {id: _Known(*row) for id, *row in rows_for(write.sql, _KNOWN, ids)}
     fresh: dict[int, dict[str, Any]] = {}
@@ -80,7 +85,7 @@ def enqueue(
     write.insert(urls, list(fresh.values()))
     write.update(urls, changes)
     queued = [known[id] for id in (*fresh, *changes) if known[id].queued]
-    touched = raise_best(write, [(row.site, row.priority) for row in queued])
+    touched = note_waiting(write, [(row.site, row.priority, row.revisit) for row in queued])
     if max_depth is not None:
         nearer = {id: known[id].depth for id, change in changes.items() if "depth" in change}
         touched |= _pass_depth_on(write, nearer, max_depth)
@@ -89,10 +94,8 @@ def enqueue(
 
 def _admit(candidate: Candidate, url: str) -> _Known:
     state = State.SKIPPED if candidate.cause else State.NEW
-    priority = _banded(candidate.priority, candidate.lifted)
-    return _Known(
-        site_of(url), state, candidate.cause, not candidate.cause, priority, candidate.depth
-    )
+    order = candidate.priority, candidate.depth, candidate.revisit
+    return _Known(site_of(url), state, candidate.cause, not candidate.cause, *order)
 
 
 def _values(candidate: Candidate, row: _Known, found: int) -> dict[str, Any]:
@@ -104,7 +107,8 @@ def _values(candidate: Candidate, row: _Known, found: int) -> dict[str, Any]:
         "cause": row.cause,
         "queued": row.queued,
         "priority": row.priority,
-        "heritage": candidate.inherited,
+        "revisit": row.revisit,
+        "inherited": candidate.inherited,
         "found": found,
         "depth": candidate.depth,
         "parent": candidate.parent,
@@ -124,25 +128,15 @@ def _improve(row: _Known, candidate: Candidate) -> dict[str, Any]:
             change |= {"state": row.state, "cause": row.cause, "queued": False}
         return change
     if row.state == State.FETCHED and (candidate.modified or 0) > (row.visited_at or 0):
-        row.queued, row.priority = True, REVISIT + 0.75
-        return change | {"queued": True, "due_at": None, "priority": row.priority}
+        row.queued, row.priority, row.revisit = True, _MODIFIED_PRIORITY, True
+        return change | {"queued": True, "due_at": None, "priority": row.priority, "revisit": True}
     if row.state == State.SKIPPED and _reopens(row.cause, candidate):
         row.state, row.cause, row.queued = State.NEW, None, True
         change |= {"state": row.state, "cause": None, "queued": True}
-    elif row.state != State.NEW or not (
-        candidate.revises or candidate.priority > within_band(row.priority)
-    ):
+    elif row.state != State.NEW or not (candidate.revises or candidate.priority > row.priority):
         return change
-    row.priority = _banded(candidate.priority, lifted=row.priority > REVISIT)
-    return change | {"priority": row.priority, "heritage": candidate.inherited}
-
-
-def within_band(priority: float) -> float:
-    return priority - REVISIT if priority > REVISIT else priority
-
-
-def _banded(priority: float, lifted: bool) -> float:
-    return REVISIT + max(priority, 1e-6) if lifted else priority
+    row.priority = candidate.priority
+    return change | {"priority": row.priority, "inherited": candidate.inherited}
 
 
 def _reopens(cause: str | None, candidate: Candidate) -> bool:
@@ -169,20 +163,26 @@ def _pass_depth_on(write: Transaction, nearer: dict[int, int], max_depth: int) -
                 changes[row.id] = {"depth": depth, "parent": parent}
                 if row.cause == Cause.TOO_DEEP:
                     changes[row.id] |= {"state": State.NEW, "cause": None, "queued": True}
-                    queued.append((row.site, row.priority))
+                    queued.append((row.site, row.priority, row.revisit))
         write.update(urls, changes)
-        touched |= raise_best(write, queued)
+        touched |= note_waiting(write, queued)
         nearer = {id: change["depth"] for id, change in changes.items()}
     return touched
 
 
-def raise_best(write: Transaction, queued: Iterable[tuple[str, float]]) -> set[str]:
-    """Note on each site that it has a URL of this priority waiting."""
-    best: dict[str, float] = {}
-    for site, priority in queued:
-        best[site] = max(priority, best.get(site, priority))
-    stored = {row.name: row.best for row in rows_for(write.sql, _SITES, list(best))}
-    write.insert(sites, [{"name": s, "best": p} for s, p in best.items() if s not in stored])
-    raised = [site for site, old in stored.items() if old is None or best[site] > old]
-    write.update(sites, {site: {"best": best[site]} for site in raised})
-    return set(best)
+def note_waiting(write: Transaction, queued: Iterable[tuple[str, float, bool]]) -> set[str]:
+    """Let sites be leased for URLs that were just queued, and return those sites.
+
+    Each URL is given as its site, its priority, and whether it is a revisit.
+    """
+    queued = list(queued)
+    names = {site for site, _, _ in queued}
+    old = {name: tuple(facts) for name, *facts in rows_for(write.sql, _SITES, list(names))}
+    new: dict[str, tuple[float | None, bool]] = dict.fromkeys(names, (None, False)) | old
+    for site, priority, revisit in queued:
+        best, has_revisits = new[site]
+        new[site] = (best, True) if revisit else (max(priority, best or 0.0), has_revisits)
+    rows = {n: {"best": v[0], "has_revisits": v[1]} for n, v in new.items() if v != old.get(n)}
+    write.insert(sites, [{"name": name, **rows.pop(name)} for name in names - old.keys()])
+    write.update(sites, rows)
+    return names

@@ -10,11 +10,11 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import ColumnElement, bindparam, func, select, true
+from sqlalchemy import ColumnElement, bindparam, exists, false, func, select, true
 
 from jujiao.core.errors import UnavailableError
 from jujiao.store.db.database import KEYS, Database, Transaction, rows_for
-from jujiao.store.db.schema import is_queued, sites, urls, workers
+from jujiao.store.db.schema import has_queue, is_queued, sites, urls, workers
 
 
 class LeaseLostError(UnavailableError):
@@ -24,7 +24,7 @@ class LeaseLostError(UnavailableError):
 
 @dataclass(frozen=True, slots=True)
 class Lease:
-    """A site's standing as it passes between the store and the worker that holds it."""
+    """A site's state as it passes between the store and the worker that holds it."""
 
     name: str
     weight: float = 1.0
@@ -53,11 +53,13 @@ _LEASE = select(
     sites.c.asked,
     sites.c.fence + 1,
 )
-_BEST = select(func.max(urls.c.priority)).where(is_queued, urls.c.site == sites.c.name)
+_WAITS_HERE = is_queued & (urls.c.site == sites.c.name)
+_BEST = select(func.max(urls.c.priority)).where(_WAITS_HERE, urls.c.revisit == false())
+_HAS_REVISITS = exists().where(_WAITS_HERE, urls.c.revisit == true())
 _GIVE_BACK = (
     sites.update()
     .where(sites.c.name == bindparam("_name"), sites.c.fence == bindparam("_fence"))
-    .values(owner=None, best=_BEST.scalar_subquery())
+    .values(owner=None, best=_BEST.scalar_subquery(), has_revisits=_HAS_REVISITS)
     .values(
         {name: bindparam(f"_{name}") for name in ("ready_at", "postponed", "failures", "asked")}
     )
@@ -66,7 +68,7 @@ _FENCES = select(sites.c.name, sites.c.fence).where(sites.c.name.in_(KEYS)).with
 
 
 def check_fences(write: Transaction, fences: Mapping[str, int]) -> None:
-    """The rows stay locked, so none changes hands before the transaction ends."""
+    """Raise LeaseLostError if any of these sites has changed hands. Locks their rows."""
     if any(fences[name] != fence for name, fence in rows_for(write.sql, _FENCES, list(fences))):
         raise LeaseLostError
 
@@ -99,8 +101,8 @@ class Leases:
                 write.sql.execute(failed.values(failures=0, postponed=False, ready_at=0))
         self._owner = owner
 
-    def renew(self, promise: float, most: int, floor: float) -> Peers:
-        """Raises LeaseLostError if it is too late."""
+    def renew(self, promise: float, most: int, only_revisits: bool) -> Peers:
+        """Keep this worker's leases alive. Raises LeaseLostError if it is too late."""
         if not self._database.is_shared:
             return Peers()
         mine = workers.update().where(workers.c.name == self._owner, self._alive)
@@ -113,13 +115,15 @@ class Leases:
             ).rowcount:
                 raise LeaseLostError
             count, best = sql.execute(others).one()
-            wanted = select(sites.c.name).where(self._has_work(floor)).limit(most * (count + 1))
+            wanted = (
+                select(sites.c.name).where(self._has_work(only_revisits)).limit(most * (count + 1))
+            )
             active = sql.scalar(select(func.count()).select_from(wanted.subquery())) or 0
         return Peers(max(1, math.ceil(active / (count + 1))), best or 0.0) if count else Peers()
 
-    def take(self, count: int, floor: float) -> list[Lease]:
+    def take(self, count: int, only_revisits: bool) -> list[Lease]:
         """Up to `count` of the best free sites that have work."""
-        return self._take(self._has_work(floor), count) if count > 0 else []
+        return self._take(self._has_work(only_revisits), count) if count > 0 else []
 
     def take_site(self, name: str) -> Lease | None:
         """One site, whether or not it has work; None if it is held or postponed."""
@@ -139,18 +143,17 @@ class Leases:
         with self._database.transaction() as sql:
             sql.execute(workers.delete().where(workers.c.name == self._owner))
 
-    def work_remains(self, floor: float) -> bool:
+    def work_remains(self, only_revisits: bool) -> bool:
         """Whether any site is waiting, or is held by another worker."""
         others = select(workers.c.name).where(self._alive, workers.c.name != self._owner)
-        waiting = self._has_work(floor) & self._is_free()
-        with self._database.reading() as sql:
-            return any(
-                sql.scalar(select(sites.c.name).where(which).limit(1)) is not None
-                for which in (waiting, sites.c.owner.in_(others))
-            )
+        waiting = self._has_work(only_revisits) & self._is_free()
+        return any(
+            self._database.value(select(sites.c.name).where(which).limit(1)) is not None
+            for which in (waiting, sites.c.owner.in_(others))
+        )
 
-    def _has_work(self, floor: float) -> ColumnElement[bool]:
-        return (sites.c.best > floor) & self._is_awake
+    def _has_work(self, only_revisits: bool) -> ColumnElement[bool]:
+        return (sites.c.has_revisits & has_queue if only_revisits else has_queue) & self._is_awake
 
     def _is_free(self) -> ColumnElement[bool]:
         living = select(workers.c.name).where(self._alive)
@@ -161,7 +164,7 @@ class Leases:
         with self._database.reading() as sql:
             if sql.execute(free.limit(1)).first() is None:
                 return []
-        best = free.order_by(sites.c.best.desc()).limit(count)
+        best = free.order_by(sites.c.has_revisits.desc(), sites.c.best.desc()).limit(count)
         with self._database.transaction() as sql:
             rows = sql.execute(best.with_for_update(skip_locked=True, of=sites))
             leases = [Lease(*row) for row in rows]

@@ -4,13 +4,13 @@ import time
 from collections import defaultdict
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import select, true
 
 from jujiao.core.states import State
 from jujiao.store.db.database import KEYS, Database, Transaction, rows_for
 from jujiao.store.db.schema import is_live, is_queued, pages, sites, urls
-from jujiao.store.frontier.enqueue import REVISIT
-from jujiao.store.frontier.queue import requeue, requeueable, touched
+from jujiao.store.frontier.queue import requeue, requeueable
+from jujiao.store.pages.changes import touched
 
 # That a site is well says nothing about a 404 from longer ago.
 _TELLING_SECONDS = 600.0
@@ -26,11 +26,13 @@ _FORGOTTEN = {"doubted_at": None}
 
 
 def confirm_missing(database: Database) -> bool:
-    """True if a URL has been queued to settle one."""
+    """Withdraw the missing pages of sites that have answered well since.
+
+    Returns whether it queued a URL, to learn whether a site is well.
+    """
     by_site: defaultdict[str, list[Any]] = defaultdict(list)
-    with database.reading() as sql:
-        for row in sql.execute(_DOUBTED):
-            by_site[row.site].append(row)
+    for row in database.rows(_DOUBTED):
+        by_site[row.site].append(row)
     if not by_site:
         return False
     with database.writing() as write:
@@ -55,5 +57,5 @@ def _settle(write: Transaction, site: str, rows: list[Any]) -> int:
 
 
 def _has_revisits(write: Transaction, site: str) -> bool:
-    pending = select(urls.c.id).where(is_queued, urls.c.site == site, urls.c.priority > REVISIT)
+    pending = select(urls.c.id).where(is_queued, urls.c.site == site, urls.c.revisit == true())
     return write.sql.execute(pending.limit(1)).first() is not None

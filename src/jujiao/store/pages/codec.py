@@ -1,19 +1,83 @@
-"""How a page and its links are laid out in the `contents` table."""
+"""A page and its links, packed into the columns of the database."""
 
 import json
 import struct
+import sys
 import zlib
 from collections.abc import Container, Sequence
+from dataclasses import dataclass
 from datetime import date
+from typing import Any, Self
 
-from jujiao.core.pages import Digest, Field, Link, Page
+from jujiao.core.causes import Cause
+from jujiao.core.pages import Field, Link, Page, QuickToPickle
+from jujiao.core.urls import id_of
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+_ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 # The text is the bulk of the database, and even the quickest level takes it to a third.
 _LEVEL = 1
 
 
-def pack_page(digest: Digest) -> bytes:
-    page = digest.page
+@dataclass(frozen=True, slots=True)
+class PageRow(QuickToPickle):
+    """One version of a page, ready to be written. Most fields are columns of the same name."""
+
+    url: str
+    title: str
+    size: int
+    withheld: Cause | None
+    canonical: int | None
+    published: str | None
+    page: bytes
+    targets: bytes
+    anchors: str
+    tokens: bytes
+    # What a parse worker adds.
+    fetched_at: float = 0.0
+    warc_record: bytes = b""
+    checksum: int = 0
+    """Changes when what a reader sees does."""
+    fingerprint: bytes | None = None
+    features: bytes | None = None
+    """What the topic model needs to judge it again."""
+    # What the crawl or the import adds.
+    imported: bool = False
+    logged_in: bool = False
+    relevance: float | None = None
+    hidden: bool = False
+
+    @classmethod
+    def of(cls, page: Page, keywords: Sequence[str] = (), tokens: bytes = b"", **more: Any) -> Self:
+        return cls(
+            url=page.url,
+            title=page.title,
+            size=len(page.text) + len(page.aside),
+            withheld=page.withheld,
+            canonical=id_of(page.canonical) if page.canonical else None,
+            published=page.published.isoformat() if page.published else None,
+            page=_pack_page(page, keywords),
+            targets=_pack_targets(page.links),
+            anchors=_pack_anchors(page.links),
+            tokens=zstd.compress(tokens, _LEVEL),
+            **more,
+        )
+
+    def page_columns(self) -> dict[str, Any]:
+        """Those columns of `pages` that follow from the capture alone."""
+        names = "checksum", "size", "withheld", "fingerprint", "canonical", "published"
+        return {name: getattr(self, name) for name in names}
+
+    def content_columns(self) -> dict[str, Any]:
+        names = "targets", "anchors", "features", "title", "page"
+        return {name: getattr(self, name) for name in names}
+
+
+def _pack_page(page: Page, keywords: Sequence[str]) -> bytes:
     values = {
         "text": page.text,
         "markdown": page.markdown,
@@ -24,21 +88,26 @@ def pack_page(digest: Digest) -> bytes:
         "published": page.published and page.published.isoformat(),
         "canonical": page.canonical,
         "fields": [[field.name, field.value] for field in page.fields],
-        "keywords": digest.keywords,
+        "keywords": keywords,
     }
-    return zlib.compress(json.dumps(values, ensure_ascii=False).encode(), _LEVEL)
+    return zstd.compress(json.dumps(values, ensure_ascii=False).encode(), _LEVEL)
 
 
 def unpack_page(url: str, title: str, packed: bytes) -> tuple[Page, tuple[str, ...]]:
     """The page, without its links, and its key terms."""
-    values = json.loads(zlib.decompress(packed))
+    # Format 1 compressed with zlib, which takes several times as long.
+    values = json.loads((zstd if packed.startswith(_ZSTD_MAGIC) else zlib).decompress(packed))
     keywords = tuple(values.pop("keywords"))
     values["published"] = values["published"] and date.fromisoformat(values["published"])
     values["fields"] = tuple(Field(*pair) for pair in values["fields"])
     return Page(url, title, **values), keywords
 
 
-def pack_targets(links: Sequence[Link]) -> bytes:
+def unpack_tokens(packed: bytes | None) -> bytes:
+    return zstd.decompress(packed) if packed else b""
+
+
+def _pack_targets(links: Sequence[Link]) -> bytes:
     return struct.pack(f"<{len(links)}q", *(link.id for link in links))
 
 
@@ -46,7 +115,7 @@ def unpack_targets(packed: bytes) -> tuple[int, ...]:
     return struct.unpack(f"<{len(packed) // 8}q", packed)
 
 
-def pack_anchors(links: Sequence[Link]) -> str:
+def _pack_anchors(links: Sequence[Link]) -> str:
     """A line for each target: `+` for a link in the content or `-`, then its anchor."""
     return "\n".join("-+"[link.in_content] + " ".join(link.anchor[:100].split()) for link in links)
 

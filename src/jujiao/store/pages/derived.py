@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, func, select
 
 from jujiao.core.causes import Cause
-from jujiao.core.pages import Digest
 from jujiao.core.states import State
 from jujiao.store.archive.folder import Location
-from jujiao.store.db.database import KEYS, PER_TICK, Database, rows_for
-from jujiao.store.db.schema import contents, is_live, pages, urls
-from jujiao.store.frontier.queue import shown, touched
-from jujiao.store.pages.writer import content_columns, page_columns
+from jujiao.store.db.database import KEYS, PER_TICK, Database, Queries, rows_for
+from jujiao.store.db.schema import contents, is_live, pages, tokens, urls
+from jujiao.store.pages.changes import revised, touched
+from jujiao.store.pages.codec import PageRow
 
 _AT_ONCE = 2000
 
@@ -22,7 +21,7 @@ class JudgedPage(NamedTuple):
     """A page as the topic model and the directory see it."""
 
     id: int
-    reading: bytes | None
+    features: bytes | None
     relevance: float | None
     hidden: bool
     categories: str
@@ -42,22 +41,25 @@ class Revision:
 _COUNT = select(func.count()).select_from(pages)
 
 
-class Derived:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Derived(Queries):
+    """The columns that jobs derive, such as relevance and categories."""
 
     def size(self) -> int:
-        with self._database.reading() as sql:
-            return sql.scalar(_COUNT) or 0
+        return self._database.value(_COUNT) or 0
 
-    def changes_since(self, tick: int) -> tuple[int, int]:
+    def count_changes(self, tick: int) -> tuple[int, int]:
         """How many pages have changed since the tick, and how many have not."""
-        with self._database.reading() as sql:
-            changed = sql.scalar(_COUNT.where(pages.c.changed > tick)) or 0
+        changed = self._database.value(_COUNT.where(pages.c.changed > tick)) or 0
         return changed, (self.size() - changed if changed else 0)
 
+    def changed_since(self, tick: int) -> list[int]:
+        return [
+            value
+            for (value,) in self._database.rows(select(pages.c.id).where(pages.c.changed > tick))
+        ]
+
     def revise(self, revisions: Iterable[tuple[int, Revision]]) -> None:
-        """In small transactions, so that a crawl is never kept waiting."""
+        """Write the revisions, in small transactions so that a crawl is never kept waiting."""
         pending = list(revisions)
         for first in range(0, len(pending), _AT_ONCE):
             with self._database.writing() as write:
@@ -65,10 +67,20 @@ class Derived:
                 for id, revision in pending[first : first + _AT_ONCE]:
                     rows[id] = dict(revision.values)
                     if revision.exported:
-                        rows[id] |= shown(write)
+                        rows[id] |= revised(write)
                     elif revision.visible:
                         rows[id] |= {"version": write.tick}
                 write.update(pages, rows)
+
+    def acknowledge(self, versions: Mapping[int, int]) -> None:
+        """Record which version of each page the index has committed, and drop their tokens."""
+        with self._database.writing() as write:
+            write.update(pages, {id: {"indexed": version} for id, version in versions.items()})
+            write.delete(tokens, list(versions))
+
+    def index_all_again(self) -> None:
+        with self._database.writing() as write:
+            write.sql.execute(pages.update().where(is_live).values(version=write.tick))
 
     # Topic
 
@@ -77,31 +89,36 @@ class Derived:
 
     def judged_among(self, ids: Sequence[int]) -> list[JudgedPage]:
         query = _judged().join(contents, contents.c.id == pages.c.id)
-        with self._database.reading() as sql:
-            rows = rows_for(sql, query.where(pages.c.id.in_(KEYS), is_live), ids)
-            return [JudgedPage(*row) for row in rows]
+        rows = self._database.rows(query.where(pages.c.id.in_(KEYS), is_live), ids)
+        return [JudgedPage(*row) for row in rows]
 
     def forget_verdicts(self) -> None:
-        """Now that there is no topic."""
+        """Clear every page's relevance, for a collection without a topic."""
         judged = pages.update().where(pages.c.relevance.is_not(None), is_live)
         with self._database.writing() as write:
             write.sql.execute(judged.values(relevance=None, hidden=False, **touched(write)))
 
     def forget_categories(self) -> None:
-        """Now that there is no directory."""
+        """Clear every page's categories, for a collection without a directory."""
         filed = pages.update().where(pages.c.categories != "", is_live)
         with self._database.writing() as write:
-            write.sql.execute(filed.values(categories="", **shown(write)))
+            write.sql.execute(filed.values(categories="", **revised(write)))
 
     def stored_since(self, tick: int, limit: int) -> list[int]:
+        """Return the newest pages that were first stored after the tick."""
         newest = select(pages.c.id).where(pages.c.changed > tick, pages.c.stored > tick * PER_TICK)
-        with self._database.reading() as sql:
-            return list(sql.scalars(newest.order_by(pages.c.changed.desc()).limit(limit)))
+        return [
+            value
+            for (value,) in self._database.rows(
+                newest.order_by(pages.c.changed.desc()).limit(limit)
+            )
+        ]
 
     def keep_features(self, features: Mapping[int, bytes]) -> None:
+        """Store the features of pages that were read before there was a topic."""
         if features:
             with self._database.writing() as write:
-                write.update(contents, {id: {"reading": data} for id, data in features.items()})
+                write.update(contents, {id: {"features": data} for id, data in features.items()})
 
     # Reading again
 
@@ -109,11 +126,10 @@ class Derived:
         """Where each page's last good capture is, in the order of the files."""
         query = select(pages.c.id, pages.c.file, pages.c.offset, pages.c.length)
         query = query.where(pages.c.file == file if file else pages.c.file.is_not(None))
-        with self._database.reading() as sql:
-            rows = sql.execute(query.order_by(pages.c.file, pages.c.offset))
-            return [(id, Location(*place)) for id, *place in rows]
+        rows = self._database.rows(query.order_by(pages.c.file, pages.c.offset))
+        return [(id, Location(*place)) for id, *place in rows]
 
-    def reread(self, digests: Sequence[tuple[int, Location, Digest]]) -> None:
+    def reread(self, versions: Sequence[tuple[int, Location, PageRow]]) -> None:
         """Replace what was derived from each capture, unless a newer one has come meanwhile."""
         query = select(
             pages.c.id,
@@ -123,33 +139,33 @@ class Derived:
             contents.c.page,
             pages.c.withheld,
         ).join(contents, contents.c.id == pages.c.id)
-        ids = [id for id, _, _ in digests]
+        ids = [id for id, _, _ in versions]
         with self._database.writing() as write:
             old = {
                 row.id: row for row in rows_for(write.sql, query.where(pages.c.id.in_(KEYS)), ids)
             }
             rows, texts, states = {}, {}, {}
-            for id, location, digest in digests:
+            for id, location, row in versions:
                 is_newer = (old[id].file, old[id].offset) != (location.file, location.offset)
                 # Nothing in its bytes tells that a page is a form's list of results.
                 if is_newer or old[id].withheld == Cause.RESULTS:
                     continue
-                texts[id] = text = content_columns(digest)
-                rows[id] = page_columns(digest) | {"grouped": False}
-                withheld = digest.page.withheld
-                if (text["title"], text["page"], withheld) != tuple(old[id][3:]):
+                texts[id] = row.content_columns()
+                rows[id] = row.page_columns() | {"grouped": False}
+                if (row.title, row.page, row.withheld) != tuple(old[id][3:]):
                     rows[id] |= touched(write)
-                if old[id].withheld and not withheld:
+                if old[id].withheld and not row.withheld:
                     states[id] = {"state": State.FETCHED, "cause": None, "detail": ""}
             write.update(pages, rows)
             write.update(contents, texts)
+            write.delete(tokens, list(texts))
             write.update(urls, states)
 
 
 def scan(
     database: Database, query: Select[*tuple[Any, ...]], which: ColumnElement[bool]
 ) -> Iterator[Any]:
-    """Pages with their contents, by ranges of ids, so that no read stays open for long."""
+    """Yield the rows of a query on pages and contents, without keeping a read open for long."""
     query = query.join(contents, contents.c.id == pages.c.id).where(which)
     after = -1
     while True:
@@ -166,7 +182,7 @@ def _judged() -> Select[*tuple[Any, ...]]:
     return (
         select(
             pages.c.id,
-            contents.c.reading,
+            contents.c.features,
             pages.c.relevance,
             pages.c.hidden,
             pages.c.categories,

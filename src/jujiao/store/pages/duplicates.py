@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from jujiao.store.db.database import KEYS, Database, rows_for
+from jujiao.store.db.database import KEYS, Queries, rows_for
 from jujiao.store.db.schema import bands, is_live, is_ungrouped, pages
-from jujiao.store.frontier.queue import shown
+from jujiao.store.pages.changes import revised
 
 
 class GroupedPage(NamedTuple):
@@ -32,31 +32,27 @@ _GROUPED = select(
 _BANDS = select(bands.c.band, bands.c.id).where(bands.c.band.in_(KEYS))
 
 
-class Duplicates:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class Duplicates(Queries):
+    """The groups of copies."""
 
-    def ungrouped(self) -> list[int]:
+    def ungrouped(self, limit: int | None = None) -> list[int]:
         """The pages that are new or changed since they were grouped, the oldest first."""
-        query = select(pages.c.id).where(is_ungrouped).order_by(pages.c.stored)
-        with self._database.reading() as sql:
-            return list(sql.scalars(query))
+        query = select(pages.c.id).where(is_ungrouped).order_by(pages.c.stored).limit(limit)
+        return [value for (value,) in self._database.rows(query)]
 
     def pages(self, ids: Sequence[int]) -> list[GroupedPage]:
-        with self._database.reading() as sql:
-            return [
-                GroupedPage(*row)
-                for row in rows_for(sql, _GROUPED.where(pages.c.id.in_(KEYS)), ids)
-            ]
+        return [
+            GroupedPage(*row)
+            for row in self._database.rows(_GROUPED.where(pages.c.id.in_(KEYS)), ids)
+        ]
 
     def copies(self, originals: Sequence[int]) -> list[GroupedPage]:
         query = _GROUPED.where(pages.c.original.in_(KEYS))
-        with self._database.reading() as sql:
-            return [GroupedPage(*row) for row in rows_for(sql, query, originals)]
+        return [GroupedPage(*row) for row in self._database.rows(query, originals)]
 
     def banded(self, keys: Sequence[int]) -> list[tuple[int, int]]:
-        with self._database.reading() as sql:
-            return [(band, id) for band, id in rows_for(sql, _BANDS, keys)]
+        """Return each page in these bands, as the band and the page's id."""
+        return [(band, id) for band, id in self._database.rows(_BANDS, keys)]
 
     def regroup(
         self,
@@ -70,7 +66,7 @@ class Duplicates:
             now = dict(rows_for(write.sql, versions, [page.id for page in done]))
             write.insert(bands, [{"band": band, "id": id} for band, id in sorted(new_bands)])
             write.update(
-                pages, {id: {"original": to, **shown(write)} for id, to in originals.items()}
+                pages, {id: {"original": to, **revised(write)} for id, to in originals.items()}
             )
             settled = [page.id for page in done if now[page.id] == page.version]
             write.update(pages, {id: {"grouped": True} for id in settled})
@@ -82,6 +78,7 @@ class Duplicates:
             write.sql.execute(pages.update().where(pages.c.id.in_(originals)).values(grouped=False))
 
     def forget_bands(self) -> None:
+        """Have all pages grouped anew."""
         with self._database.writing() as write:
             write.sql.execute(bands.delete())
             write.sql.execute(pages.update().values(grouped=False))

@@ -1,12 +1,12 @@
 """The links between stored pages, as link analysis reads them."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
-from jujiao.store.db.database import KEYS, Database, rows_for
-from jujiao.store.db.schema import contents, pages, urls
+from jujiao.store.db.database import KEYS, Queries, rows_for
+from jujiao.store.db.schema import contents, is_urgent, pages, urls
 from jujiao.store.pages.codec import unpack_links
 from jujiao.store.pages.derived import scan
 
@@ -24,9 +24,8 @@ class LinkedPage(NamedTuple):
     anchors: str
 
 
-class StoredLinks:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class StoredLinks(Queries):
+    """The links of all stored pages."""
 
     def pages(self) -> Iterator[tuple[LinkedPage, bytes]]:
         """Each page that is still there, with its packed targets."""
@@ -39,18 +38,28 @@ class StoredLinks:
         for _, targets, anchors in scan(self._database, _LINKS, _lends_anchors):
             yield from unpack_links(targets, anchors, wanted)
 
-    def first_anchors(self, ids: Sequence[int]) -> list[tuple[int, str, bool]]:
-        """The links by which those pages were found that link analysis has yet to see."""
+    def first_anchors(self) -> list[tuple[int, str, bool]]:
+        """For the new pages that link analysis has yet to see, the links that found them."""
         unseen = select(urls.c.id, urls.c.parent).join(pages, pages.c.id == urls.c.id)
-        unseen = unseen.where(urls.c.id.in_(KEYS), pages.c.importance.is_(None))
+        unseen = unseen.where(is_urgent, pages.c.importance.is_(None))
         links = _LINKS.join(contents, contents.c.id == pages.c.id)
         links = links.where(pages.c.id.in_(KEYS), _lends_anchors)
         with self._database.reading() as sql:
-            parents = {id: parent for id, parent in rows_for(sql, unseen, ids) if parent}
+            parents = {id: parent for id, parent in sql.execute(unseen) if parent}
             rows = rows_for(sql, links, list(set(parents.values())))
         return [link for row in rows for link in unpack_links(row.targets, row.anchors, parents)]
 
+    def anticipate(self, anchors: Mapping[int, str], importance: float) -> None:
+        """Give these pages their anchors and this importance, unless link analysis was quicker."""
+        unseen = pages.update().where(pages.c.id == bindparam("key"), pages.c.importance.is_(None))
+        rows = [
+            {"key": id, "anchors": text, "importance": importance} for id, text in anchors.items()
+        ]
+        if rows:
+            with self._database.writing() as write:
+                write.sql.execute(unseen, rows)
+
     def redirects(self) -> dict[int, int]:
+        """Return where each redirecting URL leads, by ids."""
         query = select(urls.c.id, urls.c.redirect).where(urls.c.redirect.is_not(None))
-        with self._database.reading() as sql:
-            return dict(sql.execute(query).all())
+        return dict(self._database.rows(query))

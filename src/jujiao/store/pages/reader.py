@@ -1,16 +1,15 @@
 """Stored pages on their way out: to the index, to exports and to readers."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, func, select, true
+from sqlalchemy import Connection, Executable, Row, func, select
 
-from jujiao.core.pages import IndexDoc
+from jujiao.core.pages import StoredPage
 from jujiao.store.archive.folder import Location
-from jujiao.store.db.database import KEYS, PER_TICK, Database, rows_for
-from jujiao.store.db.schema import contents, is_live, is_stale, pages, sites
-from jujiao.store.pages.codec import unpack_page
+from jujiao.store.db.database import KEYS, PER_TICK, Queries, rows_for
+from jujiao.store.db.schema import contents, is_live, is_stale, is_urgent, pages, sites, tokens
+from jujiao.store.pages.codec import unpack_page, unpack_tokens
 
 _LISTED_COPIES = 100
 _PAGES_AT_ONCE = 500
@@ -18,10 +17,13 @@ _CHARACTERS_AT_ONCE = 2**21
 
 _DOCS = (
     select(pages, is_live.label("live"), contents.c.title, contents.c.page, sites.c.weight)
+    .add_columns(tokens.c.tokens)
     .join(contents, contents.c.id == pages.c.id)
+    .outerjoin(tokens, tokens.c.id == pages.c.id)
     .outerjoin(sites, sites.c.name == pages.c.site)
     .where(pages.c.id.in_(KEYS))
 )
+_SIZES = select(pages.c.id, pages.c.size)
 _COPIES = (
     select(pages.c.original, pages.c.url)
     .where(pages.c.original.in_(KEYS), is_live)
@@ -29,39 +31,44 @@ _COPIES = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Shelved:
-    """A stored page, which may have left search."""
+class PageReader(Queries):
+    """Reads stored pages, in batches of bounded size."""
 
-    doc: IndexDoc
-    live: bool
-    location: Location | None
-    first_tick: int
-
-
-class PageReader:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
-    def get(self, ids: Sequence[int]) -> list[Shelved]:
-        """In the order of `ids`, without the unknown ones."""
+    def get(self, ids: Sequence[int]) -> list[StoredPage]:
+        """Return the pages in the order of `ids`, without the unknown ones."""
         with self._database.reading() as sql:
             return _load(sql, ids)
 
-    def stale(self) -> Iterator[list[Shelved]]:
-        """Batches of the pages whose version is above their indexed version."""
-        return self._batches(is_stale, pages.c.version)
+    def urgent(self) -> Iterator[list[StoredPage]]:
+        """Batches of the new, changed and removed pages that the index lacks, removals first."""
+        return self._batches(_SIZES.where(is_urgent).order_by(is_live, pages.c.urgent))
 
-    def everything(self) -> Iterator[list[Shelved]]:
-        return self._batches(true(), pages.c.stored)
+    def stale(self, limit: int) -> Iterator[list[StoredPage]]:
+        """Batches of the other pages that have changed since they were indexed."""
+        stale = _SIZES.where(is_stale, ~is_urgent)
+        return self._batches(stale.order_by(pages.c.version).limit(limit))
 
-    def changed(self, after: int, until: int) -> Iterator[list[Shelved]]:
-        return self._batches(pages.c.changed.between(after + 1, until), pages.c.stored)
+    def everything(self) -> Iterator[list[StoredPage]]:
+        return self._batches(_SIZES.order_by(pages.c.stored))
 
-    def acknowledge(self, versions: Mapping[int, int]) -> None:
-        """Record the versions that were read, now that the index has committed them."""
-        with self._database.writing() as write:
-            write.update(pages, {id: {"indexed": version} for id, version in versions.items()})
+    def changed(self, after: int, until: int) -> Iterator[list[StoredPage]]:
+        """Batches of the pages whose last change that exports show lies between these ticks."""
+        changed = _SIZES.where(pages.c.changed.between(after + 1, until))
+        return self._batches(changed.order_by(pages.c.stored))
+
+    def location(self, id: int) -> Location | None:
+        """Where the page's capture is in the archive, unless the page was removed."""
+        query = select(pages.c.file, pages.c.offset, pages.c.length).where(pages.c.id == id)
+        with self._database.reading() as sql:
+            row = sql.execute(query).first()
+        return Location(*row) if row and row.file else None
+
+    def last_change(self) -> int:
+        """The tick at which any page last changed."""
+        return self._database.value(select(func.max(pages.c.changed))) or 0
+
+    def is_indexed(self) -> bool:
+        return self._database.value(select(pages.c.id).where(is_stale).limit(1)) is None
 
     def backlog(self) -> tuple[int, int]:
         """The pages and the characters that wait for the index."""
@@ -70,35 +77,38 @@ class PageReader:
             count, size = sql.execute(query).one()
             return count, int(size)
 
-    def _batches(self, which: ColumnElement[bool], order: Any) -> Iterator[list[Shelved]]:
+    def _batches(self, sizes: Executable) -> Iterator[list[StoredPage]]:
         """The ids are read first, so that no read stays open while the caller works."""
         batches: list[list[int]] = []
         size = _CHARACTERS_AT_ONCE
-        with self._database.reading() as sql:
-            for row in sql.execute(select(pages.c.id, pages.c.size).where(which).order_by(order)):
-                if size >= _CHARACTERS_AT_ONCE or len(batches[-1]) == _PAGES_AT_ONCE:
-                    batches.append([])
-                    size = 0
-                batches[-1].append(row.id)
-                size += row.size
+        for row in self._database.rows(sizes):
+            if size >= _CHARACTERS_AT_ONCE or len(batches[-1]) == _PAGES_AT_ONCE:
+                batches.append([])
+                size = 0
+            batches[-1].append(row.id)
+            size += row.size
         return map(self.get, batches)
 
 
-def _load(sql: Connection, ids: Sequence[int]) -> list[Shelved]:
+def _load(sql: Connection, ids: Sequence[int]) -> list[StoredPage]:
     rows = {row.id: row for row in rows_for(sql, _DOCS, ids)}
     copies: dict[int, list[str]] = {}
     for original, url in rows_for(sql, _COPIES, ids):
         copies.setdefault(original, []).append(url)
-    return [_shelved(rows[id], copies.get(id, [])) for id in ids if id in rows]
+    return [_stored_page(rows[id], copies.get(id, [])) for id in ids if id in rows]
 
 
-def _shelved(row: Row[Any], copies: list[str]) -> Shelved:
+def _stored_page(row: Row[Any], copies: list[str]) -> StoredPage:
     page, keywords = unpack_page(row.url, row.title, row.page)
     categories = row.categories if row.filed is None else row.filed
-    doc = IndexDoc(
+    return StoredPage(
         row.id,
         page,
         version=row.version,
+        live=bool(row.live),
+        first_tick=row.stored // PER_TICK,
+        first_seen=row.first_seen,
+        tokens=unpack_tokens(row.tokens),
         fetched=row.fetched_at,
         keywords=keywords,
         anchors=row.anchors,
@@ -111,5 +121,3 @@ def _shelved(row: Row[Any], copies: list[str]) -> Shelved:
         original=row.original,
         copies=tuple(copies[:_LISTED_COPIES]),
     )
-    location = Location(row.file, row.offset, row.length) if row.file else None
-    return Shelved(doc, bool(row.live), location, row.stored // PER_TICK)

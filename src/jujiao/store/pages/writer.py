@@ -1,5 +1,6 @@
-"""Step two of the write path: one transaction records a batch whose bytes are already durable."""
+"""Writing a batch of pages: first their bytes to the archive, and then one transaction."""
 
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,17 +8,17 @@ from typing import Any
 from sqlalchemy import select
 
 from jujiao.core.causes import Cause
-from jujiao.core.pages import Digest
-from jujiao.core.settings import Login
+from jujiao.core.settings import Settings
 from jujiao.core.states import Effect, Outcome, State, Step
 from jujiao.core.urls import id_of, site_of
-from jujiao.store.archive.folder import Location
+from jujiao.store.archive.folder import Archive, Location
 from jujiao.store.db.database import KEYS, PER_TICK, Database, Transaction, rows_for
-from jujiao.store.db.schema import contents, is_live, pages, sites, urls
+from jujiao.store.db.locks import Locks
+from jujiao.store.db.schema import contents, is_live, pages, sites, tokens, urls
 from jujiao.store.frontier.enqueue import Candidate, enqueue
 from jujiao.store.frontier.leases import check_fences
-from jujiao.store.frontier.queue import touched
-from jujiao.store.pages.codec import pack_anchors, pack_page, pack_targets
+from jujiao.store.pages.changes import touched
+from jujiao.store.pages.codec import PageRow
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,25 +35,11 @@ class Previous:
 
 
 @dataclass(frozen=True, slots=True)
-class Version:
-    """A page as it was read from one capture."""
-
-    id: int
-    digest: Digest
-    location: Location
-    time: float
-    imported: bool = False
-    relevance: float | None = None
-    hidden: bool = False
-    login: Login | None = None
-
-
-@dataclass(frozen=True, slots=True)
 class UrlUpdate:
     """What became of one URL."""
 
     id: int
-    site: str
+    url: str
     outcome: Outcome
     step: Step
     time: float
@@ -64,6 +51,10 @@ class UrlUpdate:
     listing: bool = False
     witness: bool = False
     """A page that we already had is still there, so its site is well."""
+
+    @property
+    def site(self) -> str:
+        return site_of(self.url)
 
 
 _STORED = (
@@ -89,132 +80,135 @@ _BARRED = {"state": State.SKIPPED, "cause": Cause.REMOVED, "detail": "", **_UNQU
 
 
 class PageWriter:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    """Writes what a crawl or an import has brought."""
+
+    def __init__(self, database: Database, archive: Archive, locks: Locks) -> None:
+        self._database, self._archive, self._locks = database, archive, locks
 
     def previous(self, ids: Sequence[int]) -> dict[int, Previous]:
-        with self._database.reading() as sql:
-            return {
-                id: Previous(bool(live), None if withdrawn else checksum, *rest)
-                for id, live, withdrawn, checksum, *rest in rows_for(sql, _STORED, ids)
-            }
+        """Return what is stored of these pages, for those that are."""
+        return {
+            id: Previous(bool(live), None if withdrawn else checksum, *rest)
+            for id, live, withdrawn, checksum, *rest in self._database.rows(_STORED, ids)
+        }
 
     def removed(self, ids: Sequence[int]) -> set[int]:
-        with self._database.reading() as sql:
-            return {row.id for row in rows_for(sql, _REMOVED, ids)}
+        """Return those of the ids that the operator has removed."""
+        return {row.id for row in self._database.rows(_REMOVED, ids)}
 
     def record(
         self,
-        versions: Sequence[Version],
-        entries: Sequence[UrlUpdate] = (),
+        settings: Settings,
+        rows: Sequence[PageRow],
+        updates: Sequence[UrlUpdate] = (),
         candidates: Sequence[Candidate] = (),
-        max_depth: int | None = None,
         fences: Mapping[str, int] | None = None,
+        more_records: Sequence[bytes] = (),
     ) -> set[str]:
-        """Returns the sites whose queues changed."""
+        """Archive a batch's captures, and then store all that it brought in one transaction.
+
+        `more_records` are WARC records that no page points to. Returns the sites whose queues
+        changed.
+        """
+        # Until the pages point to their records, compaction must not take these for unused.
+        with self._locks.hold("recording", shared=True):
+            locations = self._archive.append([*(row.warc_record for row in rows), *more_records])
+            versions = {id_of(row.url): (row, at) for row, at in zip(rows, locations, strict=False)}
+            return self._record(settings, versions, updates, candidates, fences)
+
+    def _record(
+        self,
+        settings: Settings,
+        versions: Mapping[int, tuple[PageRow, Location]],
+        updates: Sequence[UrlUpdate],
+        candidates: Sequence[Candidate],
+        fences: Mapping[str, int] | None,
+    ) -> set[str]:
         with self._database.writing() as write:
             check_fences(write, fences or {})
-            changed_sites = enqueue(write, candidates, max_depth)
-            ids = list({version.id for version in versions} | {entry.id for entry in entries})
+            changed_sites = enqueue(write, candidates, settings.max_depth)
+            ids = list(versions.keys() | {update.id for update in updates})
             # The operator may have removed a page or its site while it was on its way.
             removed = {row.id for row in rows_for(write.sql, _REMOVED, ids)}
-            named = list({entry.site for entry in entries})
+            named = list({update.site for update in updates})
             blocked = {row.name for row in rows_for(write.sql, _BLOCKED, named)}
-            barred = {entry.id for entry in entries if entry.site in blocked} - removed
+            barred = {update.id for update in updates if update.site in blocked} - removed
             # Such a URL may have been queued since, by a redirect, and would be claimed for ever.
             write.update(urls, dict.fromkeys(barred, _BARRED) | dict.fromkeys(removed, _UNQUEUED))
             removed |= barred
-            _save(write, [version for version in versions if version.id not in removed])
-            _update_urls(write, [entry for entry in entries if entry.id not in removed])
+            _save(write, {id: v for id, v in versions.items() if id not in removed}, settings)
+            _update_urls(write, [update for update in updates if update.id not in removed])
             return changed_sites
 
 
-def _save(write: Transaction, versions: Sequence[Version]) -> None:
-    latest = {version.id: version for version in versions}
-    known = {row.id: row for row in rows_for(write.sql, _PAGES, list(latest))}
+def _save(
+    write: Transaction, versions: Mapping[int, tuple[PageRow, Location]], settings: Settings
+) -> None:
+    known = {row.id: row.imported for row in rows_for(write.sql, _PAGES, list(versions))}
     rows = {
         id: {
-            "url": version.digest.page.url,
-            "site": site_of(version.digest.page.url),
-            "imported": version.imported or (id in known and known[id].imported),
-            "logged_in": version.login is not None,
-            "restricted": version.login is not None and not version.login.public,
-            "file": version.location.file,
-            "offset": version.location.offset,
-            "length": version.location.length,
-            "fetched_at": version.time,
+            "url": row.url,
+            "site": site_of(row.url),
+            "imported": row.imported or known.get(id, False),
+            "logged_in": row.logged_in,
+            "restricted": settings.restricts(site_of(row.url), row.logged_in),
+            "file": location.file,
+            "offset": location.offset,
+            "length": location.length,
+            "fetched_at": row.fetched_at,
             "withdrawn": False,
             "doubted_at": None,
-            "relevance": version.relevance,
-            "hidden": version.hidden and not (id in known and known[id].imported),
-            **page_columns(version.digest),
+            "relevance": row.relevance,
+            "hidden": row.hidden and not known.get(id),
+            **row.page_columns(),
             **touched(write),
         }
-        for id, version in latest.items()
+        for id, (row, location) in versions.items()
     }
-    texts = {id: content_columns(version.digest) for id, version in latest.items()}
-    new = [id for id in latest if id not in known]
-    order = {id: write.tick * PER_TICK + place for place, id in enumerate(new)}
-    write.insert(pages, [{"id": id, "stored": order[id], **rows.pop(id)} for id in new])
+    texts = {id: row.content_columns() for id, (row, _) in versions.items()}
+    new, now = [id for id in versions if id not in known], time.time()
+    for place, id in enumerate(new):
+        rows[id] |= {"id": id, "stored": write.tick * PER_TICK + place, "first_seen": now}
+    write.insert(pages, [rows.pop(id) for id in new])
     write.insert(contents, [{"id": id, **texts.pop(id)} for id in new])
     write.update(pages, rows)
     write.update(contents, texts)
+    write.delete(tokens, list(known))
+    write.insert(tokens, [{"id": id, "tokens": row.tokens} for id, (row, _) in versions.items()])
 
 
-def page_columns(digest: Digest) -> dict[str, Any]:
-    page = digest.page
-    return {
-        "checksum": digest.checksum,
-        "size": len(page.text) + len(page.aside),
-        "withheld": page.withheld,
-        "fingerprint": digest.fingerprint,
-        "canonical": id_of(page.canonical) if page.canonical else None,
-        "published": page.published and page.published.isoformat(),
-    }
-
-
-def content_columns(digest: Digest) -> dict[str, Any]:
-    return {
-        "targets": pack_targets(digest.page.links),
-        "anchors": pack_anchors(digest.page.links),
-        "reading": digest.reading,
-        "title": digest.page.title,
-        "page": pack_page(digest),
-    }
-
-
-def _update_urls(write: Transaction, entries: Sequence[UrlUpdate]) -> None:
-    write.update(urls, {entry.id: _url_columns(entry) for entry in entries})
-    write.update(sites, {e.site: {"answered_at": e.time} for e in entries if e.witness})
+def _update_urls(write: Transaction, updates: Sequence[UrlUpdate]) -> None:
+    write.update(urls, {update.id: _url_columns(update) for update in updates})
+    write.update(sites, {e.site: {"answered_at": e.time} for e in updates if e.witness})
     fates: dict[int, dict[str, Any]] = {}
-    for entry in entries:
-        if entry.step.effect is Effect.WITHDRAW:
-            fates[entry.id] = {"withdrawn": True, "doubted_at": None, **touched(write)}
-        elif entry.step.effect is Effect.DOUBT:
-            fates[entry.id] = {"doubted_at": entry.time}
-        elif entry.witness:
-            fates[entry.id] = {"doubted_at": None}
+    for update in updates:
+        if update.step.effect is Effect.WITHDRAW:
+            fates[update.id] = {"withdrawn": True, "doubted_at": None, **touched(write)}
+        elif update.step.effect is Effect.DOUBT:
+            fates[update.id] = {"doubted_at": update.time}
+        elif update.witness:
+            fates[update.id] = {"doubted_at": None}
     # What is withdrawn already must not be reported as deleted again.
     gone = {row.id for row in rows_for(write.sql, _PAGES, list(fates)) if row.withdrawn}
     write.update(pages, {id: fate for id, fate in fates.items() if id not in gone})
 
 
-def _url_columns(entry: UrlUpdate) -> dict[str, Any]:
+def _url_columns(update: UrlUpdate) -> dict[str, Any]:
     columns = {
-        "state": entry.step.state,
-        "cause": entry.outcome.cause,
-        "detail": entry.outcome.detail,
+        "state": update.step.state,
+        "cause": update.outcome.cause,
+        "detail": update.outcome.detail,
         "queued": False,
-        "attempts": entry.step.attempts,
-        "due_at": entry.due_at,
-        "redirect": entry.redirect,
-        "visited_at": entry.time,
-        "listing": entry.listing,
+        "attempts": update.step.attempts,
+        "due_at": update.due_at,
+        "redirect": update.redirect,
+        "visited_at": update.time,
+        "listing": update.listing,
     }
-    if entry.validators is not None:
-        columns["etag"], columns["last_modified"] = entry.validators
-        columns["history"] = entry.history
-    elif entry.step.effect is not Effect.KEEP:
+    if update.validators is not None:
+        columns["etag"], columns["last_modified"] = update.validators
+        columns["history"] = update.history
+    elif update.step.effect is not Effect.KEEP:
         # A 304 must never be the answer for a page that we no longer have.
         columns["etag"] = columns["last_modified"] = ""
     return columns

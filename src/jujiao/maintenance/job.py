@@ -1,0 +1,82 @@
+"""What every background job has: a lock, a cursor, and a way to tell whether it is due."""
+
+import json
+import logging
+import math
+import time
+from abc import ABC, abstractmethod
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import ClassVar
+
+from jujiao.config.loader import Config
+from jujiao.index.base import SearchIndex
+from jujiao.store.cursors import Cursor
+from jujiao.store.store import Store
+
+_log = logging.getLogger(__name__)
+
+
+class FullPass(Enum):
+    """When a job may go over every page again, though its settings have not changed."""
+
+    NOT_NOW = auto()
+    IF_DOUBLED = auto()
+    """While pages pour in, so that the total cost stays linear."""
+    IF_CHANGED = auto()
+    """Once the collection is at rest."""
+    NOW = auto()
+
+
+@dataclass(frozen=True)
+class JobContext:
+    """What a job works on, and how much it is to do."""
+
+    store: Store
+    config: Config
+    index: SearchIndex
+    full_pass: FullPass = FullPass.NOT_NOW
+    deadline: float = math.inf
+    """By the monotonic clock, when a job that works in steps leaves the rest for its next run."""
+
+
+class Job(ABC):
+    """Reads the store and writes what it derives, so it is safe to kill and to run again."""
+
+    name: ClassVar[str]
+    """Of its lock and its cursor, and in reports of its failure."""
+
+    def basis(self, context: JobContext) -> object:
+        """The settings and decisions that its results rest on, as a JSON value."""
+        return None
+
+    @abstractmethod
+    def has_work(self, context: JobContext, cursor: Cursor) -> bool:
+        """Whether the changes since the cursor call for a run. It is asked often."""
+
+    @abstractmethod
+    def work(self, context: JobContext, cursor: Cursor, afresh: bool) -> None:
+        """`afresh` says that the basis has changed, so that no earlier result holds."""
+
+    def is_due(self, context: JobContext) -> bool:
+        cursor = context.store.cursors.get(self.name)
+        is_outdated = cursor.error or cursor.basis != self._basis(context)
+        return bool(is_outdated) or self.has_work(context, cursor)
+
+    def run(self, context: JobContext, wait: bool = True) -> None:
+        """Work if it is due. Without `wait`, leave it to a process that is at it already."""
+        store = context.store
+        if not self.is_due(context):
+            return
+        with suppress(BlockingIOError), store.locks.hold(self.name, wait):
+            if self.is_due(context):  # Whoever held the lock may have done it.
+                # What changes while it works counts toward the next run.
+                tick, basis = store.database.counter("tick"), self._basis(context)
+                cursor, started = store.cursors.get(self.name), time.monotonic()
+                self.work(context, cursor, afresh=basis != cursor.basis)
+                store.cursors.advance(self.name, Cursor(tick, basis, time.time()))
+                _log.info("%s took %.1f s", self.name, time.monotonic() - started)
+
+    def _basis(self, context: JobContext) -> str:
+        return json.dumps(self.basis(context))

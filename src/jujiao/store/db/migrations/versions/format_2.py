@@ -1,0 +1,64 @@
+"""Format 2: revisits apart from priorities, a cursor for each job, and first-seen times."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "2"
+down_revision = "1"
+
+_ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
+
+def upgrade() -> None:
+    _separate_revisits()
+    _add_jobs()
+    op.execute("ALTER TABLE urls RENAME COLUMN heritage TO inherited")
+    op.execute("ALTER TABLE contents RENAME COLUMN reading TO features")
+    # Format 1 knows only when a page's present text was fetched.
+    op.add_column("pages", _required("first_seen", sa.Double()))
+    op.execute("UPDATE pages SET first_seen = fetched_at")
+
+
+def _separate_revisits() -> None:
+    """Format 1 marked a revisit by adding 1 to its priority."""
+    op.drop_index("urls_queued", "urls")
+    op.drop_index("sites_by_best", "sites")
+    op.add_column("urls", _required("revisit", sa.Boolean()))
+    op.add_column("sites", _required("has_revisits", sa.Boolean()))
+    op.execute("UPDATE urls SET revisit = true, priority = priority - 1 WHERE priority > 1")
+    op.execute("UPDATE sites SET has_revisits = true, best = 1 WHERE best > 1")
+    order = map(sa.text, ("site", "revisit DESC", "priority DESC", "found"))
+    is_queued = sa.column("queued", sa.Boolean) == sa.true()
+    _partial_index("urls_queued", "urls", is_queued, *order)
+    has_queue = sa.column("has_revisits", sa.Boolean) | sa.column("best").is_not(None)
+    _partial_index("sites_waiting", "sites", has_queue, "has_revisits", "best")
+
+
+def _add_jobs() -> None:
+    op.create_table(
+        "jobs",
+        sa.Column("name", sa.Text(), primary_key=True),
+        _required("tick", sa.BigInteger()),
+        _required("basis", sa.Text(), ""),
+        _required("finished_at", sa.Double()),
+        _required("error", sa.Text(), ""),
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("id", _ID, primary_key=True, autoincrement=False),
+        sa.Column("tokens", sa.LargeBinary(), nullable=False),
+    )
+    op.add_column("pages", _required("urgent", sa.BigInteger()))
+    _partial_index("pages_urgent", "pages", sa.column("urgent") > sa.column("indexed"), "urgent")
+    op.execute("DELETE FROM counters WHERE name = 'surveyed'")
+    op.execute("DELETE FROM blobs WHERE name IN ('surveyed with', 'indexed at')")
+
+
+def _required(name: str, kind: sa.types.TypeEngine[Any], default: str = "0") -> sa.Column[Any]:
+    return sa.Column(name, kind, nullable=False, server_default=default)
+
+
+def _partial_index(name: str, table: str, where: sa.ColumnElement[bool], *columns: Any) -> None:
+    op.create_index(name, table, columns, sqlite_where=where, postgresql_where=where)
