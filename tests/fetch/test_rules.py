@@ -43,6 +43,18 @@ def test_robots_rules_last_a_day():
     assert (rules.is_fresh(86_399), rules.is_fresh(86_401), rules.delay) == (True, False, 7)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "is_us"),
+    [("Jujiao/0.1.0", True), ("JUJIAO (bot)", True), ("Ju", False), ("Jujiao-News", False)],
+)
+def test_a_group_is_ours_if_it_has_our_whole_product_token(name, is_us, encoding):
+    text = f"User-agent: {name}\r\nDisallow:\u3000/全\r\nSitemap: http://a/全.xml"
+    rules = Rules.parse(text.encode(encoding), time=0)
+    assert (rules.allows("http://a/%E5%85%A8"), rules.allows("http://a/b")) == (not is_us, True)
+    assert rules.sitemaps == ["http://a/%E5%85%A8.xml"]
+
+
 def test_the_line_in_which_a_long_robots_file_is_cut_is_no_rule():
     start, end = b"User-agent: *\nDisallow: /\n#", b"\nAllow: /"
     body = start.ljust(limits.ROBOTS_BYTES - len(end)) + end

@@ -198,7 +198,7 @@ class Dispatcher:
         self._latency += (reply.latency - self._latency) / 16
         outcome, capture = reply.outcome, reply.capture
         if outcome.answer is Answer.BODY:
-            await self._read(site, download, capture)
+            await self._read(site, replace(download, may_be_cut=reply.may_be_cut), capture)
         elif reply.location:
             await self._follow(site, download, reply, reply.location)
         else:

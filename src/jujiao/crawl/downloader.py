@@ -49,7 +49,7 @@ class Downloader:
     def follow(self, scope: Scope) -> None:
         """Use this scope from now on, and give the origins that were closed another try."""
         self.scope = scope
-        self._client.guard = Guard(scope.settings.allow_private)
+        self._client.network.guard = Guard(scope.settings.allow_private)
         for origin in [o for o, known in self._origins.items() if isinstance(known, _Closed)]:
             del self._origins[origin]
 
@@ -66,7 +66,7 @@ class Downloader:
         """Return how fast a site may be asked. Only the operator's own may go below the default."""
         pace = Pace(self.scope.settings.delay, self.scope.settings.concurrency)
         address = self._addresses.get(site)
-        is_own = self.scope.is_own(site) or (address and self._client.guard.names(address))
+        is_own = self.scope.is_own(site) or (address and self._client.network.guard.names(address))
         return pace if is_own else pace.for_strangers()
 
     def clear(self, site: Site, task: Task) -> bool:

@@ -27,6 +27,7 @@ _DAY = 24 * 3600.0
 _LISTING_SHARE = 1 / 24
 _DETOUR_REVISITS = 7
 _SENT_OFF = Outcome(Answer.NOTHING, Cause.BAD_RESPONSE, "it wanted a cookie first")
+_CUT_OFF = Outcome(Answer.NOTHING, Cause.BAD_RESPONSE, "the body seems to be cut off")
 _SAME = Outcome(Answer.UNCHANGED)
 
 
@@ -119,6 +120,13 @@ class Batch:
             outcome = Outcome(Answer.BODY, Cause.RESULTS)
         if parsed and old.searchable and not outcome.cause:
             outcome = _SAME if parsed.row.checksum == old.checksum else outcome
+        # Part of a page is kept only in place of none, and only once a second try is no better.
+        if (
+            result.download.may_be_cut
+            and outcome != _SAME
+            and (old.searchable or not task.attempts)
+        ):
+            outcome = _CUT_OFF
         step = advance(outcome, task.attempts, old.searchable)
         relevance = old.relevance
         if capture and outcome == _SAME and not listing:

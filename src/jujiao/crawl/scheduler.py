@@ -37,6 +37,8 @@ class Download:
     trail: tuple[Hop, ...] = ()
     shell: Capture | None = None
     """The page has been fetched, and is now to be rendered."""
+    may_be_cut: bool = False
+    """The page has been fetched, and its body ended irregularly."""
 
     @property
     def tasks(self) -> list[Task]:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture
+from jujiao.extract.file_names import offered_name
 
 ROW_TYPE = "application/vnd.jujiao.page+json"
 """The Content-Type of one imported JSON Lines row."""
@@ -71,7 +72,9 @@ def filetype_of(capture: Capture) -> FileType:
     head = capture.body[:_SNIFFED_BYTES]
     if head.startswith((ZIP_MAGIC, OLE_MAGIC)):
         return FileType.OFFICE
-    named = _SUFFIXES.get(suffix_of(capture.url))
+    offered = _suffix(offered_name(capture))
+    suffix = offered or suffix_of(capture.url)
+    named = _SUFFIXES.get(suffix)
     if head.lstrip().startswith(b"%PDF-") or (
         b"%PDF-" in head and (named is FileType.PDF or media == "application/pdf")
     ):
@@ -80,16 +83,22 @@ def filetype_of(capture: Capture) -> FileType:
         raise PageError(Cause.UNSUPPORTED, media)
     if head.startswith(_UTF16_MARKS):
         head = head.decode("utf-16", "replace").encode()
-    kind = _textual_kind(head.removeprefix(b"\xef\xbb\xbf"), media, named)
+    head = head.removeprefix(b"\xef\xbb\xbf")
+    if offered in _SUFFIXES and not _starts_as_html(head):
+        media = ""  # A script that serves files often leaves its default type on them.
+    kind = _textual_kind(head, media, named)
     if kind is None and named in (FileType.PDF, FileType.OFFICE):
-        raise PageError(Cause.CORRUPT, f"it does not start as a {suffix_of(capture.url)} file does")
+        raise PageError(Cause.CORRUPT, f"it does not start as a {suffix} file does")
     if kind is None:
         raise PageError(Cause.UNSUPPORTED, media)
     return kind
 
 
 def suffix_of(url: str) -> str:
-    name = url.partition("?")[0].rpartition("/")[2]
+    return _suffix(url.partition("?")[0].rpartition("/")[2])
+
+
+def _suffix(name: str) -> str:
     return "." + name.rpartition(".")[2].lower() if "." in name else ""
 
 
@@ -97,12 +106,17 @@ def _essence(content_type: str | None) -> str:
     return re.split("[;,]", content_type or "", maxsplit=1)[0].strip().lower()
 
 
-def _textual_kind(head: bytes, media: str, named: FileType | None) -> FileType | None:
+def _starts_as_html(head: bytes) -> bool:
     prologue = _XML_PROLOGUE.match(head)
-    starts_as_html = _HTML_START.match(head, prologue.end() if prologue else 0)
+    return bool(_HTML_START.match(head, prologue.end() if prologue else 0))
+
+
+def _textual_kind(head: bytes, media: str, named: FileType | None) -> FileType | None:
+    starts_as_html = _starts_as_html(head)
     if not starts_as_html and len(_BINARY.findall(head)) > 1 + _MAX_BINARY_SHARE * len(head):
         return None
     if media in ("text/html", "application/xhtml+xml"):
+        prologue = _XML_PROLOGUE.match(head)
         is_feed = prologue and head.startswith((b"<rss", b"<feed", b"<urlset"), prologue.end())
         return FileType.XML if is_feed else FileType.HTML
     if media in ("text/markdown", "text/x-markdown") or named is FileType.MARKDOWN:

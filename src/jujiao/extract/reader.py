@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
+from html import escape
 from typing import TYPE_CHECKING
 
 from w3lib.encoding import html_to_unicode
@@ -10,6 +11,7 @@ from w3lib.encoding import html_to_unicode
 from jujiao.core.pages import Capture, Page
 from jujiao.extract.directives import obey
 from jujiao.extract.documents.row import read_row
+from jujiao.extract.file_names import header_text, with_offered_title
 from jujiao.extract.filetypes import FileType, filetype_of
 from jujiao.extract.html.error_pages import error_cause
 from jujiao.extract.html.page import read_html
@@ -18,16 +20,23 @@ if TYPE_CHECKING:
     from jujiao.core.settings import Wrapper
 
 _TIME_ZONES = timedelta(days=1)
+_NOTE_BYTES = 200
 
 
 def read(capture: Capture, wrappers: Sequence["Wrapper"] = ()) -> Page:
     """Return all that can be read in a capture. Raises `PageError` if nothing can."""
-    return obey(_read(capture, wrappers), capture.header_values("x-robots-tag"))
+    page = _read(capture, wrappers)
+    if page.filetype != FileType.HTML:
+        page = with_offered_title(page, capture)
+    return obey(page, capture.header_values("x-robots-tag"))
 
 
 def _read(capture: Capture, wrappers: Sequence["Wrapper"]) -> Page:
+    kind, refresh = filetype_of(capture), capture.header("refresh")
+    if refresh and kind is FileType.TEXT and len(capture.body) < _NOTE_BYTES:
+        kind = FileType.HTML  # It is empty, or a note that the page has moved.
     # Most crawls meet only HTML, so the other readers load on demand.
-    match kind := filetype_of(capture):
+    match kind:
         case FileType.ROW:
             return read_row(capture)
         case FileType.PDF:
@@ -40,6 +49,9 @@ def _read(capture: Capture, wrappers: Sequence["Wrapper"]) -> Page:
             return read_office(capture.url, capture.body)
         case FileType.HTML:
             encoding, source = _decode(capture)
+            if refresh:
+                content = escape(header_text(refresh, capture.url))
+                source += f'<meta http-equiv="refresh" content="{content}">'
             return read_html(capture.url, source, encoding, _latest_date(capture), wrappers)
         case FileType.XML | FileType.MARKDOWN | FileType.TEXT:
             from jujiao.extract.documents.texts import READERS
@@ -49,7 +61,7 @@ def _read(capture: Capture, wrappers: Sequence["Wrapper"]) -> Page:
 
 
 def _decode(capture: Capture) -> tuple[str, str]:
-    return html_to_unicode(capture.header("content-type"), capture.body)
+    return html_to_unicode(capture.header("content-type"), capture.body, url=capture.url)
 
 
 def _latest_date(capture: Capture) -> date:

@@ -1,6 +1,7 @@
 """Rendering a page in the system's Chromium, which gets no network of its own."""
 
 import asyncio
+import logging
 import os
 import shutil
 import time
@@ -18,6 +19,8 @@ from jujiao.fetch.client import USER_AGENT
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, Route
+
+_log = logging.getLogger(__name__)
 
 Fetch = Callable[[str], Awaitable[Capture]]
 
@@ -69,7 +72,8 @@ class Renderer:
             try:
                 async with asyncio.timeout(limits.FETCH_SECONDS):
                     text = await self._render(shell, _Requests(shell, fetch))
-            except (Error, TimeoutError):
+            except (Error, TimeoutError) as error:
+                _log.info("Chromium could not render %s: %r", shell.url, error)
                 raise PageError(Cause.NEEDS_BROWSER, "the browser could not render it") from None
         if len(body := text.encode(errors="replace")) > limits.BODY_BYTES:
             raise PageError(Cause.TOO_LARGE, "once rendered")

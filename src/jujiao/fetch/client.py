@@ -1,12 +1,11 @@
 """One bounded HTTP request. Redirects are the caller's, since each hop must be checked."""
 
 import asyncio
-import socket
+import logging
 import time
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
-from urllib.request import getproxies_environment, proxy_bypass
 
 import aiohttp
 from aiohttp.http_exceptions import HttpProcessingError
@@ -17,30 +16,36 @@ from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import TRANSFER_HEADERS, Capture
 from jujiao.core.settings import Login
-from jujiao.fetch.connector import TolerantConnector
-from jujiao.fetch.guard import Guard, PrivateAddressError
+from jujiao.fetch import tls
+from jujiao.fetch.bodies import Body, read_body
+from jujiao.fetch.connector import Response, TolerantConnector
+from jujiao.fetch.guard import Guard, GuardedNetwork, PrivateAddressError
+from jujiao.fetch.proxies import Proxies, is_socks
 from jujiao.fetch.replies import Reply
+
+_log = logging.getLogger(__name__)
 
 AGENT = "Jujiao"
 USER_AGENT = f"{AGENT}/{version('jujiao')} (focused web crawler)"
 _HEADERS = {
     "User-Agent": USER_AGENT,
     "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
-    "Accept-Encoding": "gzip, deflate",
+    "Accept-Encoding": "gzip, deflate, br, zstd",
 }
 # A session's cookie has no place in an archive.
 _DROPPED_HEADERS = {*TRANSFER_HEADERS, "set-cookie"}
+_VALIDATORS = ("etag", "last-modified")
 # These steer the crawl, and may hold a login's value by chance, as `/en/` holds `en`.
 _STEERING_HEADERS = {
+    *_VALIDATORS,
+    "content-disposition",
     "content-type",
-    "etag",
-    "last-modified",
     "location",
+    "refresh",
     "retry-after",
     "x-robots-tag",
 }
 _HEADER_BYTES = 64 * 2**10
-_LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".lan", ".home.arpa")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,11 +66,11 @@ class Client:
 
     def __init__(self, guard: Guard, wanted: Callable[[str | None], bool]) -> None:
         """`wanted` says which content types are worth their download."""
-        self.guard = guard
+        self.network = GuardedNetwork(guard)
         self._wanted = wanted
-        self._proxies = getproxies_environment()
+        self._proxies = Proxies()
         self._jars: dict[str, aiohttp.CookieJar] = {}
-        self._sessions: dict[tuple[str, bool], aiohttp.ClientSession] = {}
+        self._sessions: dict[tuple[str, bool, str | None], aiohttp.ClientSession] = {}
 
     async def close(self) -> None:
         for session in self._sessions.values():
@@ -76,96 +81,75 @@ class Client:
         try:
             async with asyncio.timeout(limits.FETCH_SECONDS):
                 return await self._get(request)
-        except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
+        except PageError:
+            raise
+        except (aiohttp.ClientError, HttpProcessingError, OSError) as error:
             raise _explain(error) from None
+        except Exception as error:
+            _log.exception("Unexpected error in fetching %s", request.url)
+            raise PageError(Cause.INTERNAL, type(error).__name__) from None
 
     async def _get(self, request: Request) -> Reply:
-        url = URL(request.url, encoded=True)
-        proxy = self._proxy_for(url)
+        url = _sendable(request.url)
+        proxy = self._proxies.for_url(url)
         if proxy and not request.trusted:
-            await self._check_for_proxy(url.raw_host or "")
-        session = self._session(request.login, guarded=not (request.trusted or proxy))
+            await self.network.check_for_proxy(url.raw_host or "")
+        socks_proxy = proxy if proxy and is_socks(proxy) else None
+        session = self._session(request.login, not (request.trusted or proxy), socks_proxy)
         secrets = _headers_of(request.login)
         started = time.monotonic()
         async with session.get(
-            url, headers=dict(request.headers) | secrets, proxy=proxy, allow_redirects=False
+            url,
+            headers=dict(request.headers) | secrets,
+            proxy=None if socks_proxy else proxy,
+            ssl=tls.client_context() if url.scheme == "https" else True,
+            allow_redirects=False,
         ) as response:
+            assert isinstance(response, Response)
             latency = time.monotonic() - started
             body = await self._body(response, request.cut_at)
-            headers = tuple(_kept_headers(response, secrets.values()))
-            capture = Capture(request.url, body, headers, response.status, time.time())
-            assert isinstance(response, _Response)
-            address = None if proxy else response.address
-            return Reply(capture, latency, address, "set-cookie" in response.headers)
+        headers = tuple(_kept_headers(response, secrets.values()))
+        if body.may_be_cut:
+            # With these, the next visit would be told that our copy is good.
+            headers = tuple(header for header in headers if header[0].lower() not in _VALIDATORS)
+        # A 206 that gets this far holds the whole page.
+        status = 200 if response.status == 206 else response.status
+        capture = Capture(request.url, body.data, headers, status, time.time())
+        address = None if proxy or self.network.is_fake(response.address) else response.address
+        return Reply(capture, latency, address, "set-cookie" in response.headers, body.may_be_cut)
 
-    async def _body(self, response: aiohttp.ClientResponse, cut_at: int | None) -> bytes:
+    async def _body(self, response: Response, cut_at: int | None) -> Body:
         if not 200 <= response.status < 300:
-            return b""
-        too_large = PageError(Cause.TOO_LARGE, f"over {limits.BODY_BYTES // 2**20} MiB")
-        if cut_at is None:
-            if not self._wanted(response.headers.get("content-type")):
-                raise PageError(Cause.UNSUPPORTED, ascii(response.content_type))
-            if (response.content_length or 0) > limits.BODY_BYTES:
-                raise too_large
-        body = bytearray()
-        started = time.monotonic()
-        async for chunk in response.content.iter_any():
-            body += chunk
-            if cut_at is not None and len(body) >= cut_at:
-                return bytes(body[:cut_at])
-            if cut_at is None and len(body) > limits.BODY_BYTES:
-                raise too_large
-            allowed = limits.TRICKLE_SECONDS + len(body) / limits.TRICKLE_BYTES_A_SECOND
-            if time.monotonic() - started > allowed:
-                raise PageError(Cause.TIMEOUT, "the body only trickles in")
-        return bytes(body)
+            return Body()
+        if cut_at is None and not self._wanted(response.headers.get("content-type")):
+            raise PageError(Cause.UNSUPPORTED, ascii(response.content_type))
+        return await read_body(response, cut_at)
 
-    def _session(self, login: Login | None, guarded: bool) -> aiohttp.ClientSession:
+    def _session(
+        self, login: Login | None, guarded: bool, socks_proxy: str | None
+    ) -> aiohttp.ClientSession:
         """Return the pool of connections for this kind of request.
 
         Pools are apart so that no guarded request reuses a trusted connection, and so that a
         login's cookies stay its own.
         """
         owner = login.site if login else ""
-        if (owner, guarded) not in self._sessions:
+        key = owner, guarded, socks_proxy
+        if key not in self._sessions:
             # `unsafe` lets a site that is named by its address have cookies too.
             jar = self._jars.setdefault(owner, aiohttp.CookieJar(unsafe=True, quote_cookie=False))
-            # Looked up at each connection, since a change of settings replaces the guard.
-            check = (lambda info: self.guard.open_socket(info)) if guarded else None
-            self._sessions[owner, guarded] = _new_session(jar, check)
-        return self._sessions[owner, guarded]
-
-    def _proxy_for(self, url: URL) -> str | None:
-        # Not aiohttp's `trust_env`, which would also send the logins in ~/.netrc.
-        proxy = self._proxies.get(url.scheme) or self._proxies.get("all")
-        if not proxy or proxy_bypass(url.raw_authority):
-            return None
-        return proxy if "://" in proxy else f"http://{proxy}"
-
-    async def _check_for_proxy(self, host: str) -> None:
-        """The proxy makes the connection, so the host is judged by what it resolves to here."""
-        try:
-            found = await asyncio.get_running_loop().getaddrinfo(host.strip("[]"), None)
-        except socket.gaierror:
-            # Behind many proxies no outside name resolves; only plainly local ones are refused.
-            name = host.rstrip(".")
-            if "." in name and not name.endswith(_LOCAL_SUFFIXES):
-                return
-            raise PageError(Cause.PRIVATE_ADDRESS, host) from None
-        for *_, target in found:
-            if not self.guard.permits(str(target[0])):
-                raise PageError(Cause.PRIVATE_ADDRESS, str(target[0]))
+            self._sessions[key] = _new_session(jar, self.network if guarded else None, socks_proxy)
+        return self._sessions[key]
 
 
-class _Response(aiohttp.ClientResponse):
-    """Notes the peer's address, which is gone once a short body has freed the connection."""
-
-    address: str | None = None
-
-    async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
-        if connection.transport and (peer := connection.transport.get_extra_info("peername")):
-            self.address = peer[0]
-        return await super().start(connection)
+def _sendable(text: str) -> URL:
+    """Raises PageError for a host that a URL may have and DNS may not, such as `a..b`."""
+    try:
+        url = URL(text, encoded=True)
+        (url.raw_host or "").encode("idna")
+    except ValueError:
+        raise PageError(Cause.DNS, "it is no valid name") from None
+    return url
 
 
 def _headers_of(login: Login | None) -> dict[str, str]:
@@ -187,13 +171,21 @@ def _kept_headers(
 
 
 def _new_session(
-    cookies: aiohttp.CookieJar, open_socket: aiohttp.SocketFactoryType | None
+    cookies: aiohttp.CookieJar, network: GuardedNetwork | None, socks_proxy: str | None
 ) -> aiohttp.ClientSession:
+    connector = TolerantConnector(
+        socks_proxy,
+        limit=0,
+        keepalive_timeout=4,
+        resolver=network,
+        socket_factory=network.open_socket if network else None,
+    )
     return aiohttp.ClientSession(
-        connector=TolerantConnector(limit=0, keepalive_timeout=4, socket_factory=open_socket),
+        connector=connector,
         cookie_jar=cookies,
         headers=_HEADERS,
-        response_class=_Response,
+        response_class=Response,
+        auto_decompress=False,
         timeout=aiohttp.ClientTimeout(
             sock_connect=limits.SILENCE_SECONDS, sock_read=limits.SILENCE_SECONDS
         ),
@@ -203,12 +195,15 @@ def _new_session(
 
 
 def _explain(error: Exception) -> PageError:
+    """Return the cause and detail that stand for an error of the network or the server."""
     match error:
         case TimeoutError():
             return PageError(Cause.TIMEOUT)
         case aiohttp.ClientConnectorCertificateError():
-            reason = getattr(error.certificate_error, "verify_message", "")
-            return PageError(Cause.CERTIFICATE, reason)
+            return PageError(Cause.CERTIFICATE, tls.explain_certificate(error.certificate_error))
+        case aiohttp.ClientConnectorSSLError():
+            reason = (getattr(error.os_error, "reason", None) or "").lower().replace("_", " ")
+            return PageError(Cause.CONNECTION, f"no safe TLS version or cipher is shared: {reason}")
         case aiohttp.ClientConnectorDNSError():
             return PageError(Cause.DNS, error.host)
         case aiohttp.ClientConnectorError(os_error=PrivateAddressError()):

@@ -26,6 +26,8 @@ class Reply:
     address: str | None = None
     """The server's IP address; None if a proxy made the connection."""
     sets_cookie: bool = False
+    may_be_cut: bool = False
+    """The body ended irregularly, so it must not replace one that is known to be whole."""
 
     @property
     def location(self) -> str | None:

@@ -1,7 +1,9 @@
 """robots.txt, by RFC 9309."""
 
 import math
+import re
 from dataclasses import dataclass
+from urllib.parse import quote
 
 from protego import Protego
 
@@ -12,6 +14,14 @@ from jujiao.core.settings import Login
 from jujiao.core.urls import is_upgrade, origin_of, site_of
 from jujiao.fetch.client import AGENT, Client, Request
 from jujiao.fetch.replies import Reply
+
+_UTF8_MARK = re.compile(rb"\A\xef?\xbb?\xbf?")
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_LINE_END = re.compile(r"[\r\n]")
+_AGENT_LINE = re.compile(r"user[- ]?agent[\s:]+(?:\*?([a-z_-]+)|(\*))?", re.IGNORECASE | re.ASCII)
+_SITEMAP_LINE = re.compile(r"site-?map", re.IGNORECASE)
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_HIGH_OCTET = re.compile(r"%([89a-f][0-9a-f])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -25,10 +35,14 @@ class Rules:
 
     @classmethod
     def parse(cls, body: bytes, time: float, agent: str = AGENT) -> "Rules":
-        return cls(Protego.parse(body.decode("utf-8-sig", "ignore")), time, agent)
+        if body.startswith(_UTF16_MARKS):
+            body = body.decode("utf-16", "replace").encode()
+        text = _UTF8_MARK.sub(b"", body).decode(errors="surrogateescape")
+        lines = (_for_protego(line, agent) for line in _LINE_END.split(text))
+        return cls(Protego.parse("\n".join(lines)), time, agent)
 
     def allows(self, url: str) -> bool:
-        return self.parsed.can_fetch(url, self.agent)
+        return self.parsed.can_fetch(_as_octets(url), self.agent)
 
     def is_fresh(self, now: float) -> bool:
         return now - self.time < limits.ROBOTS_SECONDS
@@ -41,6 +55,24 @@ class Rules:
     @property
     def sitemaps(self) -> list[str]:
         return list(self.parsed.sitemaps)
+
+
+def _for_protego(line: str, agent: str) -> str:
+    """Restate a line so that Protego reads it as the standard does.
+
+    Protego takes `Ju` for our name and `Jujiao/0.1` for another's, and compares paths as UTF-8.
+    """
+    line = ":".join(part.strip() for part in line.partition("#")[0].split(":", 1))
+    if named := _AGENT_LINE.match(line):
+        token = (named[1] or named[2] or "").lower()
+        return f"user-agent: {token if token in ('*', agent.lower()) else '(another)'}"
+    line = _NON_ASCII.sub(lambda run: quote(run[0], errors="surrogateescape"), line)
+    return line if _SITEMAP_LINE.match(line) else _as_octets(line)
+
+
+def _as_octets(path: str) -> str:
+    """Give each escaped byte beyond ASCII a character of its own, so that none is invalid UTF-8."""
+    return _HIGH_OCTET.sub(lambda escape: quote(chr(int(escape[1], 16))), path)
 
 
 async def ask_robots(client: Client, url: str, trusted: bool, login: Login | None) -> Reply:

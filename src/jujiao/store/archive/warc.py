@@ -17,6 +17,8 @@ from jujiao.core.pages import TRANSFER_HEADERS, Capture
 
 _GZIP = 16 + zlib.MAX_WBITS
 _LEVEL = 3
+# Only these two: what else Unicode takes for a line break may be a byte of a Chinese file name.
+_NO_LINE_BREAKS = str.maketrans("\r\n", "  ")
 _HTTP = "application/http; msgtype=response"
 _NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 # The bytes may differ, by a clock or an advert, so the standard's other profile would be untrue.
@@ -48,7 +50,7 @@ def revisit_of(capture: Capture, since: float) -> bytes:
 
 def _http_head(capture: Capture, *more: str) -> bytes:
     lines = [f"HTTP/1.1 {capture.status} {responses.get(capture.status, 'Unknown')}"]
-    lines += [f"{name}: {' '.join(value.splitlines())}" for name, value in capture.headers]
+    lines += [f"{name}: {value}".translate(_NO_LINE_BREAKS) for name, value in capture.headers]
     return "\r\n".join([*lines, *more, "", ""]).encode("latin-1", "replace")
 
 
