@@ -1,4 +1,4 @@
-"""Tiny PDF and Word files, in Chinese or English, and a short way to read a page."""
+"""Tiny PDF, Word and ZIP files, in Chinese or English, and a short way to read a page."""
 
 import io
 import zipfile
@@ -64,8 +64,26 @@ def make_docx(*paragraphs, extra=()):
         "word/document.xml": f'<w:document xmlns:w="{schemas}/wordprocessingml/2006/main">'
         f"<w:body>{runs}</w:body></w:document>",
     }
+    return make_zip(members | dict(extra))
+
+
+def make_zip(members, encoding=None):
+    """With an encoding, the names are written in it and not labelled, as Windows does."""
+
+    class Unlabelled(zipfile.ZipInfo):
+        def _encodeFilenameFlags(self):
+            return self.filename.encode(encoding), self.flag_bits
+
     file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in (members | dict(extra)).items():
-            archive.writestr(name, content)
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in members.items():
+            member = (Unlabelled if encoding else zipfile.ZipInfo)(name)
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     return file.getvalue()
+
+
+def assert_sections_cover(page):
+    """The sections follow one another from the start of the text and Markdown to their ends."""
+    assert "".join(page.text[s.start : s.end] for s in page.sections) == page.text
+    parts = [page.markdown[s.markdown_start : s.markdown_end] for s in page.sections]
+    assert "".join(parts) == page.markdown

@@ -9,7 +9,13 @@ from dataclasses import fields
 from urllib.parse import quote
 
 from jujiao.core.exports import Exported
-from jujiao.core.printing import markdown_line, printable, printable_json
+from jujiao.core.printing import (
+    escape_markdown,
+    markdown_heading,
+    markdown_paragraphs,
+    printable,
+    printable_json,
+)
 
 _OMITTED_IF_EMPTY = ("change", "error")
 _COLUMNS = [
@@ -30,7 +36,6 @@ _COLUMNS = [
 # Excel's limit is 32,767 UTF-16 units; what is past it spills into the rows below.
 _CELL_UNITS = 32_000
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
-_MARKUP = re.compile(r"([\\`*_\[\]<>])")
 _NOT_IN_LINK = re.compile("[<> ]")
 
 
@@ -57,15 +62,14 @@ def as_markdown(pages: Iterable[Exported]) -> Iterator[str]:
             "Change": page.change,
         }
         url = _NOT_IN_LINK.sub(lambda sign: quote(sign[0]), page.url)
-        lines = [f"# {_inline(page.title or page.url)}", "", f"- URL: <{url}>"]
+        lines = [markdown_heading(1, _inline(page.title or page.url)), "", f"- URL: <{url}>"]
         lines += [f"- {name}: {_inline(value)}" for name, value in facts.items() if value]
-        paragraphs = (markdown_line(printable(line)) for line in page.text.splitlines())
-        body = page.markdown or "\n\n".join(paragraphs)
+        body = page.markdown or markdown_paragraphs(page.text)
         yield printable("\n".join([*lines, "", body.strip(), "", "---", "", ""]))
 
 
 def _inline(text: str) -> str:
-    return _MARKUP.sub(r"\\\1", " ".join(text.split()))
+    return escape_markdown(" ".join(printable(text).split()))
 
 
 def as_csv(pages: Iterable[Exported]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from jujiao.core.causes import Cause
 
@@ -83,6 +83,27 @@ class Field(QuickToPickle):
     value: str
 
 
+class Section(NamedTuple):
+    """A stretch of a page's main text under one heading, or one definition that has an id.
+
+    It is `text[start:end]` and `markdown[markdown_start:markdown_end]`, heading included and
+    subsections not. Where text goes on after a definition, its section has a further stretch.
+    """
+
+    path: tuple[str, ...]
+    """Its heading, after those above it. Empty for the text before the first heading."""
+    fragment: str
+    """What follows `#` in a URL that leads to it; empty if the page offers none."""
+    start: int
+    end: int
+    markdown_start: int
+    markdown_end: int
+
+    @property
+    def title(self) -> str:
+        return self.path[-1] if self.path else ""
+
+
 @dataclass(frozen=True, slots=True)
 class Page(QuickToPickle):
     """All that was read in a capture."""
@@ -106,6 +127,8 @@ class Page(QuickToPickle):
     """The links that may be followed, in the page's order."""
     withheld: Cause | None = None
     """Why the page stays out of search. Its links are still followed."""
+    sections: tuple[Section, ...] = ()
+    """They cover the main text from end to end, in order. Empty if it has no headings."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,20 @@
 import re
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_HTML_OR_LINK = re.compile(r"<(?=[A-Za-z/!?])|\](?=[(:])|\\(?=[\\<\]])")
-_BLOCK_SIGN = re.compile(r"#+(?:\s|$)|>|[-+*]\s|```|~~~|[-=_*\s]+$")
+# The signs that Markdown may take for markup, less the places where it never does. With the set
+# of signs first, the search skips from one to the next.
+_INLINE_SIGN = re.compile(
+    r"""[\\`*~_<&\]]
+    (?<! \\ (?=[^\W_]) )
+    (?<! [ ][*~] (?=[ ]) )
+    (?<! [^\W_]_ (?=[^\W_]) )
+    (?<! < (?=[ ]) )
+    (?<! & (?!\#?\w+;) )
+    (?<! \] (?![(:]) )""",
+    re.VERBOSE,
+)
+_BLOCK_SIGN = re.compile(r"(?=#+(?:\s|$)|>|[-+]\s|[-=+\s]+$)|\d{1,9}(?=[.)](?:\s|$))")
+_BLOCK_STARTS = frozenset("#>-+=0123456789")
 
 
 def printable(text: str) -> str:
@@ -18,8 +30,31 @@ def printable_json(text: str) -> str:
 
 
 def markdown_line(line: str) -> str:
-    """Escapes only what would turn into HTML, a link or structure, so that it reads as it did."""
-    line = line.strip()
-    if "<" in line or "]" in line or "\\" in line:  # Far quicker than the pattern's own search.
-        line = _HTML_OR_LINK.sub(r"\\\g<0>", line)
-    return "\\" + line if _BLOCK_SIGN.match(line) else line
+    """Return a line of text as a Markdown paragraph that shows exactly its characters."""
+    return escape_line_start(escape_markdown(line.strip()))
+
+
+def markdown_paragraphs(text: str) -> str:
+    """Return plain text as Markdown, with each of its lines a paragraph."""
+    return "\n\n".join([markdown_line(printable(line)) for line in text.splitlines()])
+
+
+def markdown_heading(level: int, markdown: str) -> str:
+    """Return a heading of text that is escaped already. A last `#` would be taken to close it."""
+    return "#" * level + " " + (markdown[:-1] + "\\#" if markdown.endswith("#") else markdown)
+
+
+def escape_markdown(text: str) -> str:
+    """Escape what Markdown would take for emphasis, code, HTML, an entity or a link."""
+    return _INLINE_SIGN.sub(_escaped, text)
+
+
+def escape_line_start(line: str) -> str:
+    """Escape a start that would make a line a heading, a quote, a list item or a rule."""
+    if line[:1] in _BLOCK_STARTS and (match := _BLOCK_SIGN.match(line)):
+        return f"{match[0]}\\{line[match.end() :]}"
+    return line
+
+
+def _escaped(sign: re.Match[str]) -> str:
+    return "\\" + sign[0]

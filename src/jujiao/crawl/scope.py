@@ -12,7 +12,15 @@ from jujiao.core.urls import id_of, is_web, site_of
 _NOT_PAGES = frozenset(
     "png jpg jpeg gif svg svgz webp avif ico bmp tif tiff psd wasm woff woff2 ttf otf eot "
     "mp3 mp4 m4a m4v wav ogg flac wma aac avi mov mkv webm wmv flv rmvb swf "
-    "zip rar 7z gz tgz bz2 xz zst tar iso dmg exe msi apk deb rpm jar whl bin torrent".split()
+    "rar 7z gz tgz bz2 xz zst tar iso dmg exe msi apk deb rpm jar whl bin torrent".split()
+)
+# A release of a program, or a manual packed for reading offline, and not a notice's attachment.
+_RELEASE = re.compile(
+    r"(?:(?<=[a-z])[-_]v?\d{1,2}\.\d{1,2}\.\d{1,3}(?!\d)[!-.0-~]*|/v\d[\d.]*"
+    r"|[-_./](?:src|sources?|html|bin|sdk|linux|macos|win(?:32|64|dows)"
+    r"|x64|x86|amd64|arm64)"
+    r"|/archive/(?:refs/[!-~]+|main|master))\.(?:zip|epub)$",
+    re.IGNORECASE,
 )
 
 
@@ -20,7 +28,11 @@ def _is_no_page(url: str) -> bool:
     """A name with a colon may be one, as a wiki's File:Otter.png is."""
     folder, _, name = url.partition("?")[0].rpartition("/")
     _, dot, suffix = name.rpartition(".")
-    return suffix.lower() in _NOT_PAGES and bool(dot) and ":" not in name and folder.count("/") > 1
+    if not dot or ":" in name or folder.count("/") < 2:
+        return False
+    if suffix.lower() in ("zip", "epub"):
+        return _RELEASE.search(f"{folder}/{name}") is not None
+    return suffix.lower() in _NOT_PAGES
 
 
 class Scope:

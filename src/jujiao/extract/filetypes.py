@@ -21,16 +21,29 @@ class FileType(StrEnum):
     XML = "xml"
     PDF = "pdf"
     OFFICE = "office"
+    """Word, Excel and PowerPoint's old binary formats."""
+    ZIP = "zip"
+    """Also the formats that are built on it: new Office files, OpenDocument, OFD and EPUB."""
+    RTF = "rtf"
+    MHT = "mht"
     ROW = "row"
 
 
+_DOCUMENT_SUFFIXES = {
+    **dict.fromkeys((".doc", ".xls", ".ppt"), FileType.OFFICE),
+    **dict.fromkeys(".docx .xlsx .pptx .odt .ods .odp .ofd .epub .zip".split(), FileType.ZIP),
+    **dict.fromkeys((".mht", ".mhtml"), FileType.MHT),
+    ".pdf": FileType.PDF,
+    ".rtf": FileType.RTF,
+}
+DOCUMENT_SUFFIXES = frozenset(_DOCUMENT_SUFFIXES)
+"""The endings of the files that are neither web pages nor plain text."""
 _SUFFIXES = {
     **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), FileType.HTML),
     **dict.fromkeys((".txt", ".text", ".rst", ".csv", ".tsv"), FileType.TEXT),
     **dict.fromkeys((".md", ".markdown"), FileType.MARKDOWN),
     **dict.fromkeys((".xml", ".rss", ".atom"), FileType.XML),
-    **dict.fromkeys((".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx"), FileType.OFFICE),
-    ".pdf": FileType.PDF,
+    **_DOCUMENT_SUFFIXES,
 }
 READABLE_SUFFIXES = frozenset(_SUFFIXES)
 """The endings, in lower case and with their dot, of files worth importing from a folder."""
@@ -54,6 +67,11 @@ _SNIFFED_BYTES = 2048
 _MAX_BINARY_SHARE = 0.02
 ZIP_MAGIC = b"PK\x03\x04"
 OLE_MAGIC = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+_SIGNATURE = re.compile(
+    rb"(?P<zip>%b)|(?P<office>%b)|(?:\xef\xbb\xbf)?\s*+(?:(?P<rtf>\{\\rtf)"
+    rb"|(?P<mht>(?:(?:[\w-]+:|[ \t]).*\n)*?(?i:content-type: *multipart/related)"
+    rb"|(?i:mime-version):.*\n(?:.+\n)*?(?i:content-type: *text/html)))" % (ZIP_MAGIC, OLE_MAGIC)
+)
 
 
 def may_hold_text(content_type: str | None) -> bool:
@@ -70,8 +88,8 @@ def filetype_of(capture: Capture) -> FileType:
     if media == ROW_TYPE:
         return FileType.ROW
     head = capture.body[:_SNIFFED_BYTES]
-    if head.startswith((ZIP_MAGIC, OLE_MAGIC)):
-        return FileType.OFFICE
+    if signature := _SIGNATURE.match(head):
+        return FileType(signature.lastgroup or "")
     offered = _suffix(offered_name(capture))
     suffix = offered or suffix_of(capture.url)
     named = _SUFFIXES.get(suffix)
@@ -87,7 +105,7 @@ def filetype_of(capture: Capture) -> FileType:
     if offered in _SUFFIXES and not _starts_as_html(head):
         media = ""  # A script that serves files often leaves its default type on them.
     kind = _textual_kind(head, media, named)
-    if kind is None and named in (FileType.PDF, FileType.OFFICE):
+    if kind is None and named in _DOCUMENT_SUFFIXES.values():
         raise PageError(Cause.CORRUPT, f"it does not start as a {suffix} file does")
     if kind is None:
         raise PageError(Cause.UNSUPPORTED, media)

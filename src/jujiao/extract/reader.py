@@ -47,6 +47,18 @@ def _read(capture: Capture, wrappers: Sequence["Wrapper"]) -> Page:
             from jujiao.extract.documents.office import read_office
 
             return read_office(capture.url, capture.body)
+        case FileType.ZIP:
+            from jujiao.extract.documents.archive import read_zip
+
+            return read_zip(capture, read)
+        case FileType.RTF:
+            from jujiao.extract.documents.rtf import read_rtf
+
+            return read_rtf(capture.url, capture.body)
+        case FileType.MHT:
+            from jujiao.extract.documents.mht import read_mht
+
+            return read_mht(capture, _latest_date(capture))
         case FileType.HTML:
             encoding, source = _decode(capture)
             if refresh:

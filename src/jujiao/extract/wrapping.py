@@ -1,7 +1,7 @@
 """Joins lines that were broken at a margin, as in PDF and plain text, into paragraphs."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from jujiao.extract.cleaning import clean_line
@@ -22,20 +22,24 @@ _STARTS_ITEM = re.compile(
 )
 
 
-def paragraphs(pages: Iterable[Sequence[str]]) -> Iterator[str]:
+def paragraphs(
+    pages: Iterable[Sequence[str]], is_heading: Callable[[str], object]
+) -> Iterator[str]:
     """Yield the paragraphs of pages that are given as their lines.
 
-    A line that reaches its page's margin runs on into the next, even on the next page.
+    A line that reaches its page's margin runs on into the next, even on the next page, unless
+    that starts an item or is a heading.
     """
     run: list[str] = []
     for lines in pages:
         margin = _margin(lines)
         for line in lines:
-            if run and _STARTS_ITEM.match(line):
+            runs_on = _runs_on(line, margin)
+            if run and (_STARTS_ITEM.match(line) or (not runs_on and is_heading(line))):
                 yield clean_line("\n".join(run))
                 run = []
             run.append(line)
-            if not _runs_on(line, margin):
+            if not runs_on:
                 yield clean_line("\n".join(run))
                 run = []
     if run:
@@ -61,16 +65,16 @@ def mend_han_lines(text: str) -> str:
 
 def _margin(lines: Sequence[str]) -> int:
     """Return the width of a full line. The widest fifth, such as titles, are left out."""
-    widths = sorted(map(_columns, lines))
+    widths = sorted(map(columns_of, lines))
     return max(_NARROWEST_COLUMN, widths[len(widths) * 4 // 5] if widths else 0)
 
 
 def _runs_on(line: str, margin: int) -> bool:
     if line.endswith(_SENTENCE_ENDS):
-        return _columns(line) >= _FULL * margin and not line.endswith("。")
-    return _columns(line) >= min(_NEARLY_FULL * margin, _WIDE_LINE)
+        return columns_of(line) >= _FULL * margin and not line.endswith("。")
+    return columns_of(line) >= min(_NEARLY_FULL * margin, _WIDE_LINE)
 
 
-def _columns(line: str) -> int:
+def columns_of(line: str) -> int:
     """Return a line's width, by way of UTF-8: a Han character has three bytes and two columns."""
     return (len(line) + len(line.encode(errors="replace"))) // 2

@@ -8,7 +8,7 @@ from jujiao.core.reports import Ending
 from jujiao.web import languages
 from jujiao.web.public import navigation
 from jujiao.web.rendering import templates
-from tests.support.documents import make_pdf
+from tests.support.documents import make_pdf, make_zip
 from tests.support.sites import Response, html
 
 
@@ -82,6 +82,16 @@ def test_a_saved_copy_keeps_structure_and_a_document_is_only_downloaded(collecti
     download = client.get("/saved/file", params={"url": site.url("/茶.pdf")})
     assert download.content == paper
     assert download.headers["content-disposition"] == "attachment; filename*=UTF-8''%E8%8C%B6.pdf"
+
+
+def test_an_attachment_keeps_its_signs_and_is_downloaded(collection, tmp_path, connect):
+    (file := tmp_path / "forms.zip").write_bytes(make_zip({"a.txt": "Set __name__ and *.log*."}))
+    collection.import_paths(file)
+    client = connect(collection)
+    copy = follow(client, read(client, "/?q=log"), ".hit h2 a")
+    assert "Set __name__ and *.log*." in copy.css_first("article").text()
+    download = client.get(copy.css_first(".provenance a").attributes["href"])
+    assert download.content == file.read_bytes()
 
 
 def test_hidden_pages_are_counted_and_can_be_shown(collection, serve, connect):

@@ -1,7 +1,9 @@
 """What all kinds of document share. Unlike a web page, a document is main text from end to end."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from html import escape
 from itertools import chain
 from urllib.parse import unquote
 
@@ -9,10 +11,16 @@ from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Link, Page
 from jujiao.extract.cleaning import clean_line
-from jujiao.extract.html.layout import Layout, lay_out
+from jujiao.extract.documents.headings import heading_tag
+from jujiao.extract.html.formulas import formulas_to_tex
+from jujiao.extract.html.layout import HEADINGS, Layout, lay_out
 from jujiao.extract.html.parsing import parse
 from jujiao.extract.language import language_of
 from jujiao.extract.links import Resolver, anchor_links, one_per_target, written_links
+from jujiao.extract.markdown.writer import write
+
+LOCAL_BASE = "file:///"
+"""From here, links between the parts of one file lead to nothing that can be fetched."""
 
 _FIRST_LINE_AS_TITLE = 100
 _GARBLED = re.compile("[\x80-\x9f\ufffd]")
@@ -45,13 +53,44 @@ def document_page(
         raise PageError(Cause.NO_TEXT)
     return Page(
         url,
-        title=usable_property(title) or _first_line(text) or _file_name(url),
+        title=usable_property(title) or _first_line(text) or file_name(url),
         text=text,
         language=language_of(text),
         filetype=filetype,
         author=usable_property(author),
         links=one_per_target(chain(links, written_links(text, Resolver(url))), url),
     )
+
+
+def page_from_html(
+    url: str,
+    filetype: str,
+    html: str,
+    *,
+    title: str = "",
+    author: str = "",
+    links: Iterable[Link] = (),
+    headings: Mapping[str, str] | None = None,
+    base: str = LOCAL_BASE,
+) -> Page:
+    """Build a document's page, with Markdown and sections, from the document as HTML.
+
+    If it marks no headings, paragraphs that are numbered like them are taken for them, as are
+    those to which `headings` gives a tag. Relative links start from `base`.
+    """
+    layout = layout_of(html)
+    if not any(box.tag in HEADINGS for box in layout.boxes):
+        _mark_headings(layout, headings or {})
+    text, markdown, sections = write(layout, range(len(layout.lines)), Resolver(base))
+    links = chain(links_of(layout, base), links)
+    page = document_page(url, filetype, text, title=title, author=author, links=links)
+    # No URL leads to an id inside a file.
+    sections = tuple(section._replace(fragment="") for section in sections)
+    return replace(page, markdown=markdown, sections=sections)
+
+
+def html_of(paragraphs: Iterable[str]) -> str:
+    return "".join([f"<p>{escape(paragraph)}</p>" for paragraph in paragraphs])
 
 
 def usable_property(declared: str) -> str:
@@ -62,12 +101,26 @@ def usable_property(declared: str) -> str:
 
 def layout_of(html: str) -> Layout:
     tree = parse(html)
+    formulas_to_tex(tree)
     return lay_out(tree.body or tree.root)
 
 
-def links_of(layout: Layout, url: str) -> Iterable[Link]:
+def body_of(html: str) -> str:
+    """Return a page's body as well-formed HTML, which can be put after another's."""
+    body = parse(html).body
+    return f"<div>{body.inner_html}</div>" if body else ""
+
+
+def links_of(layout: Layout, base: str) -> Iterable[Link]:
     """Return the links of a document that was laid out, all of which are in its content."""
-    return anchor_links(layout, range(len(layout.lines)), Resolver(url))
+    return anchor_links(layout, range(len(layout.lines)), Resolver(base))
+
+
+def _mark_headings(layout: Layout, known: Mapping[str, str]) -> None:
+    for line in layout.lines:
+        box = line.box
+        if box.tag == "p" and box.end - box.start == 1:
+            box.tag = known.get(line.text) or heading_tag(line.text) or "p"
 
 
 def _first_line(text: str) -> str:
@@ -75,5 +128,5 @@ def _first_line(text: str) -> str:
     return usable_property(line) if len(line) <= _FIRST_LINE_AS_TITLE else ""
 
 
-def _file_name(url: str) -> str:
+def file_name(url: str) -> str:
     return clean_line(unquote(url.partition("?")[0].rpartition("/")[2]))

@@ -1,21 +1,18 @@
 """Word, Excel and PowerPoint files, old and new."""
 
+import re
 from dataclasses import replace
-from io import BytesIO
 from typing import Literal
-from zipfile import BadZipFile, ZipFile
 
 from office_oxide import Document, OfficeOxideError
 
-from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Page
 from jujiao.extract.cleaning import clean_code
-from jujiao.extract.documents.document import document_page, layout_of, links_of
-from jujiao.extract.filetypes import ZIP_MAGIC
-from jujiao.extract.html.layout import text_of
-from jujiao.extract.html.markdown import to_markdown
+from jujiao.extract.documents.document import document_page, layout_of, links_of, page_from_html
+from jujiao.extract.documents.headings import sections_of_markdown
+from jujiao.extract.documents.package import Package
 
 FormatName = Literal["docx", "xlsx", "pptx", "doc", "xls", "ppt"]
 
@@ -26,11 +23,24 @@ _STREAMS: dict[str, FormatName] = {
     "Workbook": "xls",
     "Book": "xls",
 }
+# In a sheet's Markdown: an escape or a link, then what the library leaves unescaped.
+_UNESCAPED = re.compile(r"(\\.|\]\([^\s()]*\))|(<br>)|[`~&]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def read_office(url: str, body: bytes) -> Page:
-    """Read an Office file in the format that its contents show, whatever its name says."""
-    formats = _zip_formats(body) if body.startswith(ZIP_MAGIC) else _compound_formats(body)
+    """Read a file in the old binary formats, or a new one that a password has locked."""
+    return _read(url, body, _compound_formats(body))
+
+
+def read_office_package(url: str, package: Package) -> Page:
+    """Read a .docx, .xlsx or .pptx file, whatever its name says."""
+    if package.is_encrypted:
+        raise PageError(Cause.ENCRYPTED)
+    folders = {name.partition("/")[0] for name in package.members}
+    return _read(url, package.body, [name for key, name in _FOLDERS.items() if key in folders])
+
+
+def _read(url: str, body: bytes, formats: list[FormatName]) -> Page:
     errors = []
     for filetype in formats:
         try:
@@ -39,7 +49,7 @@ def read_office(url: str, body: bytes) -> Page:
         except OfficeOxideError as error:
             errors.append(str(error))
     if not errors:
-        raise PageError(Cause.UNSUPPORTED, "an archive that is no Word, Excel or PowerPoint file")
+        raise PageError(Cause.UNSUPPORTED, "it is no Word, Excel or PowerPoint file")
     is_locked = any("encrypt" in error.lower() or "password" in error.lower() for error in errors)
     raise PageError(Cause.ENCRYPTED) if is_locked else PageError(Cause.CORRUPT, errors[0])
 
@@ -48,37 +58,19 @@ def _page(url: str, filetype: str, file: Document) -> Page:
     properties = file.to_ir()["metadata"]
     if properties.get("text_truncated"):
         raise PageError(Cause.CORRUPT, "part of its text is missing")
-    layout = layout_of(file.to_html())
-    if filetype in ("xls", "xlsx"):
-        # The library's HTML stops after 10,000 rows.
-        text, markdown = clean_code(file.plain_text()), file.to_markdown()
-    else:
-        text = text_of(layout.lines)
-        markdown = to_markdown(layout, range(len(layout.lines)))
-    page = document_page(
-        url,
-        filetype,
-        text,
-        title=properties.get("title") or "",
-        author=properties.get("author") or "",
-        links=links_of(layout, url),
-    )
-    return replace(page, markdown=markdown)
+    title, author = properties.get("title") or "", properties.get("author") or ""
+    if filetype not in ("xls", "xlsx"):
+        return page_from_html(url, filetype, file.to_html(), title=title, author=author, base=url)
+    # The library's HTML stops after 10,000 rows.
+    text = clean_code(file.plain_text())
+    markdown = _UNESCAPED.sub(_escaped, file.to_markdown())
+    links = links_of(layout_of(file.to_html()), url)
+    page = document_page(url, filetype, text, title=title, author=author, links=links)
+    return replace(page, markdown=markdown, sections=sections_of_markdown(text, markdown))
 
 
-def _zip_formats(body: bytes) -> list[FormatName]:
-    try:
-        with ZipFile(BytesIO(body)) as archive:
-            members = archive.infolist()
-    except (BadZipFile, ValueError, NotImplementedError) as error:
-        raise PageError(Cause.CORRUPT, str(error)) from error
-    folders = {member.filename.partition("/")[0] for member in members}
-    formats = [filetype for folder, filetype in _FOLDERS.items() if folder in folders]
-    if formats and sum(member.file_size for member in members) > limits.UNPACKED_BYTES:
-        raise PageError(Cause.TOO_LARGE, f"it unpacks to over {limits.UNPACKED_BYTES >> 20} MiB")
-    if formats and any(member.flag_bits & 1 for member in members):
-        raise PageError(Cause.ENCRYPTED)
-    return formats
+def _escaped(match: re.Match[str]) -> str:
+    return match[1] or (" " if match[2] else "\\" + match[0])
 
 
 def _compound_formats(body: bytes) -> list[FormatName]:

@@ -8,6 +8,7 @@ from datetime import date
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture, Field, Page
+from jujiao.extract.documents.headings import sections_of_markdown
 from jujiao.extract.language import language_of
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -24,12 +25,13 @@ def read_row(capture: Capture) -> Page:
     published = None
     with suppress(ValueError):
         published = date.fromisoformat(_text(row.get("published"))[:10])
-    text = _text(row.get("text"))
+    text, markdown = _text(row.get("text")), _text(row.get("markdown"))
     return Page(
         capture.url,
         title=_text(row.get("title")),
         text=text,
-        markdown=_text(row.get("markdown")),
+        markdown=markdown,
+        sections=sections_of_markdown(text, markdown) if markdown else (),
         aside=_text(row.get("aside")),
         language=_text(row.get("language")) or language_of(text),
         author=_text(row.get("author")),

@@ -5,10 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from html import escape, unescape
 
+from markdown_it import MarkdownIt
+
 from jujiao.core.pages import Page
 from jujiao.extract.cleaning import clean_code, clean_line
 from jujiao.extract.dates import date_in
 from jujiao.extract.documents.document import document_page, layout_of, links_of
+from jujiao.extract.documents.headings import sections_of_markdown
 from jujiao.extract.filetypes import FileType
 from jujiao.extract.html.layout import text_of
 from jujiao.extract.links import Resolver, bare_links
@@ -34,8 +37,6 @@ def read_text(url: str, source: str) -> Page:
 
 
 def read_markdown(url: str, source: str) -> Page:
-    from markdown_it import MarkdownIt
-
     source = "\n".join(source.splitlines())
     properties: dict[str, str] = {}
     if front := _FRONT_MATTER.match(source):
@@ -57,7 +58,10 @@ def read_markdown(url: str, source: str) -> Page:
         author=properties.get("author", ""),
         links=links_of(layout, url),
     )
-    return replace(page, markdown=source.strip("\n"), published=date_in(properties.get("date", "")))
+    markdown = source.strip("\n")
+    sections = sections_of_markdown(page.text, markdown)
+    published = date_in(properties.get("date", ""))
+    return replace(page, markdown=markdown, sections=sections, published=published)
 
 
 def read_xml(url: str, source: str) -> Page:

@@ -14,14 +14,15 @@ from jujiao.extract.directives import AGENTS, obey
 from jujiao.extract.html.bylines import find_author, find_published
 from jujiao.extract.html.content import Content, find_content
 from jujiao.extract.html.error_pages import error_cause
+from jujiao.extract.html.formulas import formulas_to_tex
 from jujiao.extract.html.forums import is_thread
 from jujiao.extract.html.head import Head, read_head
 from jujiao.extract.html.layout import Layout, lay_out, text_of
-from jujiao.extract.html.markdown import to_markdown
 from jujiao.extract.html.parsing import parse
 from jujiao.extract.html.titles import Title, find_title
 from jujiao.extract.language import language_of
 from jujiao.extract.links import Resolver, anchor_links, bare_links, embedded_links, one_per_target
+from jujiao.extract.markdown.writer import write
 from jujiao.extract.records import find_fields
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ def analyze(url: str, source: str) -> Analysis:
     """Parses a page, and finds its title and its main text."""
     tree = parse(source)
     head = read_head(tree)
+    formulas_to_tex(tree)
     layout = lay_out(tree.body or tree.root)
     title = find_title(head, layout)
     content = find_content(layout, title.line, is_thread(url, head, layout))
@@ -61,10 +63,9 @@ def read_html(
 ) -> Page:
     """Reads all that a page has. `latest` is the last day on which it can have been published."""
     tree, head, layout, title, content = analyze(url, source)
-    text = text_of(content.main)
-
     base = (head.base and Resolver(url, encoding).url(head.base)) or url
     resolver = Resolver(base, encoding)
+    text, markdown, sections = write(layout, content.numbers, resolver)
     width = sum([line.width for line in layout.lines[:_STUB_WIDTH]])
     is_stub, is_blank = width < _STUB_WIDTH, width < _BLANK_WIDTH
     refresh = head.refresh if head.refresh and (is_blank or not head.refresh.in_noscript) else None
@@ -75,7 +76,8 @@ def read_html(
         url,
         title=title.text,
         text=text,
-        markdown=to_markdown(layout, content.numbers),
+        markdown=markdown,
+        sections=sections,
         aside=text_of(content.aside),
         language=language_of(f"{title.text}\n{text}", head.language),
         author=find_author(head, nearby),

@@ -10,7 +10,7 @@ from datetime import date
 from typing import Any, Self
 
 from jujiao.core.causes import Cause
-from jujiao.core.pages import Field, Link, Page, QuickToPickle
+from jujiao.core.pages import Field, Link, Page, QuickToPickle, Section
 from jujiao.core.urls import id_of
 
 if sys.version_info >= (3, 14):
@@ -21,6 +21,9 @@ else:
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 # The text is the bulk of the database, and even the quickest level takes it to a third.
 _LEVEL = 1
+_PackedSection = tuple[int, Sequence[str], str, int, int]
+"""How many headings it shares with the one before, its other headings, its fragment, and its
+lengths in the text and in the Markdown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +92,7 @@ def _pack_page(page: Page, keywords: Sequence[str]) -> bytes:
         "canonical": page.canonical,
         "fields": [[field.name, field.value] for field in page.fields],
         "keywords": keywords,
+        "sections": _pack_sections(page.sections),
     }
     return zstd.compress(json.dumps(values, ensure_ascii=False).encode(), _LEVEL)
 
@@ -100,7 +104,32 @@ def unpack_page(url: str, title: str, packed: bytes) -> tuple[Page, tuple[str, .
     keywords = tuple(values.pop("keywords"))
     values["published"] = values["published"] and date.fromisoformat(values["published"])
     values["fields"] = tuple(Field(*pair) for pair in values["fields"])
+    values["sections"] = _unpack_sections(values.get("sections", ()))  # Format 1 has none.
     return Page(url, title, **values), keywords
+
+
+def _pack_sections(sections: Sequence[Section]) -> list[_PackedSection]:
+    packed: list[_PackedSection] = []
+    previous: tuple[str, ...] = ()
+    for path, fragment, start, end, markdown_start, markdown_end in sections:
+        shared = min(len(path), len(previous))
+        while path[:shared] != previous[:shared]:
+            shared -= 1
+        packed.append((shared, path[shared:], fragment, end - start, markdown_end - markdown_start))
+        previous = path
+    return packed
+
+
+def _unpack_sections(packed: Sequence[_PackedSection]) -> tuple[Section, ...]:
+    sections = []
+    path: tuple[str, ...] = ()
+    end = markdown_end = 0
+    for shared, headings, fragment, length, markdown_length in packed:
+        path = (*path[:shared], *headings)
+        start, markdown_start = end, markdown_end
+        end, markdown_end = start + length, markdown_start + markdown_length
+        sections.append(Section(path, fragment, start, end, markdown_start, markdown_end))
+    return tuple(sections)
 
 
 def unpack_tokens(packed: bytes | None) -> bytes:

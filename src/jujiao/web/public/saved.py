@@ -4,29 +4,23 @@ from pathlib import PurePosixPath
 from urllib.parse import quote, unquote, urlsplit
 
 from fastapi import APIRouter, HTTPException, Response
-from markdown_it import MarkdownIt
-from markupsafe import Markup
 
 from jujiao.web.public.api import PageUrl, stored_page
+from jujiao.web.public.formatting import as_html
 from jujiao.web.rendering import page
 from jujiao.web.visits import ThisVisit
 
 router = APIRouter(include_in_schema=False)
 
-# No rule for HTML, links or images, so nothing in a copy can run or make a request.
-_MARKDOWN = MarkdownIt("zero").enable(
-    "backticks blockquote code emphasis entity escape fence heading hr list newline table".split()
+_DOCUMENTS = frozenset(
+    "pdf doc docx xls xlsx ppt pptx ofd rtf odt ods odp odg epub mht zip".split()
 )
-# A longer text is shown plain, since Markdown takes about a second a megabyte.
-_LONGEST_FORMATTED = 300_000
-_DOCUMENTS = frozenset("pdf doc docx xls xlsx ppt pptx".split())
 
 
 @router.get("/saved")
 def saved_copy(visit: ThisVisit, url: PageUrl) -> Response:
     copy = stored_page(visit, url)
-    fits = len(copy.markdown) <= _LONGEST_FORMATTED
-    formatted = Markup(_MARKDOWN.render(copy.markdown)) if fits else ""
+    formatted = as_html(copy.markdown, copy.text)
     has_file = copy.filetype in _DOCUMENTS
     return page(visit, "saved.html", copy=copy, formatted=formatted, has_file=has_file)
 

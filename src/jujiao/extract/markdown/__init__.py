@@ -1,0 +1,1 @@
+"""Writes the lines of a page as Markdown, and divides them into sections."""
