@@ -60,7 +60,7 @@ def save(tag: str, topic: Topic, history: LinkHistory) -> bytes:
         arrays |= {f"{name}_ids": recent.ids[taken], name: recent.values[taken]}
     arrays["lessons_ids"] = np.array([id for id, _ in history.lessons], np.int64)
     arrays["lessons"] = np.array([signals for _, signals in history.lessons])
-    arrays["visited"] = np.array([page[: len(_FACTS)] for page in history.visited], _FACTS)
+    arrays["stops"] = np.array([page[: len(_FACTS)] for page in history.visited], _FACTS)
     arrays |= packed("links", (part for page in history.visited for part in _parts(page)))
     return write(tag, arrays)
 
@@ -78,7 +78,7 @@ def restore(tag: str, data: bytes, topic: Topic, history: LinkHistory) -> bool:
         recent.put(arrays[f"{name}_ids"], arrays[name])
     history.lessons.extend(zip(arrays["lessons_ids"].tolist(), arrays["lessons"], strict=True))
     parts = iter(unpacked("links", arrays))
-    for id, relevance, match, seed, off_topic_run in arrays["visited"].tolist():
+    for id, relevance, match, seed, off_topic_run in arrays["stops"].tolist():
         followed, ids, places = next(parts), next(parts), next(parts)
         words = [Packed(next(parts), next(parts)) for _ in range(3)]
         history.add(
