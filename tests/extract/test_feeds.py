@@ -2,6 +2,7 @@
 
 import gzip
 from contextlib import suppress
+from datetime import datetime
 from xml.sax.saxutils import escape
 
 import pytest
@@ -57,10 +58,63 @@ def test_every_entry_comes_back(paths):
     assert [listed.url for listed in listed_in(f"<urlset>{entries}</urlset>".encode())] == urls
 
 
-@pytest.mark.parametrize("start", ["", "<rss><item><link", "<rss><item><pubDate>"])
+@pytest.mark.parametrize("start", ["", "<item><link", "<item><pubDate>"])
 def test_a_long_run_of_one_piece_is_read_to_its_end(start):
     """In linear time each takes a moment. In quadratic time the test would not end."""
     for piece in "<", "<a ", "<!--", " ", " rel", "&#", "<![CDATA[", "1,", "+xml":
-        text = start + piece * (200_000 // len(piece)) + "></item><item><link>/last</link></item>"
+        first = "<rss><item><link>/first</link></item>" * bool(start)
+        text = first + start + piece * (200_000 // len(piece)) + "></item>"
         urls = [listed.url for listed in listed_in(text.encode())]
-        assert urls[-1:] == ["http://site.test/last"] * bool(start)
+        assert urls[:1] == ["http://site.test/first"] * bool(start)
+
+
+def rss(*items):
+    body = "".join(f"<item>{item}</item>" for item in items)
+    return f"<rss><channel><link>/</link><image><url>/logo</url></image>{body}</channel></rss>"
+
+
+def atom(entry, attributes=""):
+    return f'<feed xmlns="http://www.w3.org/2005/Atom" {attributes}>{entry}</feed>'
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (rss("<guid>http://site.test/a</guid>"), ["/a"]),
+        (rss('<guid isPermaLink="false">http://site.test/a</guid>', "<guid>12</guid>"), []),
+        (rss("<guid>http://site.test/?p=1</guid><link>/a</link>"), ["/a"]),
+        (rss("<description><![CDATA[<link>/no</link>]]></description><link>/a</link>"), ["/a"]),
+        (rss("<link><![CDATA[/a?x[]=1&y=2]]></link>"), ["/a?x[]=1&y=2"]),
+        (rss("<link>/a?b=1&copy=2&amp;d=3</link>"), ["/a?b=1&copy=2&d=3"]),
+        (rss("<title>1 < 2&nbsp;\0\x0b</title><link>/a</link>", "<link>/b</link>"), ["/a", "/b"]),
+        (rss(*["<description>a<br>b<p>c</description><link>/a</link>"] * 2), ["/a", "/a"]),
+        (rss("<link>/a</link>", "<link>/b</link><title>cut off here")[:-30], ["/a", "/b"]),
+        ('<!DOCTYPE rss [<!ENTITY a "b">]>' + rss("<link>/&a;</link>"), ["/&a;"]),
+        (atom('<entry><source><link href="/no"/></source><link href="/a"/></entry>'), ["/a"]),
+        (atom('<entry><link rel="edit" href="/no"/><link href="/a"/></entry>'), ["/a"]),
+        (atom('<entry><link type="audio/ogg" href="/no"/><link href="/a"/></entry>'), ["/a"]),
+        (atom('<entry xml:base="b/"><link href="c"/></entry>', 'xml:base="/a/"'), ["/a/b/c"]),
+        ("<urlset><!-- <url><loc>/no</loc></url> --><url><loc>/a</loc></url></urlset>", ["/a"]),
+        ("<urlset><url><i:image><i:loc>/no</i:loc></i:image><loc>/a</loc></url></urlset>", ["/a"]),
+        ('\n <?xml version="1.0"?><s:urlset><s:url><s:loc> /a </s:loc></s:url>', ["/a"]),
+        ('<rdf:RDF xmlns="http://purl.org/rss/1.0/"><item><link>/a</link></item>', ["/a"]),
+    ],
+)
+def test_an_entry_has_the_address_that_its_standard_gives_it(text, expected):
+    found = listed_in(text.encode(), expected=False)
+    assert [listed.url.removeprefix("http://site.test") for listed in found] == expected
+
+
+@pytest.mark.parametrize(
+    ("dates", "expected"),
+    [
+        ("<lastmod>2024</lastmod>", "2024-01-01T00:00Z"),
+        ("<lastmod>2024-05</lastmod>", "2024-05-01T00:00Z"),
+        ("<lastmod>2024-05-06T08:00+08:00</lastmod>", "2024-05-06T00:00Z"),
+        ("<pubDate>Mon, 06 May 2024 01:00:00 EST</pubDate>", "2024-05-06T06:00Z"),
+        ("<updated>2024-05-06</updated><published>2020-01-01</published>", "2024-05-06T00:00Z"),
+    ],
+)
+def test_an_entry_has_the_time_of_its_last_change(dates, expected):
+    (listed,) = listed_in(rss(f"<link>/a</link>{dates}").encode())
+    assert listed.modified == datetime.fromisoformat(expected).timestamp()

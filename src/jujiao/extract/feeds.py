@@ -1,12 +1,13 @@
 """Sitemaps and feeds: lists of a site's pages, with the time at which each last changed."""
 
-import html
 import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
@@ -15,21 +16,39 @@ from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture
-from jujiao.core.urls import resolve
+from jujiao.core.urls import is_web, resolve
+
+if TYPE_CHECKING:
+    from lxml.etree import _Element as Element
 
 _HEAD_BYTES = 2**16
 _MOST_FEEDS = 3
 _ROOT = re.compile(
-    r"(?:\s+|<\?[^>]*>|<!--.*?-->|<!doctype[^>]*>)*+<(?:\w+:)?(urlset|sitemapindex|rss|feed|rdf)[\s>]",
+    r"(?:[\s\ufeff]+|<\?[^>]*>|<!--.*?-->|<!doctype[^>\[]*+(?:\[[^\]]*+\]\s*)?>)*+"
+    r"(?P<tag><(?:\w+:)?(?P<name>urlset|sitemapindex|rss|feed|rdf)[\s/>])",
     re.IGNORECASE | re.DOTALL,
 )
-# Real ones are often not well-formed, with a bare & in a URL, so they are read as a run of tags.
-# That also leaves no entities to expand.
-_TAG = re.compile(r"<(/?)([\w:]++)([^<>]*+)>(?:\s*+<!\[CDATA\[([^\]<]*+)\]\]>|([^<]*+))")
-_ATTRIBUTE = re.compile(r"""\s(rel|href)\s*=\s*["']([^"']*)""")
-_ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|#\w{1,8});")
-_ENTRIES = {"url", "sitemap", "item", "entry"}
-_DATES = {"lastmod", "updated", "pubdate", "dc:date"}
+# A recovering parser would drop the rest of a URL after a bare &, and lose its place at a control
+# character or an unclosed HTML tag. With every other & escaped, no entity is left to expand.
+_FLAW = re.compile(
+    rb"""< (?: (?P<cdata> !\[CDATA\[ .*? (?:\]\]>|\Z) ) | !-- .*? (?:-->|\Z)
+             | /? (?:br|hr|img|p) (?:[\s/][^<>]*+)? > | (?![a-zA-Z_/?\x80-\xff]) )
+       | & (?! (?:amp|lt|gt|quot|apos|\#\d{1,7}|\#x[0-9a-fA-F]{1,6}) ; )""",
+    re.DOTALL | re.VERBOSE,
+)
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
+_ENTRY_NAMES = {
+    "urlset": "url",
+    "sitemapindex": "sitemap",
+    "rss": "item",
+    "rdf": "item",
+    "feed": "entry",
+}
+_DATES = ("lastmod", "updated", "modified", "pubdate", "date", "published")
+"""A time of change comes before one of publication."""
+_ALTERNATE = ("alternate", "http://www.iana.org/assignments/relation/alternate")
+_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_RDF_ABOUT = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}about"
 _FEED_TYPE = re.compile(rb"\+(?<=(?:/rss|atom)\+)xml", re.IGNORECASE)
 """It starts with the one sign that has no case, which is found quickly."""
 
@@ -51,12 +70,11 @@ def read_listing(capture: Capture, expected: bool) -> tuple[Listed, ...] | None:
     """
     body = _unzipped(capture.body) if expected else capture.body
     content_type = capture.header("content-type")
-    root = _ROOT.match(html_to_unicode(content_type, body[:2048])[1])
-    if not (root or expected):
+    if not (expected or _ROOT.match(html_to_unicode(content_type, body[:2048])[1])):
         return None
     text = html_to_unicode(content_type, body)[1]
-    if root:
-        listed = _entries(text, capture.url)
+    if root := _ROOT.match(text):
+        listed = _entries(text[root.start("tag") :], root["name"].lower(), capture.url)
     else:
         lines = (line.strip() for line in text.splitlines())
         urls = (resolve(line, capture.url) for line in lines if line.startswith("http"))
@@ -90,38 +108,77 @@ def _unzipped(body: bytes) -> bytes:
     return body
 
 
-def _entries(text: str, base: str) -> Iterator[Listed]:
-    entry, href, modified = "", "", None
-    for tag in _TAG.finditer(text):
-        closing, name, attributes = tag[1], tag[2].lower(), tag[3]
-        value = (tag[4] or _unescape(tag[5] or "")).strip()
-        if closing:
-            if name == entry:
-                if href and (url := resolve(href, base)):
-                    yield Listed(url, modified, is_listing=entry == "sitemap")
-                entry = ""
-        elif not entry:
-            if name.rpartition(":")[2] in _ENTRIES:
-                entry, href, modified = name, "", None
-        elif name in _DATES:
-            modified = _time(value) or modified
-        elif not href and name in ("link", "loc", entry.rpartition(":")[0] + ":loc"):
-            named = dict(_ATTRIBUTE.findall(attributes))
-            if named.get("rel", "alternate") == "alternate":
-                href = _unescape(named.get("href", "")) or value
+def _entries(text: str, kind: str, url: str) -> Iterator[Listed]:
+    """Yield the entries of the XML, whose root element has the name `kind`."""
+    from lxml import etree  # Most pages are no feed.
+
+    parser = etree.XMLParser(recover=True, resolve_entities=False, huge_tree=True)
+    xml = _FLAW.sub(_mended, text.encode(errors="replace").translate(None, _CONTROLS))
+    root = etree.fromstring(xml, parser)
+    if root is None:
+        return
+    has_bases = "xml:base" in text
+    for entry in root.iter(etree.Element):
+        if _name(entry.tag) != _ENTRY_NAMES[kind]:
+            continue
+        children = [(_name(child.tag), child) for child in entry.iterchildren(etree.Element)]
+        for href, element in _addresses(entry, children):
+            if target := resolve(href, _base_of(element, url) if has_bases else url):
+                dates = {name: _text(child) for name, child in children if name in _DATES}
+                times = (_time(dates[name]) for name in _DATES if name in dates)
+                yield Listed(target, next(filter(None, times), None), kind == "sitemapindex")
+                break
 
 
-def _unescape(text: str) -> str:
-    """Only XML's own entities: in a URL, `&copy=1` is a parameter."""
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+def _mended(flaw: re.Match[bytes]) -> bytes:
+    return flaw[0] if flaw["cdata"] else {b"&": b"&amp;", b"<": b"&lt;"}.get(flaw[0], b"")
+
+
+@lru_cache(maxsize=256)
+def _name(tag: str) -> str:
+    """Return the tag in lower case, without its namespace or an undeclared prefix."""
+    return tag.rpartition("}")[2].rpartition(":")[2].lower()
+
+
+def _text(element: "Element") -> str:
+    return ("".join(element.itertext()) if len(element) else element.text or "").strip()
+
+
+def _addresses(
+    entry: "Element", children: list[tuple[str, "Element"]]
+) -> Iterator[tuple[str, "Element"]]:
+    """Yield what may be the address of the entry's page, the best first, each with its element."""
+    links = [child for name, child in children if name in ("loc", "link")]
+    yield from ((href, link) for link in links if (href := _text(link)))
+    alternates = [link for link in links if link.get("rel", "alternate") in _ALTERNATE]
+    alternates.sort(key=lambda link: "html" not in link.get("type", "html"))
+    yield from ((href, link) for link in alternates if (href := link.get("href")))
+    for name, child in children:
+        # Many feeds leave `isPermaLink` at its default, though their guid is a mere number.
+        if name == "guid" and child.get("isPermaLink") != "false" and is_web(_text(child)):
+            yield _text(child), child
+    if about := entry.get(_RDF_ABOUT):
+        yield about, entry
+
+
+def _base_of(element: "Element", url: str) -> str:
+    for outer in reversed([element, *element.iterancestors()]):
+        if base := outer.get(_XML_BASE):
+            url = resolve(base, url) or url
+    return url
 
 
 def _time(text: str) -> float | None:
+    """Return the time of a W3C or an RFC 822 date. A bare year or month stands for its start."""
     from email.utils import parsedate_to_datetime  # Slow to load, and most crawls meet no feed.
 
-    parse = datetime.fromisoformat if text[:4].isdigit() else parsedate_to_datetime
     try:
-        when = parse(text)
+        if not text[:4].isdigit():
+            when = parsedate_to_datetime(text)
+        elif len(text) in (len("2024"), len("2024-05")):
+            when = datetime.fromisoformat(f"{text}-01-01"[:10])
+        else:
+            when = datetime.fromisoformat(text.upper())
         return when.replace(tzinfo=when.tzinfo or UTC).timestamp()
     except (ValueError, OverflowError):
         return None
