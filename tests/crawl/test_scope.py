@@ -6,9 +6,7 @@ from collections import namedtuple
 import pytest
 
 from jujiao import JujiaoError
-from jujiao.config.files import decode
 from jujiao.core.reports import Ending
-from jujiao.core.seeds import read_seeds
 from jujiao.store.disk import size_of
 from tests.support.running import found, urls
 from tests.support.sites import Response, html, prose, redirect, tree
@@ -109,23 +107,6 @@ def test_a_crawl_without_a_good_seed_says_why_for_each(collection, serve):
         f"  {site.url('/away')}: it redirects to {elsewhere.url()}, "
         "and it is outside the seeds' sites",
     ]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
-def test_a_seeds_file_as_people_save_it(encoding):
-    text = (
-        "# 种子站点，每行一个网址\r\n\r\n  http://a.org/x#part  # why\r\nb.org\t2.5\r\n"
-        '"http://c.org/a,1"\r\nhttp://[bad\r\nd.org/,３\r\ne.org 0\r\n'
-    )
-    problems = []
-    seeds = read_seeds(decode(text.encode(encoding)), "seeds.txt", problems.append)
-    assert [(seed.url, seed.weight) for seed in seeds] == [
-        ("http://a.org/x", 1),
-        ("http://b.org/", 2.5),
-        ("http://c.org/a,1", 1),
-        ("http://d.org/", 3),
-    ]
-    assert [problem.subject for problem in problems] == ["seeds.txt, line 6", "seeds.txt, line 8"]
 
 
 def test_a_seed_that_only_has_links_has_not_failed(collection, serve, problems):

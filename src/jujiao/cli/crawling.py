@@ -142,8 +142,7 @@ def _prepare(options: CrawlOptions, needs_seeds: bool) -> tuple["Collection", li
 
 
 def _seeds(options: CrawlOptions) -> list["Seed"]:
-    from jujiao.core.files import decode
-    from jujiao.core.seeds import parse_seeds, read_seeds, weighted
+    from jujiao.core.seeds import parse_seeds, weighted
 
     if files := [url for url in options.urls or () if os.path.isfile(url)]:  # noqa: PTH113
         raise InputError(f"{files[0]} is a file: use --seeds for a list of URLs, or `import`")
@@ -151,7 +150,9 @@ def _seeds(options: CrawlOptions) -> list["Seed"]:
     if options.weight is not None:
         seeds = [weighted(seed.url, str(options.weight)) for seed in seeds]
     if options.seeds:
-        seeds += read_seeds(decode(options.seeds.read_bytes()), str(options.seeds), say)
+        from jujiao.cli.seed_files import read_seed_file
+
+        seeds += read_seed_file(options.seeds, say)
     if not seeds and (options.urls or options.seeds):
         raise JujiaoError("none of the seeds can be used")
     return seeds

@@ -1,4 +1,4 @@
-"""Seeds as people type them, on a command line or in a file."""
+"""Finds the seeds in what people type or paste: URLs among names, weights and separators."""
 
 import re
 import unicodedata
@@ -9,27 +9,96 @@ from pydantic import ValidationError
 from jujiao.core.errors import InputError
 from jujiao.core.reports import Problem
 from jujiao.core.settings import Seed
-from jujiao.core.urls import id_of, parse_typed, site_of
+from jujiao.core.urls import id_of, parse_typed
 
-_HOST = re.compile(r"\w\.\w|:|^localhost$")
 _COMMENT = re.compile(r"(?:^|\s)[#＃].*")
-# After a comma only a quoted URL or one that ends in a slash can have a weight, since a comma and
-# a number may well end a URL.
-_WEIGHTED = re.compile(
-    r"(?P<url>.+?)(?:(?:\s|(?<=[/\"])[,;，；])[\s,;，；]*(?P<weight>[-\d.．]+))?"
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
+# Each sign becomes one sign, so a match can be looked up in the line as it was typed.
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F) if chr(code) not in ",;()"}
+
+_HAN = "\u3400-\u9fff"
+_LABEL = rf"(?:[^\W{_HAN}]|-)++"
+_PATH = r"""[^\s"<>“”‘’，；、。（）【】《》]"""
+_SCHEME = r"https?(?:[:;；]\ ?[/\\]++|//|:(?=\w++\.))"
+# A space stays in a URL only where the word after it ends a file's name.
+_REST = rf"(?:[/?\#\\]{_PATH}*+(?:(?<!/)\ [\w-]++\.(?:html?|pdf|docx?|xlsx?|pptx?)\b)?)?"
+_URL = re.compile(
+    rf"""(?P<scheme> {_SCHEME} | (?<![a-z]) [a-z]++:// )
+         (?P<host> (?: [\w.:@%\[\]-] | 。(?=[a-z]) )*+ ) {_REST}
+       | (?<! [^\W{_HAN}] ) (?<! [.@/\\-] ) (?://)?
+         (?P<bare> (?: {_LABEL} [.。] )++ [a-z][a-z0-9-]++ (?::\d++)? | localhost (?::\d++)?
+                 | \d++ (?:\.\d++){{3}} (?::\d++)? | (?: [a-z]{_LABEL} | \[[0-9a-f:]++\] ) :\d++ )
+         (?! [^\W{_HAN}] | [@=] ) {_REST}""",
+    re.IGNORECASE | re.VERBOSE,
 )
+_HAN_HOST = re.compile(
+    r"\w++(?:\.\w++)*\.(?:中国|中國|公司|网络|网址|政务|公益|香港|台灣)(?:/\S*)?"
+)
+# A comma and a word may well be part of a URL, so it ends one only before what can't be.
+_SEPARATOR = re.compile(
+    r"(?<=/)[,;|]|[,;|](?=$|[,;|]|[^\x00-\x7f]|[A-Z][a-z]|(?i:https?\W|www\.))"
+    r"|\]\(|(?<![=/])(?i:https?://)"
+)
+_WEIGHT = re.compile(r"""["'”>]?[\s,;|，；]+"?(?P<weight>-?\d*\.?\d+)"?\s*(?:$|[\t,;|，；])""")
 
 
-def parse_seed(line: str) -> Seed:
-    """Return the seed in `URL` or `URL WEIGHT`, or raise InputError."""
-    found = _WEIGHTED.fullmatch(" ".join(line.split()))
-    if found is None:
-        raise InputError("the URL is empty")
-    url = parse_typed(found["url"].strip("\"'“”<>,;，； "))
-    # A word that slipped out of its quotes, or a path, would otherwise pass for a host.
-    if "//" not in unicodedata.normalize("NFKC", line) and not _HOST.search(site_of(url)):
-        raise InputError(f"{line.strip()!r} is not a URL; if it is a host, write http:// before it")
-    return Seed(url=url) if found["weight"] is None else weighted(url, found["weight"])
+def seeds_in_line(line: str, weight: str | None = None) -> Iterator[Seed | InputError]:
+    """Yield each URL in a line as a seed, with the number after it as its weight.
+
+    Names beside the URLs are ignored. An error stands for a bad URL, or for a line without any.
+    A `weight` that is given, even an empty one, holds in place of the numbers in the line.
+    """
+    line = line.translate(_INVISIBLE).strip()
+    narrow = line.translate(_NARROW)
+    spans = list(_urls_in(narrow))
+    if not spans:
+        hint = "is not a URL; if it is a host, write http:// before it"
+        yield seed_of(line) if _HAN_HOST.fullmatch(line) else InputError(f"{line!r:.80} {hint}")
+    has_scheme = any(url["scheme"] for url, _ in spans)
+    limits = [url.start() for url, _ in spans[1:]] + [len(line)]
+    for (url, end), limit in zip(spans, limits, strict=False):
+        host = (url["bare"] or url["host"]).replace("。", ".")
+        start = url.end("bare" if url["bare"] else "host")
+        # Within a path, full-width signs may be meant.
+        path = narrow[start:end][:1] + line[start + 1 : end]
+        if url["bare"] and has_scheme and not (path or host.startswith("www.") or ":" in host):
+            # Beside a whole URL it may be a name, as Node.js is.
+            if narrow.lower().count(host.lower()) == 1:
+                yield InputError(f"{host!r} is left out; if it is a site, write http:// before it")
+            continue
+        scheme = re.sub(r"\W+$", "://", url["scheme"] or "")
+        number = _WEIGHT.match(narrow, end, limit)
+        yield seed_of(
+            scheme + (host if path else host.rstrip(".")) + path,
+            number["weight"] if number and weight is None else weight,
+        )
+
+
+def _urls_in(line: str) -> Iterator[tuple[re.Match[str], int]]:
+    """Yield the match of each URL, and where the URL really ends."""
+    end = 0
+    while url := _URL.search(line, end):
+        start, end = url.end("bare" if url["bare"] else "host"), url.end()
+        before = line[max(0, url.start() - 1) : url.start()]
+        if before != '"':
+            # After a separator the line is a table's row, and the next one ends the cell.
+            in_row = before in (",", ";", "|")
+            if cut := (re.compile(f"[{before}]") if in_row else _SEPARATOR).search(
+                line, start, end
+            ):
+                end = cut.start()
+        if end > start and before + line[end - 1] in ("()", "[]", "''"):
+            end -= 1
+        yield url, end
+
+
+def seed_of(typed: str, weight: str | None = None) -> Seed | InputError:
+    """Return the seed with that one URL, or the error that says why there is none."""
+    try:
+        url = parse_typed(typed)
+        return weighted(url, weight) if weight else Seed(url=url)
+    except InputError as error:
+        return error
 
 
 def weighted(url: str, weight: str) -> Seed:
@@ -37,27 +106,40 @@ def weighted(url: str, weight: str) -> Seed:
     try:
         return Seed(url=url, weight=float(unicodedata.normalize("NFKC", weight)))
     except (ValueError, ValidationError):
-        raise InputError(f"the weight {weight} is not above 0 and up to 1000") from None
+        raise InputError(f"the weight {weight} is not a number above 0 and up to 1000") from None
+
+
+def usable(
+    found: Iterable[Seed | InputError], subject: str, report: Callable[[Problem], None]
+) -> Iterator[Seed]:
+    """Yield the seeds, and report each error as a problem of `subject`."""
+    for seed in found:
+        if isinstance(seed, Seed):
+            yield seed
+        else:
+            report(Problem(subject, str(seed)))
 
 
 def parse_seeds(given: Iterable[str | Seed], report: Callable[[Problem], None]) -> Iterator[Seed]:
+    """Yield the seeds in a command's arguments, and report those that can't be used."""
     for seed in given:
         if not isinstance(seed, str | Seed):
             raise InputError(f"each seed is an argument of its own, not {seed!r:.60}")
-        try:
-            yield seed if isinstance(seed, Seed) else parse_seed(seed)
-        except InputError as error:
-            report(Problem("a seed is left out", str(error)))
+        found = [seed] if isinstance(seed, Seed) else seeds_in_line(seed)
+        yield from usable(found, "a seed is left out", report)
+
+
+def without_comment(line: str) -> str:
+    """Return the line without its comment; empty if no more than separators are left."""
+    line = _COMMENT.sub("", line.translate(_INVISIBLE))
+    return line if line.strip().strip(',;" \t') else ""
 
 
 def read_seeds(text: str, name: str, report: Callable[[Problem], None]) -> Iterator[Seed]:
-    for number, line in enumerate(text.splitlines(), 1):
-        line = _COMMENT.sub("", line).replace("\ufeff", "").replace("\u200b", "")
-        if line.strip().strip(',;" \t'):
-            try:
-                yield parse_seed(line)
-            except InputError as error:
-                report(Problem(f"{name}, line {number}", str(error)))
+    """Yield the seeds in the lines of a text, and report by its number each line that is bad."""
+    for number, line in enumerate(map(without_comment, text.splitlines()), 1):
+        if line:
+            yield from usable(seeds_in_line(line), f"{name}, line {number}", report)
 
 
 def merge(old: Iterable[Seed], new: Iterable[Seed]) -> list[Seed]:
