@@ -1,4 +1,4 @@
-"""Reads what can be imported: WARC files, JSON Lines, documents, and folders of them."""
+"""Reads what can be imported: web archives, JSON Lines, documents, and folders of them."""
 
 import gzip
 import json
@@ -8,8 +8,8 @@ import time
 import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from datetime import date
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,11 +21,11 @@ from jujiao.core.reports import Problem
 from jujiao.core.urls import parse_name
 from jujiao.extract.dates import date_in
 from jujiao.extract.filetypes import READABLE_SUFFIXES, ROW_TYPE
-from jujiao.store.archive.warc import captures_in
+from jujiao.ingest import web_archives
 
-_WARCS = (".warc", ".warc.gz")
 _ROWS = (".jsonl", ".ndjson", ".jsonl.gz")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_NO_PAGES = "it has no record of a page"
 _TOO_LONG = f"it is longer than {limits.BODY_BYTES // 2**20} MiB"
 
 
@@ -39,8 +39,11 @@ def captures_at(path: Path, skip: Path) -> Iterator[tuple[str, Capture] | Proble
     for file in _files_below(path, skip.resolve(), unlisted.append) if is_folder else [path]:
         try:
             _refuse_special(file)
-            if file.name.lower().endswith(_WARCS):
-                yield from _warc(file)
+            if file.name.lower().endswith(web_archives.SUFFIXES):
+                found = web_archives.read_web_archive(file)
+                # In a folder, such as a collection's own, a file may well hold only revisits.
+                if first := next(found, None if is_folder else Problem(str(file), _NO_PAGES)):
+                    yield from chain([first], found)
             elif file.name.lower().endswith(_ROWS):
                 yield from _rows(file)
             else:
@@ -53,7 +56,7 @@ def captures_at(path: Path, skip: Path) -> Iterator[tuple[str, Capture] | Proble
 
 
 def _files_below(folder: Path, skip: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
-    endings = (*READABLE_SUFFIXES, *_WARCS, *_ROWS)
+    endings = (*READABLE_SUFFIXES, *web_archives.SUFFIXES, *_ROWS)
     for root, folders, names in os.walk(folder, onerror=on_error):
         folders[:] = sorted(f for f in folders if f[0] != "." and Path(root, f).resolve() != skip)
         for name in sorted(names):
@@ -77,21 +80,6 @@ def capture_file(path: Path) -> Capture:
         raise PageError(Cause.TOO_LARGE, f"over {limits.BODY_BYTES // 2**20} MiB")
     kind = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
     return Capture(path.resolve().as_uri(), body, (("Content-Type", kind),), 200, time.time(), True)
-
-
-def _warc(path: Path) -> Iterator[tuple[str, Capture] | Problem]:
-    with path.open("rb") as stream:
-        for found in captures_in(stream):
-            if isinstance(found, PageError):
-                yield Problem(str(path), str(found))
-                continue
-            try:
-                url = parse_name(found.url)
-            except InputError as error:
-                yield Problem(str(path), str(error))
-                continue
-            if not url.endswith("/robots.txt"):
-                yield url, replace(found, url=url)
 
 
 def _rows(path: Path) -> Iterator[tuple[str, Capture] | Problem]:

@@ -1,6 +1,7 @@
 """WARC 1.1 records. Written here, since warcio only compresses at the slowest level."""
 
 import hashlib
+import re
 import zlib
 from base64 import b32encode
 from collections.abc import Iterable, Iterator
@@ -12,13 +13,19 @@ from uuid import uuid4
 
 from jujiao.core import limits
 from jujiao.core.causes import Cause
+from jujiao.core.compression import Decompressor
 from jujiao.core.errors import PageError
 from jujiao.core.pages import TRANSFER_HEADERS, Capture
+
+CONVERTED = ("WARC-Type", "conversion")
+"""Among a capture's headers, it marks the plain text that was taken from a page, as in WET."""
 
 _GZIP = 16 + zlib.MAX_WBITS
 _LEVEL = 3
 # Only these two: what else Unicode takes for a line break may be a byte of a Chinese file name.
 _NO_LINE_BREAKS = str.maketrans("\r\n", "  ")
+_BINARY = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_SNIFFED_BYTES = 512
 _HTTP = "application/http; msgtype=response"
 _NOT_MODIFIED = "http://netpreserve.org/warc/1.1/revisit/server-not-modified"
 # The bytes may differ, by a clock or an advert, so the standard's other profile would be untrue.
@@ -34,24 +41,28 @@ def record_of(capture: Capture) -> bytes:
         kind = capture.header("content-type") or "application/octet-stream"
         rules = [(_ROBOTS, " ".join(value.split())) for value in capture.header_values(_ROBOTS)]
         return _member("resource", capture, kind, payload + rules, capture.body)
-    head = _http_head(capture, f"Content-Length: {len(capture.body)}")
-    return _member("response", capture, _HTTP, payload, head + capture.body)
+    return _member("response", capture, _HTTP, payload, _http_head(capture) + capture.body)
 
 
 def revisit_of(capture: Capture, since: float) -> bytes:
-    """Return a gzipped revisit record, which says that the page is as captured at `since`."""
+    """Return a gzipped revisit record, which says that the page is as captured at `since`.
+
+    Its block is empty, so that a replay takes the original's status and headers. pywb would
+    otherwise answer with the revisit's own 304, and no page.
+    """
     fields = {
         "WARC-Profile": _NOT_MODIFIED if capture.status == 304 else _SAME_TEXT,
         "WARC-Refers-To-Target-URI": capture.url,
         "WARC-Refers-To-Date": _date(since),
     }
-    return _member("revisit", capture, _HTTP, fields.items(), _http_head(capture))
+    return _member("revisit", capture, _HTTP, fields.items(), b"")
 
 
-def _http_head(capture: Capture, *more: str) -> bytes:
+def _http_head(capture: Capture) -> bytes:
     lines = [f"HTTP/1.1 {capture.status} {responses.get(capture.status, 'Unknown')}"]
     lines += [f"{name}: {value}".translate(_NO_LINE_BREAKS) for name, value in capture.headers]
-    return "\r\n".join([*lines, *more, "", ""]).encode("latin-1", "replace")
+    lines.append(f"Content-Length: {len(capture.body)}")
+    return "\r\n".join([*lines, "", ""]).encode("latin-1", "replace")
 
 
 def _member(
@@ -106,21 +117,57 @@ def captures_in(stream: IO[bytes]) -> Iterator[Capture | PageError]:
             http = record.http_headers
             is_page = record.rec_type == "response" and http and http.get_statuscode()[:1] == "2"
             # Crawlers keep their own logs as resources with such a name.
-            if is_page or (record.rec_type == "resource" and not url.startswith("metadata:")):
-                yield _capture(record, url)
+            is_file = record.rec_type == "resource" and not url.startswith("metadata:")
+            is_text = record.rec_type == "conversion" and "text/plain" in (
+                record.content_type or ""
+            )
+            if is_page or is_file or is_text:
+                try:
+                    yield _capture(record, url)
+                except PageError as error:
+                    yield PageError(error.cause, ": ".join(filter(None, (url, error.detail))))
     except (ArchiveLoadFailed, zlib.error, EOFError, ValueError, AttributeError):
         yield PageError(Cause.CORRUPT, "from here on it is not a valid WARC file")
 
 
-def _capture(record: Any, url: str) -> Capture | PageError:
-    body = record.content_stream().read(limits.BODY_BYTES + 1)
+def _body(record: Any) -> bytes:
+    from warcio.bufferedreaders import ChunkedDataReader
+
+    stream, http = record.raw_stream, record.http_headers
+    if http and "chunked" in http.get_header("Transfer-Encoding", "").lower():
+        stream = ChunkedDataReader(stream)
+    body: bytes = stream.read(limits.BODY_BYTES + 1)
     if len(body) > limits.BODY_BYTES:
-        return PageError(Cause.TOO_LARGE, url)
+        raise PageError(Cause.TOO_LARGE)
     record.raw_stream.read(limits.BODY_BYTES)
     if getattr(record.raw_stream, "limit", 0) or record.rec_headers.get_header("WARC-Truncated"):
-        return PageError(Cause.CORRUPT, url)
+        raise PageError(Cause.CORRUPT)
+    codings = http.get_header("Content-Encoding") if http else None
+    return _decompressed(body, codings) if codings else body
+
+
+def _decompressed(body: bytes, codings: str) -> bytes:
+    decompressor = Decompressor(codings, limits.BODY_BYTES)
+    try:
+        decompressor.feed(body)
+        if decompressor.is_over_limit:
+            raise PageError(Cause.TOO_LARGE)
+        if decompressor.is_finished is False:
+            raise PageError(Cause.CORRUPT, f"its {codings} data is cut off")
+    except PageError:
+        # Some crawlers store the body decompressed, and leave its header as it was.
+        if not _BINARY.search(body, 0, _SNIFFED_BYTES):
+            return body
+        raise
+    return bytes(decompressor.body)
+
+
+def _capture(record: Any, url: str) -> Capture:
+    body = _body(record)
     when = datetime.fromisoformat(record.rec_headers.get_header("WARC-Date") or "")
     time = when.replace(tzinfo=when.tzinfo or UTC).timestamp()
+    if record.rec_type == "conversion":
+        return Capture(url, body, (CONVERTED,), 200, time, True)
     if record.rec_type == "resource":
         kind = "Content-Type", record.content_type or ""
         rules = [(name, value) for name, value in record.rec_headers.headers if name == _ROBOTS]
