@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.servers import S3, OpenSearch, Postgres
+from tests.support.servers import S3, OpenSearch, PgBouncer, Postgres
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -23,6 +23,12 @@ def _installed(server):
 @pytest.fixture(scope="session")
 def postgres():
     with _installed(Postgres)() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def pgbouncer(postgres):
+    with _installed(PgBouncer)(postgres) as server:
         yield server
 
 

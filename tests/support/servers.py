@@ -134,9 +134,9 @@ class Postgres(_Server):
     def is_installed(cls):
         return (cls.PROGRAMS / "initdb").exists()
 
-    def new_database(self):
+    def new_database(self, *options):
         name = f"jujiao_{next(self._numbers)}"
-        self._run(self.PROGRAMS / "createdb", *self._address, "-U", "jujiao", name)
+        self._run(self.PROGRAMS / "createdb", *self._address, "-U", "jujiao", *options, name)
         return f"{self.url}/{name}"
 
     def _prepare(self):
@@ -148,6 +148,35 @@ class Postgres(_Server):
 
     def _check(self):
         self._run(self.PROGRAMS / "pg_isready", *self._address, "-U", "jujiao", "-d", "postgres")
+
+
+class PgBouncer(_Server):
+    """A pooler before a `Postgres`, which gives each transaction whichever session is free."""
+
+    def __init__(self, postgres):
+        super().__init__()
+        self._postgres = postgres
+        (self.port,) = free_ports(1)
+
+    @classmethod
+    def is_installed(cls):
+        return shutil.which("pgbouncer") is not None
+
+    def new_database(self):
+        return self._postgres.new_database().replace(f":{self._postgres.port}/", f":{self.port}/")
+
+    def _prepare(self):
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host={HOST} port={self._postgres.port} user=jujiao\n"
+            f"[pgbouncer]\nlisten_addr = {HOST}\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\nserver_round_robin = 1\n"
+        )
+
+    def _launch(self):
+        return [self._spawn("pgbouncer", "pgbouncer.ini")]
+
+    def _check(self):
+        socket.create_connection((HOST, self.port)).close()
 
 
 class OpenSearch(_Server):

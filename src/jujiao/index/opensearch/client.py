@@ -17,6 +17,7 @@ Json = dict[str, Any]
 REFUSED = 400
 BUSY = 429
 _PAUSES = (0.1, 0.2, 0.4, 0.8, 1.6, 3.2, 6.4, 12.8)
+_OLDEST = (2, 4)
 _CONNECT_SECONDS = 5
 _READ_SECONDS = 60
 _CONNECTIONS = 40
@@ -102,6 +103,8 @@ class OpenSearchClient:
         reason = reason_in(reply)
         if status in (401, 403) and "block" not in reason:
             raise self.failure(f"refused the login ({status}): {reason}", lasting=True)
+        if status >= REFUSED and "point_in_time" in path:
+            self._check_version()
         if status >= 300 or reply is None:
             lasting = status == REFUSED or (reply is None and status < BUSY)
             raise self.failure(f"answered {status}: {reason}", lasting)
@@ -111,6 +114,15 @@ class OpenSearchClient:
         """Return an error that names the server. Unless it is `lasting`, callers try again."""
         kind, where = JujiaoError if lasting else UnavailableError, self._address
         return kind(f"OpenSearch at {where.server}/{where.name} {' '.join(what.split()):.400}")
+
+    def _check_version(self) -> None:
+        """Raise if the server is too old to have points in time, or is Elasticsearch."""
+        version = (self._send("GET", "/", None)[1] or {}).get("version", {})
+        if number := re.match(r"(\d+)\.(\d+)", str(version.get("number"))):
+            is_opensearch = version.get("distribution") == "opensearch"
+            if not is_opensearch or (int(number[1]), int(number[2])) < _OLDEST:
+                needed = "Jujiao needs OpenSearch {}.{} or later".format(*_OLDEST)
+                raise self.failure(f"has version {version['number']}, and {needed}", lasting=True)
 
     def _send(self, method: str, path: str, data: bytes | None) -> tuple[int, Json | None]:
         try:

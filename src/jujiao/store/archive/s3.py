@@ -13,9 +13,12 @@ from jujiao.core.errors import JujiaoError, PageError, UnavailableError
 from jujiao.store.archive.folder import SUFFIX, Location, locate, new_name
 
 if TYPE_CHECKING:
-    from obstore.store import S3Store
+    from obstore.store import S3Config, S3Store
 
-_URL = re.compile(r"s3://([\w.-]+)(/[^?#@]*)?(\?credentials=role)?", re.IGNORECASE)
+_URL = re.compile(r"s3://([\w.-]+)(/[^?#@]*)?(?:\?([\w=&]+))?", re.IGNORECASE)
+_ROLE, _VIRTUAL = "credentials=role", "addressing=virtual"
+# Each cloud has its own words for it: those of Alibaba, Tencent and Huawei are among these.
+_NO_PATH_STYLE = re.compile(r"SecondLevelDomain|path.?style|virtual.?host", re.IGNORECASE)
 _KEYS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")
 _ENDPOINTS = ("AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT")
 _ENDPOINT = re.compile(r"https?://([\w.-]+|\[[0-9a-f:]+\])(:\d{1,5})?(/[\w./-]*)?", re.ASCII)
@@ -30,17 +33,20 @@ class S3Archive:
     """The archive at `s3://bucket/prefix`. The AWS_* variables give keys, region and endpoint."""
 
     def __init__(self, url: str) -> None:
-        if not (parts := _URL.fullmatch(url)):
+        parts = _URL.fullmatch(url)
+        options = set(parts[3].lower().split("&")) if parts and parts[3] else set()
+        if not parts or options - {_ROLE, _VIRTUAL}:
             raise JujiaoError(
-                "the archive's URL must be s3://BUCKET/PREFIX, perhaps with ?credentials=role"
+                f"the archive's URL must be s3://BUCKET/PREFIX, perhaps with ?{_ROLE}, "
+                f"?{_VIRTUAL}, or both joined by &"
             )
-        bucket, prefix, as_role = parts[1], (parts[2] or "").strip("/"), bool(parts[3])
+        bucket, prefix = parts[1], (parts[2] or "").strip("/")
         self._name = f"s3://{bucket}/{prefix}"
         # Without keys, obstore would go looking for a cloud's metadata service.
-        if not as_role and not all(map(os.environ.get, _KEYS)):
+        if _ROLE not in options and not all(map(os.environ.get, _KEYS)):
             raise JujiaoError(
                 f"the archive {self._name} needs {' and '.join(_KEYS)}; "
-                "to use this machine's role instead, end its URL with ?credentials=role"
+                f"to use this machine's role instead, end its URL with ?{_ROLE}"
             )
         endpoint = next(filter(None, map(os.environ.get, _ENDPOINTS)), "")
         if endpoint:
@@ -48,7 +54,7 @@ class S3Archive:
                 raise JujiaoError(f"the endpoint of {self._name} must be http(s)://HOST[:PORT]")
             self._name += f" at {urlsplit(endpoint).netloc}"
         with self._explained("opened"):
-            self._store = _store_of(bucket, prefix, plain=endpoint.startswith("http:"))
+            self._store = _store_of(bucket, prefix, endpoint, _VIRTUAL in options)
 
     def append(self, members: Sequence[bytes]) -> list[Location]:
         """Store the members as one new file, and return their locations once it is durable."""
@@ -96,17 +102,31 @@ class S3Archive:
         try:
             yield
         except (BaseError, OSError, ValueError) as error:
+            if _NO_PATH_STYLE.search(str(error).partition("<Error")[2]):
+                raise JujiaoError(
+                    f"the archive {self._name} refuses path-style requests: "
+                    f"end its URL with ?{_VIRTUAL}"
+                ) from None
             reason = _code(error) or _innermost(error)
             kind = JujiaoError if action == "opened" or reason in _LASTING else UnavailableError
             raise kind(f"the archive {self._name} could not be {action}: {reason}") from None
 
 
-def _store_of(bucket: str, prefix: str, plain: bool) -> "S3Store":
+def _store_of(bucket: str, prefix: str, endpoint: str, is_virtual: bool) -> "S3Store":
     from obstore.store import S3Store
 
+    config: S3Config = {}
+    if is_virtual:
+        config["virtual_hosted_style_request"] = True
+        if endpoint:  # obstore puts the bucket's name only before Amazon's own hosts.
+            config["aws_endpoint_url_s3"] = endpoint.replace(f"://{bucket}.", "://").replace(
+                "://", f"://{bucket}."
+            )
+    plain = endpoint.startswith("http:")
     return S3Store(
         bucket,
         prefix=prefix or None,
+        config=config,
         disable_bulk_delete=True,  # Some servers, such as Alibaba Cloud's, don't have it.
         client_options={"allow_http": plain, "connect_timeout": _CONNECTING, "timeout": _REQUEST},
         retry_config={"max_retries": _RETRIES, "retry_timeout": _RETRYING},
