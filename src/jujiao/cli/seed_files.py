@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from io import StringIO
 from pathlib import Path
+from typing import Literal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -16,7 +17,10 @@ from jujiao.core.reports import Problem
 from jujiao.core.seeds import read_seeds, seed_of, seeds_in_line, usable, without_comment
 from jujiao.core.settings import Seed
 
-_WORKBOOKS = {b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xls"}
+_WORKBOOKS: dict[bytes, Literal["xlsx", "xls"]] = {
+    b"PK\x03\x04": "xlsx",
+    b"\xd0\xcf\x11\xe0": "xls",
+}
 _SHEET_ROWS = 10_000
 """The library gives no more rows of a sheet with their links."""
 _HTML = re.compile(r"\s*<(?:!doctype|html|meta|dl|!--|\?xml)", re.IGNORECASE)

@@ -36,12 +36,9 @@ PER_TICK = 2**20
 _BUSY_SECONDS = 120
 _JULIAN_EPOCH = 2_440_587.5
 _KEYS_AT_ONCE = 10_000
-_TICK = (
-    counters.update()
-    .where(counters.c.name == "tick")
-    .values(value=counters.c.value + 1)
-    .returning(counters.c.value)
-)
+_TICK = select(counters.c.value).where(counters.c.name == "tick")
+_ADVANCE = counters.update().where(counters.c.name == "tick").values(value=counters.c.value + 1)
+_NEXT_TICK = _ADVANCE.returning(counters.c.value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,7 +158,12 @@ class Database:
     def writing(self) -> Iterator[Transaction]:
         """Yield a transaction with the next tick, and commit it."""
         with self.transaction() as sql:
-            yield Transaction(sql, sql.execute(_TICK).scalar_one())
+            if sql.dialect.update_returning:
+                tick = sql.execute(_NEXT_TICK)
+            else:  # SQLite before 3.35, as on RHEL 9.
+                sql.execute(_ADVANCE)
+                tick = sql.execute(_TICK)
+            yield Transaction(sql, tick.scalar_one())
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
