@@ -20,6 +20,7 @@ class Exported:
     aside: str = ""
     language: str = ""
     filetype: str = ""
+    kind: str = ""
     author: str = ""
     published: str | None = None
     fetched: str | None = None
@@ -51,6 +52,7 @@ class Exported:
             aside=page.aside,
             language=page.language,
             filetype=page.filetype,
+            kind=page.kind,
             author=page.author,
             published=page.published.isoformat() if page.published else None,
             fetched=datetime.fromtimestamp(doc.fetched, UTC).isoformat(timespec="seconds"),

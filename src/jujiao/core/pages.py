@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from jujiao.core.causes import Cause
 
 TRANSFER_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 """A capture's body is kept decoded, so these would be untrue of it."""
+
+PageKind = Literal["list", "article"]
+"""A list mainly points to other pages. Every other page is an article."""
 
 
 class QuickToPickle:
@@ -129,6 +132,7 @@ class Page(QuickToPickle):
     """Why the page stays out of search. Its links are still followed."""
     sections: tuple[Section, ...] = ()
     """They cover the main text from end to end, in order. Empty if it has no headings."""
+    kind: PageKind = "article"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,8 @@
 """Dates as pages write them, in Chinese and English."""
 
 import re
-from datetime import date
+from datetime import date, datetime, timedelta, timezone
+from urllib.parse import urlsplit
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -20,6 +21,13 @@ _FORMS = [
         rf"^(?:D:)?{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
     )
 ]
+# /2024/03/05/, /2024-03/05/, /2024/0305/, /202403/t20240305_1.html and /art/2024/3/5/.
+_IN_URL = re.compile(
+    r"(?<![\dA-Za-z])[a-z]?(?P<year>(?:19|20)\d\d)"
+    r"(?:[-/_](?P<month>\d\d?)[-/_](?P<day>\d\d?)|(?:/(?=\d{4}/))?(?P<mm>\d\d)/?(?P<dd>\d\d))"
+    r"(?![\dA-Za-z])"
+)
+_CHINA = timezone(timedelta(hours=8))
 _FOUR_DIGITS = re.compile(r"\d\d\d\d")
 _EARLIEST_YEAR = 1800
 
@@ -44,3 +52,25 @@ def date_in(text: str, latest: date = date.max) -> date | None:
             if found.year >= _EARLIEST_YEAR and found <= latest:
                 return found
     return None
+
+
+def without_date(text: str) -> list[str]:
+    """Returns what stands before and after the text's date, or the text alone if it has none."""
+    for form in _FORMS if has_year(text) else ():
+        if match := form.search(text):
+            return [text[: match.start()], text[match.end() :]]
+    return [text]
+
+
+def date_in_url(url: str) -> date | None:
+    """Returns the day that a URL's path names, as those of news sites and portals often do."""
+    for match in _IN_URL.finditer(urlsplit(url).path):
+        month, day = match["month"] or match["mm"], match["day"] or match["dd"]
+        if found := date_in(f"{match['year']}-{month}-{day}"):
+            return found
+    return None
+
+
+def date_of_timestamp(seconds: int) -> date:
+    """Returns the day in China at a Unix time, as Chinese sites' scripts would show it."""
+    return datetime.fromtimestamp(seconds, _CHINA).date()

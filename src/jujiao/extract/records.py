@@ -17,6 +17,9 @@ from jujiao.extract.html.layout import lay_out
 if TYPE_CHECKING:  # pydantic takes longer to import than all of this package
     from jujiao.core.settings import Wrapper
 
+Record = dict[str, list[str]]
+"""Each field's values, by its name."""
+
 _VALUES_PER_FIELD = 500
 _VALUE_LENGTH = 5000
 _FIELDS_PER_SOURCE = 100
@@ -59,15 +62,26 @@ def _is_wanted(raw_name: str) -> bool:
     return bool(name) and not _UNWANTED.fullmatch(name)
 
 
-def find_fields(
-    url: str, tree: LexborHTMLParser, head: Head, wrappers: Sequence["Wrapper"]
-) -> tuple[Field, ...]:
-    """Returns the page's record. Each name takes its values from the first source that has it."""
+def apply_wrappers(url: str, tree: LexborHTMLParser, wrappers: Sequence["Wrapper"]) -> Record:
+    """Returns what the wrappers that match the URL read in the page."""
+    record: Record = {}
+    for wrapper in wrappers:
+        if re.search(wrapper.url, url):
+            for name, rule in wrapper.fields.items():
+                selector, attribute = _split(rule)
+                values = (_value_of(n, attribute) for n in tree.css(selector)[:_VALUES_PER_FIELD])
+                record.setdefault(field_name(name), []).extend(filter(None, values))
+    return record
+
+
+def find_fields(wrapped: Record, head: Head, stated: Record) -> tuple[Field, ...]:
+    """Returns the page's record: what wrappers read, what it declares, and what its text states.
+
+    Each name takes its values from the first of those that has it.
+    """
     citation, open_graph = (_meta_values(head, prefixes) for prefixes in _META_PREFIXES)
-    record: dict[str, list[str]] = {}
-    for name, values in _wrapped_values(url, tree, wrappers):
-        record.setdefault(field_name(name), []).extend(values)
-    for raw_name, values in (*citation, *_linked_values(head), *open_graph):
+    record = dict(wrapped)
+    for raw_name, values in (*citation, *_linked_values(head), *open_graph, *stated.items()):
         name = field_name(raw_name)
         if _is_wanted(raw_name) and not record.get(name):
             record[name] = values
@@ -82,17 +96,6 @@ def as_fields(record: Iterable[tuple[str, Sequence[str]]]) -> tuple[Field, ...]:
         for value in dict.fromkeys(values[:_VALUES_PER_FIELD])
         if value
     )
-
-
-def _wrapped_values(
-    url: str, tree: LexborHTMLParser, wrappers: Sequence["Wrapper"]
-) -> Iterator[tuple[str, list[str]]]:
-    for wrapper in wrappers:
-        if re.search(wrapper.url, url):
-            for name, rule in wrapper.fields.items():
-                selector, attribute = _split(rule)
-                nodes = tree.css(selector)[:_VALUES_PER_FIELD]
-                yield name, [value for node in nodes if (value := _value_of(node, attribute))]
 
 
 def _split(rule: str) -> tuple[str, str | None]:

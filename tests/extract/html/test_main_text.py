@@ -8,6 +8,7 @@ STORY = [
     "Engineers expect the water to fall again before the end of the coming week.",
 ]
 PARAGRAPHS = "".join(f"<p>{sentence}</p>" for sentence in STORY)
+NOTE = "Neighbours have set up a rota to bring meals to every household that is cut off."
 MENU = '<div><a href="/">Home</a> <a href="/sport">Sport</a> <a href="/about">About us</a></div>'
 FOOTER = "<footer>The Valley Post is printed and published by the Valley Press company.</footer>"
 
@@ -50,7 +51,7 @@ def test_an_article_is_parted_from_its_comments_and_its_boilerplate():
 def test_a_paragraph_within_the_text_stays_findable_whatever_its_box_is_called():
     note = "Neighbours have set up a rota to bring meals to every household that is cut off. " * 2
     page = read_page(f'<div>{PARAGRAPHS}<div class="social-note">{note}</div>{PARAGRAPHS}</div>')
-    assert page.aside == note.strip()
+    assert note.strip() in page.text
 
 
 def test_a_footer_never_stands_in_for_a_short_text():
@@ -114,3 +115,60 @@ def test_a_few_words_with_many_replies_are_a_thread():
     comments = "".join(f'<div class="comment"><p>{reply}</p></div>' for reply in replies)
     page = read_page(f"<title>Flood</title><h1>Flood</h1><p>Any news?</p>{comments}{FOOTER}")
     assert page.text.split("\n") == ["Any news?", *replies]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["subscriber-content", "social-science", "share-prices", "brand-story", "menu-of-the-day"],
+)
+@pytest.mark.parametrize("body", [STORY, STORY[:1], ["河水一夜之间上涨，清晨已淹没了低处的田地。"]])
+def test_a_body_is_text_whatever_its_box_is_called(name, body):
+    summary = "<p>The valley was flooded on Monday, for the third time in as many years.</p>"
+    paragraphs = "".join(f"<p>{sentence}</p>" for sentence in body)
+    page = read_page(f'<h1>Flood</h1>{summary}<div class="{name}">{paragraphs}</div>{FOOTER}')
+    assert page.text.split("\n")[1:] == body
+
+
+@pytest.mark.parametrize("name", ["modal", "cookie-recipes", "sidebar", "related", "btn-group"])
+def test_prose_in_a_box_that_is_named_like_a_control_is_at_least_found(name):
+    page = read_page(f'<h1>Flood</h1>{PARAGRAPHS * 2}<div class="{name}"><p>{NOTE}</p></div>')
+    assert NOTE in page.text + page.aside
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        '<div class="cookie-bar">We use cookies to improve your visit. You can say no.</div>',
+        '<div class="subscribe">Sign up to our newsletter. It comes out every Friday.</div>',
+        '<div class="share">扫一扫，在手机上打开当前页面，分享到朋友圈。</div>',
+    ],
+)
+def test_a_box_whose_words_bear_out_its_name_is_dropped(box):
+    page = read_page(f"<h1>Flood</h1>{PARAGRAPHS}{box}")
+    assert (page.text.split("\n"), page.aside) == (STORY, "")
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        'class="elementor-widget-container"',
+        'id="w-node-b5343ad4-d1b4"',
+        'class="faq__answer" style="display:none"',
+        'role="tabpanel" hidden',
+    ],
+)
+def test_page_builders_blocks_and_folded_panels_are_text(attributes):
+    page = read_page(f"<h1>Flood</h1>{PARAGRAPHS}<div {attributes}><p>{NOTE}</p></div>")
+    assert page.text.split("\n") == [*STORY, NOTE]
+
+
+@pytest.mark.parametrize(
+    "path", ["leaders-discuss-trade", "davos-forum-opens", "question-time", "threads-of-history"]
+)
+def test_a_word_in_a_slug_or_headline_makes_no_thread(path):
+    comments = "".join(f'<div class="comment"><p>{NOTE} {n}</p></div>' for n in range(3))
+    title = "Leaders meet at the forum"
+    html = f"<title>{title}</title><h1>{title}</h1><div>{PARAGRAPHS}</div>{comments}"
+    page = read_page(html, url=f"http://site.test/{path}")
+    assert page.text.split("\n") == STORY
+    assert NOTE in page.aside

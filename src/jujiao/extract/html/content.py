@@ -4,23 +4,24 @@ Each line gets a score: prose counts for it, links and boilerplate against. The 
 score highest together is the content, less the boilerplate inside it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
-from jujiao.extract.dates import date_in
 from jujiao.extract.html.boilerplate import SENTENCE_ENDS
+from jujiao.extract.html.bylines import is_dateline
 from jujiao.extract.html.forums import thread_lines
 from jujiao.extract.html.layout import HEADINGS, Box, Layout, Line, boxes_around
 from jujiao.extract.html.line_scores import LineScores, Sums, score_lines
+from jujiao.extract.html.lists import Context, is_contents, list_lines
 from jujiao.extract.html.roles import TEXT_ROLES, Role
 
 # Tuned on three quarters of the news, articles and forums in benchmarks/extraction.py.
 _LINK_COST = 0.5
 _BOILERPLATE_COST = 0.3
-_LABEL_WORTH = 0.1
+_LABEL_WORTH = 0.25
 _SENTENCE_WORTH = 0.5
 _ABOVE_TITLE_WORTH = 0.3
-_HALF_WORTH_LINKS = 1000
+_HALF_WORTH_LINKS = 2500
 """Prose is worth half once links of this width lie between it and the title."""
 _TEASER_WORTH = 0.2
 _TEASER_LINES = 6
@@ -55,20 +56,26 @@ class Content:
     numbers: list[int]
     """Where the main lines stand among the page's lines, in order."""
     aside: list[Line]
+    is_list: bool
 
 
-def find_content(layout: Layout, headline: int | None, is_thread: bool) -> Content:
-    """Sorts the lines into main text and other prose. `headline` numbers the title's line."""
-    scores = score_lines(layout, headline, is_thread)
+def find_content(layout: Layout, context: Context) -> Content:
+    """Sorts a page's lines into main text and other prose, and tells whether it is a list."""
+    headline = context.headline
+    scores = score_lines(layout, headline, context.is_thread)
+    is_list = False
     if box := _chapter(layout, scores, headline):
         chosen = [n for n in range(box.start, box.end) if scores.roles[n] < _HIDDEN]
+        is_list = is_contents(box, scores)
     else:
         box, core = _best_boxes(layout, scores, headline)
         chosen = _article_lines(core, layout, scores, headline)
-        if is_thread:
+        if listed := list_lines(layout, scores, context, chosen):
+            box, chosen, is_list = layout.boxes[-1], listed, True
+        elif context.is_thread:
             chosen = thread_lines(layout, scores, headline, otherwise=chosen)
         elif _is_mostly_comments(scores, chosen):
-            return find_content(layout, headline, is_thread=True)
+            return find_content(layout, replace(context, is_thread=True))
     taken = {headline, *chosen}
     span = range(chosen[0], chosen[-1]) if chosen else range(0)
     aside = [
@@ -77,7 +84,7 @@ def find_content(layout: Layout, headline: int | None, is_thread: bool) -> Conte
         if number not in taken and _is_other_prose(number, line, scores, box, span)
     ]
     numbers = [number for number in chosen if number != headline]
-    return Content([layout.lines[number] for number in numbers], numbers, aside)
+    return Content([layout.lines[number] for number in numbers], numbers, aside, is_list)
 
 
 def _is_mostly_comments(scores: LineScores, chosen: list[int]) -> bool:
@@ -247,7 +254,7 @@ def _is_dateline(line: Line) -> bool:
         len(line.text) < _DATELINE_LENGTH
         and (line.box.tag not in ("td", "li", "pre") or "：" in line.text)
         and not line.text.endswith(SENTENCE_ENDS)
-        and date_in(line.text) is not None
+        and is_dateline(line.text)
     )
 
 

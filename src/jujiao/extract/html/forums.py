@@ -11,14 +11,18 @@ from jujiao.extract.html.line_scores import LineScores, Sums
 from jujiao.extract.html.roles import TEXT_ROLES, Role
 
 _TYPES = frozenset(("DiscussionForumPosting", "QAPage", "Question"))
+# A word counts in a host's name or as a whole step of a path, and not in a headline's slug.
 _ADDRESS = re.compile(
-    r"(?i)forum|\bbbs|bbs\b|[/=]thread|(?:view|show)(?:thread|topic)|/topic/|discuss|//community\."
-    r"|/questions?\b|/comments/|/t/|/issues/\d|//(?:ask|answers|boards?|club)\."
+    r"(?i)//[^/]*(?:forum|bbs)|//(?:ask|answers|boards?|club|community|discuss\w*)\."
+    r"|/(?:\w*[-_]?forums?|bbs|discuss(?:ions?)?|questions?|threads?|comments|t)(?:/|\.\w+\?|\?)"
+    r"|[/=](?:forum|thread)[-_=]?\d|(?:view|show)(?:thread|topic)|/topic/.*\d|/issues/\d"
 )
 _SITE_NAME = re.compile(r"(?i)(?:forums?|community|[论論][坛壇]|社[区區]|贴吧|问答)$|\bforums\b")
+_TITLE_END = re.compile(r"(?:[|｜_•·»–—]| - |(?<=[^ -~])-)([^|｜_•·»–—]*)$")
 _SOFTWARE = re.compile(r"(?i)discuz|discourse|phpbb|vbulletin|xenforo|mybb|nodebb|flarum|phpwind")
 _THREAD_CLASS = re.compile(r"(?:forum|topic|answer|question|discussion|postbit|postbody)[^\0]*")
 _THREAD_CLASSES = 5
+_NAME_LENGTH = 100
 _POST_CLASS = re.compile(
     r"post(?:profile|bit)|message-(?:user|cell)|topic[-_](?:content|body)|l_post"
 )
@@ -26,7 +30,7 @@ _POST_CLASS = re.compile(
 _MIN_SHARE = 0.3
 _SIGNS_NEEDED = 2
 _BODY_SHARE = 0.6
-_LABEL_COST = 20
+_LABEL_COST = 40
 _SHORT_COST = 3
 _SHORT_WORTH = 0.5
 _NAMED_WORTH = 1.3
@@ -46,11 +50,12 @@ def is_thread(url: str, head: Head, layout: Layout) -> bool:
     if "NewsArticle" in types:
         return False
     addresses = (url, head.canonical, *head.meta("og:url"))
+    names = (*_TITLE_END.findall(head.title[-_NAME_LENGTH:]), *head.meta("og:site_name"))
     classes = "\0".join({box.classes for box in layout.boxes}).lower()
     return (
         bool(types & _TYPES)
         or any(map(_ADDRESS.search, addresses))
-        or any(map(_SITE_NAME.search, (head.title, *head.meta("og:site_name"))))
+        or any(map(_SITE_NAME.search, names))
         or any(map(_SOFTWARE.search, head.meta("generator")))
         or bool(_POST_CLASS.search(classes))
         or len(_THREAD_CLASS.findall(classes)) >= _THREAD_CLASSES
@@ -85,6 +90,9 @@ def thread_lines(
         and counts[line.text] == 1
     )
     echoes = () if headline is None else (lines[headline].text, f"Re: {lines[headline].text}")
+    for box in scores.marked:  # No post stands outside the page's main part.
+        if box.tag == "main" and box.holds(headline):
+            numbers = set(filter(box.holds, numbers)) or numbers
     return [
         n for n in sorted(numbers) if scores.roles[n] in TEXT_ROLES and lines[n].text not in echoes
     ]

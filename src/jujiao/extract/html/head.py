@@ -20,6 +20,7 @@ _SITE_TYPES = frozenset(
 )
 _DECLARING = 'meta, title, base, link[rel="canonical" i], script[type*="ld+json" i], time'
 _MAX_OBJECTS = 100
+_ARTICLE_TYPES = frozenset("Article NewsArticle BlogPosting TechArticle Product Recipe".split())
 _WEAK_TYPES = frozenset(("WebPage", "Person", "VideoObject", "ItemList"))
 
 
@@ -70,6 +71,11 @@ class Head:
             if isinstance(value, str | int | float) and (text := clean_line(unescape(str(value)))):
                 texts.append(text)
         return texts
+
+    def declares_article(self) -> bool:
+        """Tells whether the page calls itself an article. A list may describe each of its own."""
+        articles = sum(not _ARTICLE_TYPES.isdisjoint(types_of(t)) for t in self.linked_data)
+        return articles in (1, 2) or any(self.meta("article:published_time", "citation_title"))
 
     def _name_of(self, thing: dict[str, Any]) -> object:
         if "name" not in thing and "@id" in thing:

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate, compress
-from operator import attrgetter
+from operator import itemgetter
 
 from jujiao.extract.html.boilerplate import boilerplate_lines
 from jujiao.extract.html.layout import Box, Layout, Line, boxes_around
-from jujiao.extract.html.roles import TEXT_ROLES, Role
+from jujiao.extract.html.roles import TELLING_TAGS, TEXT_ROLES, Role
 
 PROSE_WIDTH = 40
 """A narrower line may as well be a label or a menu item."""
@@ -22,6 +22,22 @@ _MISNAMED_RATIO = 2.0
 _MISNAMED_DISTANCE = 30
 _MISNAMED_CHROME_WIDTH = 1000
 _SEPARATOR = re.compile(r" ?[|｜·•>›»【】] ?")
+_SENTENCE_SHARE = 0.5
+_BODY_SHARE = 0.7
+_APPEAL_SHARE = 0.25
+_FOOTER_LINES = 12
+_FOOTER_NAME = re.compile(r"(?i)foot(?!note|ball)|copyright")
+_CONTROL_NAME = re.compile(
+    r"(?i)modal|popup|tooltip|dialog|dropdown|banner|cookie|footer|-form|\bads?\b|advert|btn|button"
+)
+_SENTENCE = re.compile(r"(?:^|(?<=[.!?。！？；]))[^.!?。！？；]*+[.!?。！？；]")
+_APPEAL = re.compile(
+    r"(?i)\b(?:cookies\b.{0,150}\b(?:we|our|your?|site)|(?:we|our|your?|these|site)\b.{0,150}cookies"
+    r"|newsletters?|subscribe|sign(?:ing)? ?(?:up|in)|log ?in|share this|follow us"
+    r"|your (?:e-?mail|inbox|account|password|browser|cart)"
+    r"|privacy (?:policy|notice)|terms of (?:use|service)|all rights reserved|advertisement)\b"
+    r"|©|版权所有|扫码|扫一扫|二维码|分享[到至给]|请先?登[录陆]|关注我们|订阅我们|浏览器"
+)
 _PLAIN: Role = Role.PLAIN  # Looking up an enum's member is slow enough to show in a loop.
 
 
@@ -48,8 +64,8 @@ class LineScores:
     prose: list[float]
     """The width outside links, or 0 for a line that is too short or mostly links."""
     roles: list[Role]
-    marked: set[Box]
-    """The boxes whose role is believed, and holds for all that is in them."""
+    marked: dict[Box, Role]
+    """The boxes that have a role, each with the one that is believed for all that is in it."""
 
 
 def score_lines(layout: Layout, headline: int | None, is_thread: bool) -> LineScores:
@@ -67,11 +83,13 @@ def score_lines(layout: Layout, headline: int | None, is_thread: bool) -> LineSc
     text_roles = TEXT_ROLES | {Role.COMMENTS} if is_thread else TEXT_ROLES
     telling = [box for box in layout.boxes if box.role is not _PLAIN]
     named = [box for box in telling if box.role not in text_roles]
-    marked = set(named) - _misnamed(named, lines, prose, headline)
-    marked.update(box for box in telling if box.role in TEXT_ROLES)
+    misnamed = _misnamed(named, lines, prose, headline)
+    marked = {box: box.role for box in named if box not in misnamed}
+    marked.update(_prose_in_chrome(marked, lines, prose, headline))
+    marked.update({box: box.role for box in telling if box.role in TEXT_ROLES})
     roles = [_PLAIN] * len(lines)
-    for box in sorted(marked, key=attrgetter("role")):
-        box.fill(roles, box.role)
+    for box, role in sorted(marked.items(), key=itemgetter(1)):
+        box.fill(roles, role)
     plain = [n for n, role in enumerate(roles) if role in TEXT_ROLES and not is_link[n]]
     for number in boilerplate_lines(layout, plain, headline):
         if roles[number] is not Role.CONTENTS:
@@ -85,6 +103,47 @@ def _link_share(line: Line) -> float:
     if not _LINK_SHARE / 2 < share < _LINK_SHARE:
         return share
     return line.linked / (len(_SEPARATOR.sub("", line.text)) or 1)
+
+
+def _prose_in_chrome(
+    boxes: Iterable[Box], lines: list[Line], prose: list[float], headline: int | None
+) -> dict[Box, Role]:
+    """The true roles of boxes that are boilerplate by their names alone.
+
+    A box called `social-science` or `subscriber-content` is no share bar or sign-up form if it has
+    sentences, and they neither ask anything of the reader nor stand among links.
+    """
+    suspects = [
+        box
+        for box in boxes
+        if box.role is Role.CHROME
+        and box.tag not in TELLING_TAGS
+        and any(prose[box.start : box.end])
+    ]
+    if not suspects:
+        return {}
+    is_suspect = [False] * len(lines)
+    for box in suspects:
+        box.fill(is_suspect, True)
+    lengths, said, asked = ([0] * len(lines) for _ in range(3))
+    for number, line in compress(enumerate(lines), is_suspect):
+        lengths[number] = len(line.text)
+        if 2 * line.linked < len(line.text):
+            found = _SENTENCE.findall(line.text)
+            said[number] = sum(map(len, found))
+            asked[number] = sum(map(len, filter(_APPEAL.search, found)))
+    roles = {}
+    for box in suspects:
+        length, sentences, appeals = (sum(v[box.start : box.end]) for v in (lengths, said, asked))
+        names = f"{box.classes} {box.identifier}"
+        is_control = _CONTROL_NAME.search(names)
+        is_footer = len(lines) - box.end < _FOOTER_LINES and _FOOTER_NAME.search(names)
+        is_appeal = appeals > (0 if is_control else _APPEAL_SHARE * sentences)
+        if not (is_footer or is_appeal) and sentences >= _SENTENCE_SHARE * length:
+            is_body = sentences >= _BODY_SHARE * length and not is_control
+            is_below_title = headline is None or box.start > headline
+            roles[box] = Role.PLAIN if is_body and is_below_title else Role.EXTRA
+    return roles
 
 
 def _misnamed(

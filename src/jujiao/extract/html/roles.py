@@ -57,7 +57,7 @@ _BY_WORD = {
     Role.EXTRA: r"related\w*|recommend\w*|popular|trending|promo\w*|teaser|\w*caption|credits?"
     r"|byline|author|bio|meta|date|timestamp|tags|signature|excerpt|print|disclaimer|cta|respond",
     Role.COMMENTS: r"comments?|commentlist|disqus|replies|reply",
-    Role.SIDE: r"\w*sidebar\w*|(?:left|right)bar|aside|rail|widget",
+    Role.SIDE: r"\w*sidebar\w*|(?:left|right)bar|aside|rail",
     Role.CONTENTS: r"toc|toctree|\w*indextable|contentstable",
 }
 _PRECEDENCE = list(_BY_WORD)
@@ -65,7 +65,10 @@ _ROLE_WORD = re.compile("|".join(f"({pattern})" for pattern in _BY_WORD.values()
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NO_NAME = re.compile(
     r"^(?:tag|category)-.*|(?<![a-z])(?:has|no|with|is|of)[-_A-Z].*"  # what it has, not what it is
-    r"|^.*[\[:].*|__(?=[a-zA-Z]{0,4}\d)\w{5}\b"  # made by a style tool
+    r"|^.*[\[:].*|^(?:text|bg|border)-+brand.*"  # how it looks
+    # Style tools end names with hashes, in which `ad` or `Nav` turns up by chance.
+    r"|__(?=[a-zA-Z]{0,4}\d)\w{5}\b|(?<=[-_])(?![A-Z]?[a-z]+(?:[A-Z][a-z]{2,})*$)[a-zA-Z]{5,6}$"
+    r"|(?<![a-z])(?=[a-f]*\d)[\da-f]{4,}(?![a-z])"
 )
 _TEXT_CLASS = re.compile(r"(?i)(?:article|entry|post|story)[-_]{0,2}(?:body|content)")
 # As one word among others, these would tell nothing: `overflow-hidden`, `sign-up`.
@@ -74,8 +77,12 @@ _BY_WHOLE_NAME = {
         "hidden hide sr-only visually-hidden visuallyhidden screen-reader-text".split(), Role.HIDDEN
     ),
     "sign": Role.EXTRA,
+    # Page builders call every block of the text some kind of widget.
+    **dict.fromkeys(("widget", "widget-area"), Role.SIDE),
 }
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_PANEL = re.compile(r"(?i)accordion|faq|tab-pane")
+"""Text that a click unfolds is part of the page."""
 # The ids of sections and entries are made from their headings: "cookie-objects", "comments".
 _NAMED_BY_ID = frozenset(("div", "ul", "ol", "table", "td", "form", "aside"))
 
@@ -87,7 +94,9 @@ def role_of(tag: str, classes: str, attributes: dict[str, str | None]) -> Role:
     if "hidden" in attributes or (
         (style := attributes.get("style")) and _HIDING_STYLE.search(style)
     ):
-        return Role.HIDDEN
+        is_panel = attributes.get("role") in ("tabpanel", "region") or _PANEL.search(classes)
+        if not is_panel:
+            return Role.HIDDEN
     if attributes.get("itemprop") == "articleBody":
         return Role.MAIN
     if role := _BY_ARIA.get(attributes.get("role") or ""):

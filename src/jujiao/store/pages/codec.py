@@ -87,6 +87,7 @@ def _pack_page(page: Page, keywords: Sequence[str]) -> bytes:
         "aside": page.aside,
         "language": page.language,
         "filetype": page.filetype,
+        "kind": page.kind,  # Format 1 has none, so its pages are articles until they change.
         "author": page.author,
         "published": page.published and page.published.isoformat(),
         "canonical": page.canonical,
