@@ -24,6 +24,8 @@ def pytest_configure():
     os.environ["JUJIAO_TEST_TRESPASS_LOG"] = str(TRESPASSES)
     search_path = [str(OFFLINE), os.environ.get("PYTHONPATH")]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, search_path))
+    # Only a test that asks for `embedding_model` has one, and none may download it.
+    os.environ |= {"JUJIAO_MODEL": "none", "HF_HUB_OFFLINE": "1"}
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     runpy.run_path(OFFLINE / "sitecustomize.py")
 
@@ -79,6 +81,19 @@ def collection(tmp_path, problems):
     ) as opened:
         opened.add(delay=0)
         yield opened
+
+
+@pytest.fixture
+def embedding_model(monkeypatch):
+    """Lets collections use the default model, from the hub client's cache. Gives its folder."""
+    from jujiao.core.names import DEFAULT_MODEL
+    from jujiao.embedding.files import find
+
+    monkeypatch.delenv("JUJIAO_MODEL")
+    if not (folder := find(DEFAULT_MODEL, ROOT)):
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("run `python -m scripts.fetch_models`")
+    return folder
 
 
 @pytest.fixture(scope="session")

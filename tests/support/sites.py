@@ -137,7 +137,7 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):
             self._send(response, site)
 
-    do_POST = do_GET
+    do_HEAD = do_POST = do_GET
 
     def _send(self, response, site):
         body, headers = response.body, {"Content-Type": "text/html"}
@@ -149,6 +149,8 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in (headers | response.headers).items():
             self.send_header(name, value)
         self.end_headers()
+        if self.command == "HEAD":
+            return
         for chunk in [body] if whole else body:
             if site.closed.is_set():
                 break

@@ -17,7 +17,7 @@ from jujiao.cli.output import (
     show,
     show_json,
 )
-from jujiao.cli.progress import stop_signal
+from jujiao.cli.progress import counting_down, stop_signal
 from jujiao.cli.serving import serving
 from jujiao.core.errors import InputError
 
@@ -120,6 +120,14 @@ def remove(
                 removed += steering.remove(url)
     done = f"Removed {counted(removed, 'page')}. Nothing is fetched from there until --undo."
     say("The next crawl fetches them again." if undo else done)
+
+
+@app.command()
+def embed(dir: Dir = HERE) -> None:
+    """Fetch the embedding model if need be, and give vectors to all pages that lack them."""
+    with stop_signal() as stop, open_collection(dir) as collection, counting_down() as watch:
+        collection.embed(stop, watch)
+    say("Stopped. Run it again for the rest." if stop.is_set() else "Every page has its vectors.")
 
 
 @app.command()

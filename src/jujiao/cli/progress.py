@@ -35,19 +35,52 @@ def watching(max_pages: int | None) -> Iterator[Callable[[Progress], None]]:
     if not sys.stderr.isatty():
         yield _Lines()
         return
+    with _bar() as show:
+
+        def update(progress: Progress) -> None:
+            done = progress.pages + progress.failures
+            show(describe(progress), done, min(done + progress.queued, max_pages or sys.maxsize))
+
+        yield update
+
+
+@contextmanager
+def counting_down() -> Iterator[Callable[[int], None]]:
+    """While inside, show the number of pages left that is passed to the function this yields."""
+    most, told = 0, time.monotonic()
+
+    def update(left: int) -> None:
+        nonlocal most, told
+        most, line = max(most, left), f"{counted(left, 'page')} left"
+        if sys.stderr.isatty():
+            show(line, most - left, most)
+        elif time.monotonic() - told >= _LINE_SECONDS:
+            say(line)
+            told = time.monotonic()
+
+    with _bar() as show:
+        yield update
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[str, int, int], None]]:
+    """It appears with its first figures, since the model's download has a bar of its own."""
     from rich import progress as bars
     from rich.console import Console
 
     columns = bars.BarColumn(), bars.TextColumn("{task.description}"), bars.TimeElapsedColumn()
-    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as display:
-        bar = display.add_task("starting", total=None)
+    display = bars.Progress(*columns, console=Console(stderr=True), transient=True)
+    bar = display.add_task("")
 
-        def update(progress: Progress) -> None:
-            done = progress.pages + progress.failures
-            total = min(done + progress.queued, max_pages or sys.maxsize)
-            display.update(bar, description=describe(progress), completed=done, total=total)
+    def show(description: str, done: int, total: int) -> None:
+        display.update(bar, description=description, completed=done, total=total)
+        display.start()
 
-        yield update
+    try:
+        yield show
+    finally:
+        if display.live.is_started:
+            display.stop()
 
 
 class _Lines:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from jujiao.core.errors import JujiaoError
 from jujiao.core.reports import Problem
 from jujiao.maintenance.job import FullPass, Job, JobContext
-from jujiao.maintenance.schedule import LANES
+from jujiao.maintenance.schedule import ANALYSIS, INDEXING, LANES
 from jujiao.process.supervisor import Program, Supervisor
 from jujiao.store.store import Store
 
@@ -21,9 +21,10 @@ class Rhythm(NamedTuple):
 
     first: float
     later: float
+    lanes: Sequence[Sequence[Job]] = (INDEXING, ANALYSIS)
 
 
-PROMPTLY = Rhythm(0.0, 1.0)
+PROMPTLY = Rhythm(0.0, 1.0, LANES)
 # Links change a page's rank and anchors, so what is indexed early in a crawl is indexed twice.
 # Where nobody is waiting for it, the index lags; a search meanwhile brings it up to date itself.
 UNHURRIED = Rhythm(10.0, 10.0)
@@ -96,7 +97,7 @@ class JobRunner:
     def in_background(self, rhythm: Rhythm) -> Iterator[None]:
         """The lanes run while anyone is inside, in the rhythm that the first asked for."""
         with self._lock:
-            for lane in () if self._users else LANES:
+            for lane in () if self._users else rhythm.lanes:
                 self._lanes.enter_context(self._running(lane, rhythm))
             self._users += 1
         try:

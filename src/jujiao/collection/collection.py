@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from itertools import chain
 from os import PathLike
@@ -19,7 +19,7 @@ from jujiao.collection.steering import Steering
 from jujiao.config.editor import Editor, changed
 from jujiao.config.files import backends_of
 from jujiao.config.loader import ConfigLoader
-from jujiao.core.errors import InputError, JujiaoError
+from jujiao.core.errors import InputError, JujiaoError, ModelError
 from jujiao.core.exports import Exported
 from jujiao.core.names import DEFAULT_FOLDER
 from jujiao.core.pages import Capture, StoredPage
@@ -186,6 +186,12 @@ class Collection:
         """Rebuild all that is derived from the stored pages, without the network."""
         return self._services.reindex()
 
+    def embed(
+        self, stop: threading.Event | None = None, on_progress: Callable[[int], None] | None = None
+    ) -> None:
+        """Give vectors to the pages that lack them. `on_progress` hears how many still do."""
+        self._services.embed(stop or threading.Event(), on_progress or (lambda _: None))
+
     def reclaim(self) -> int:
         """Free the space of old versions and removed pages. Returns the bytes freed."""
         with self._store.locks.hold("compaction"):
@@ -314,11 +320,20 @@ class Collection:
 
         stop = stop or threading.Event()
         run = Run(self._store, self._loader, plan, stop, watch or (lambda _: None), self._report)
-        with self._services.kept_up(PROMPTLY if plan.kind == "forever" else UNHURRIED):
+        with ExitStack() as stack:
+            forever = plan.kind == "forever"
+            if forever or self.settings.focused:
+                tried = stack.enter_context(self._services.embedder.fetching(self._go_on_by_words))
+                while not (forever or stop.is_set() or tried.wait(0.1)):
+                    pass
+            stack.enter_context(self._services.kept_up(PROMPTLY if forever else UNHURRIED))
             progress = run(self._services.parse_pool())
         full_pass = FullPass.NOT_NOW if stop.is_set() else FullPass.IF_CHANGED
         run.outlast(lambda: self._services.finish(full_pass))
         return progress
+
+    def _go_on_by_words(self, error: ModelError) -> None:
+        self._report(Problem("going on by words alone", str(error)))
 
     def _tell_failures(self) -> None:
         seeds = [seed.url for seed in self.settings.starts]

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from jujiao.collection.background import JobRunner, Rhythm
 from jujiao.collection.search_pool import SearchPool
 from jujiao.config.loader import Config, ConfigLoader
-from jujiao.core.errors import JujiaoError
+from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.reports import ImportReport, Problem
 from jujiao.core.results import Results
+from jujiao.embedding.embedder import Embedder
 from jujiao.index.base import SearchIndex
 from jujiao.index.public import PublicIndex
 from jujiao.ingest.importer import reread
+from jujiao.maintenance.embedding import Embedding
 from jujiao.maintenance.indexer import AWAITED, Indexing
 from jujiao.maintenance.job import FullPass, Job, JobContext
 from jujiao.maintenance.schedule import ANALYSIS, INDEXING, Privacy
@@ -26,6 +28,7 @@ from jujiao.text.analyser import Analyser
 
 # How long a caller waits for work that may as well go on without it.
 _PATIENCE_SECONDS = 3.0
+_STEP_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Services:
         self._caught_up_with: Config | None = None
         self._catching_up = threading.Lock()
         self._supervisor = Supervisor()
+        self.embedder = Embedder(self._supervisor, store.folder, lambda: loader.current().model)
         self._search_pool = SearchPool(store, self._supervisor, self.search_here)
         self.jobs = JobRunner(store, self._supervisor, self.job_context, report)
 
@@ -70,7 +74,9 @@ class Services:
     def job_context(self, full_pass: FullPass, seconds: float) -> JobContext:
         parts = self._current()
         deadline = time.monotonic() + seconds
-        return JobContext(self._store, parts.config, parts.index, full_pass, deadline)
+        return JobContext(
+            self._store, parts.config, parts.index, self.embedder, full_pass, deadline
+        )
 
     @contextmanager
     def kept_up(self, rhythm: Rhythm) -> Iterator[None]:
@@ -114,6 +120,16 @@ class Services:
             report = reread(self._store, workers, self._report)
         self.finish(FullPass.NOW)
         return report
+
+    def embed(self, stop: threading.Event, watch: Callable[[int], None]) -> None:
+        """Fetch the model, and make vectors until none is lacking. `watch` hears how many are."""
+        if not self.embedder.fetch():
+            raise InputError('there is no model to make vectors with: `model` is "none"')
+        job = Embedding(background=False)
+        while not stop.is_set() and job.is_due(self.job_context(FullPass.NOT_NOW, 0)):
+            self.jobs.run_here([job], seconds=_STEP_SECONDS)
+            watch(self._store.vectors.count_outdated())
+        self.finish(FullPass.NOT_NOW)
 
     def _index_what_is_urgent(self) -> None:
         self._store.database.set_counter(AWAITED, time.time_ns())

@@ -1,5 +1,6 @@
 """The settings and word lists as they stand. They may be edited while a crawl or server runs."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
@@ -26,6 +27,11 @@ class Config:
     @property
     def analyser(self) -> Analyser:
         return self.pipeline.analyser
+
+    @property
+    def model(self) -> str:
+        """The setting `model`, unless the environment overrules it."""
+        return os.environ.get("JUJIAO_MODEL") or self.settings.model
 
 
 def check_selectors(settings: Settings) -> None:

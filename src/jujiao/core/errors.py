@@ -15,6 +15,10 @@ class UnavailableError(JujiaoError):
     """A server of the cluster cannot be used just now. Work may go on once it is back."""
 
 
+class ModelError(JujiaoError):
+    """The embedding model cannot be fetched or run. Work may go on by words alone."""
+
+
 class QueueFullError(JujiaoError):
     """No more submissions are taken until the operator has decided on some."""
 

@@ -3,6 +3,8 @@
 from typing import Literal
 
 DEFAULT_FOLDER = "jujiao-data"
+DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+NO_MODEL = "none"
 
 StrategyName = Literal[
     "learned",

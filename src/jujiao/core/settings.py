@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from jujiao.core.errors import InputError
-from jujiao.core.names import SegmenterName, StrategyName
+from jujiao.core.names import DEFAULT_MODEL, NO_MODEL, SegmenterName, StrategyName
 from jujiao.core.urls import is_web, parse_typed, site_of
 
 
@@ -39,6 +39,12 @@ def _example(text: str) -> str:
     if not text.isprintable():
         raise ValueError(f"{text!r} is neither a URL nor the name of a file")
     return _url(text) if is_web(text.lower()) else text
+
+
+def _model(text: str) -> str:
+    if not (text.strip() and text.isprintable()):
+        raise ValueError(f'give a name on the model hub, a folder, or "{NO_MODEL}"')
+    return NO_MODEL if _name(text) == NO_MODEL else text.strip()
 
 
 def _is_within(category: str, parent: str) -> bool:
@@ -192,6 +198,11 @@ class Settings(_Model):
     )
     segmenter: Annotated[SegmenterName, _AsTyped] = Field(
         default="statistical", description="How Chinese is cut into words."
+    )
+    model: Annotated[str, AfterValidator(_model)] = Field(
+        default=DEFAULT_MODEL,
+        description="The embedding model: a name on the model hub, a folder, or `none`; "
+        "or `JUJIAO_MODEL`.",
     )
     wrappers: tuple[Wrapper, ...] = Field(
         default=(), description="Record fields by CSS selector: tables of `url` and `fields`."

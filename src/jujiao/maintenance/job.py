@@ -11,6 +11,7 @@ from enum import Enum, auto
 from typing import ClassVar
 
 from jujiao.config.loader import Config
+from jujiao.embedding.embedder import Embedder
 from jujiao.index.base import SearchIndex
 from jujiao.store.cursors import Cursor
 from jujiao.store.store import Store
@@ -36,6 +37,7 @@ class JobContext:
     store: Store
     config: Config
     index: SearchIndex
+    embedder: Embedder
     full_pass: FullPass = FullPass.NOT_NOW
     deadline: float = math.inf
     """By the monotonic clock, when a job that works in steps leaves the rest for its next run."""

@@ -6,6 +6,7 @@ to do should not wait for.
 
 import time
 
+from jujiao.maintenance.embedding import Embedding
 from jujiao.maintenance.indexer import Indexing
 from jujiao.maintenance.job import FullPass, Job, JobContext
 from jujiao.maintenance.relevance import Relevance
@@ -115,5 +116,7 @@ class Grouping(Job):
 INDEXING: tuple[Job, ...] = (Privacy(), Indexing())
 """All that a new page or a removal waits for."""
 ANALYSIS: tuple[Job, ...] = (Judging(), LinkAnalysis(), Filing(), Grouping())
-LANES = (INDEXING, ANALYSIS)
+EMBEDDING: tuple[Job, ...] = (Embedding(background=True),)
+"""Many times the work of all the others, so only what runs until it is stopped takes it on."""
+LANES = (INDEXING, ANALYSIS, EMBEDDING)
 """A lane's jobs run one after another, and the lanes side by side."""

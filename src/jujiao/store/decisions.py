@@ -11,7 +11,7 @@ from jujiao.core.pages import Page
 from jujiao.core.states import State
 from jujiao.core.urls import id_of, is_web, site_of
 from jujiao.store.db.database import KEYS, Queries, Transaction, rows_for
-from jujiao.store.db.schema import contents, counters, is_live, pages, sites, tokens, urls
+from jujiao.store.db.schema import contents, counters, is_live, pages, sites, tokens, urls, vectors
 from jujiao.store.frontier.enqueue import note_waiting
 from jujiao.store.pages.changes import touched
 from jujiao.store.pages.codec import PageRow
@@ -128,9 +128,10 @@ class Decisions(Queries):
 def _erase(write: Transaction, ids: Sequence[int]) -> int:
     """Withdraw pages and let go of their text, so that reclaiming space takes their bytes."""
     live = rows_for(write.sql, select(pages.c.id).where(pages.c.id.in_(KEYS), is_live), ids)
-    gone = {"withdrawn": True, "file": None, "fingerprint": None, "doubted_at": None}
+    gone = {"withdrawn": True, "file": None, "fingerprint": None, "doubted_at": None, "embedded": 0}
     write.update(pages, {id: gone | touched(write) for id in ids})
     retract_anchors(write, ids)
     write.update(contents, dict.fromkeys(ids, _ERASED))
     write.delete(tokens, ids)
+    write.delete(vectors, ids)
     return len(live)

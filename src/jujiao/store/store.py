@@ -17,6 +17,7 @@ from jujiao.store.pages.derived import Derived
 from jujiao.store.pages.duplicates import Duplicates
 from jujiao.store.pages.graph import StoredLinks
 from jujiao.store.pages.reader import PageReader
+from jujiao.store.pages.vectors import StoredVectors
 from jujiao.store.pages.writer import PageWriter
 from jujiao.store.reports import Reports
 from jujiao.store.submissions import Submissions
@@ -35,6 +36,7 @@ class Store:
         self.reader = PageReader(database)
         self.derived = Derived(database)
         self.duplicates = Duplicates(database)
+        self.vectors = StoredVectors(database)
         self.graph = StoredLinks(database)
         self.cursors = Cursors(database)
         self.decisions = Decisions(database)

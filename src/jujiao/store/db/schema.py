@@ -11,6 +11,8 @@ from sqlalchemy import (
     MetaData,
     Table,
     Text,
+    case,
+    literal_column,
     true,
 )
 
@@ -148,6 +150,8 @@ pages = Table(
     _required("changed", BigInteger),
     _required("version", BigInteger),
     _required("indexed", BigInteger),
+    # The checksum of the text that its vectors were made of; 0 if it has none.
+    _required("embedded", BigInteger),
 )
 Index("pages_by_site", pages.c.site)
 Index("pages_by_file", pages.c.file)
@@ -167,6 +171,17 @@ contents = Table(
 
 # The tokens that a parse worker made of a page, kept only until the index has them.
 tokens = Table("tokens", metadata, _id(), Column("tokens", LargeBinary, nullable=False))
+
+vectors = Table(
+    "vectors",
+    metadata,
+    Column("id", BigInteger, primary_key=True),
+    Column("part", Integer, primary_key=True),
+    Column("model", Text, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+    Column("tick", BigInteger, nullable=False),
+)
+Index("vectors_by_tick", vectors.c.tick)
 
 jobs = Table(
     "jobs",
@@ -200,6 +215,7 @@ is_stale = pages.c.version > pages.c.indexed
 is_urgent = pages.c.urgent > pages.c.indexed
 is_live = pages.c.withheld.is_(None) & ~pages.c.withdrawn
 is_ungrouped = ~pages.c.grouped
+is_unembedded = pages.c.embedded != case((is_live, pages.c.checksum), else_=literal_column("0"))
 
 QUEUE_ORDER = urls.c.revisit.desc(), urls.c.priority.desc(), urls.c.found
 
@@ -216,6 +232,7 @@ _partial("sites_waiting", has_queue, sites.c.has_revisits, sites.c.best)
 _partial("sites_leased", sites.c.owner.is_not(None), sites.c.owner)
 _partial("pages_stale", is_stale, pages.c.version)
 _partial("pages_urgent", is_urgent, pages.c.urgent)
+_partial("pages_unembedded", is_unembedded, pages.c.stored)
 _partial("pages_ungrouped", is_ungrouped, pages.c.stored)
 _partial("pages_copies", pages.c.original.is_not(None), pages.c.original)
 _partial("pages_doubted", pages.c.doubted_at.is_not(None), pages.c.doubted_at)

@@ -14,6 +14,7 @@ _ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 def upgrade() -> None:
     _separate_revisits()
     _add_jobs()
+    _add_vectors()
     op.execute("ALTER TABLE urls RENAME COLUMN heritage TO inherited")
     op.execute("ALTER TABLE contents RENAME COLUMN reading TO features")
     # Format 1 knows only when a page's present text was fetched.
@@ -54,6 +55,22 @@ def _add_jobs() -> None:
     _partial_index("pages_urgent", "pages", sa.column("urgent") > sa.column("indexed"), "urgent")
     op.execute("DELETE FROM counters WHERE name = 'surveyed'")
     op.execute("DELETE FROM blobs WHERE name IN ('surveyed with', 'indexed at')")
+
+
+def _add_vectors() -> None:
+    op.create_table(
+        "vectors",
+        sa.Column("id", sa.BigInteger(), primary_key=True),
+        sa.Column("part", sa.Integer(), primary_key=True),
+        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.Column("tick", sa.BigInteger(), nullable=False),
+    )
+    op.create_index("vectors_by_tick", "vectors", ["tick"])
+    op.add_column("pages", _required("embedded", sa.BigInteger()))
+    is_live = sa.column("withheld").is_(None) & ~sa.column("withdrawn", sa.Boolean)
+    wanted = sa.case((is_live, sa.column("checksum")), else_=sa.literal_column("0"))
+    _partial_index("pages_unembedded", "pages", sa.column("embedded") != wanted, "stored")
 
 
 def _required(name: str, kind: sa.types.TypeEngine[Any], default: str = "0") -> sa.Column[Any]:
