@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jujiao.core.pages import Page
-from jujiao.corpus.duplicates import COMPARED_LENGTH, Member, choose_original, is_copy, may_match
+from jujiao.core.pages import Field, Page
+from jujiao.corpus import duplicates
+from jujiao.corpus.duplicates import Member, choose_original, is_copy, may_match
 from jujiao.corpus.edits import ComparedText, Comparison
 from jujiao.corpus.fingerprints import fingerprint
-from tests.support.reprints import notices, reprint
+from tests.support.reprints import notices, reprint, trimmed
 
 EN = Page(
     "http://a.test/bridge",
@@ -30,9 +31,10 @@ ZH = Page(
     "希望顾客尽快回来。由于引桥仍在拓宽，货车还需要绕行环城公路。冬季运送乘客的渡轮将保留下来，"
     "供游客观光使用。",
 )
+SAME_SITE, OTHER_SITE = "http://a.test/other", "http://b.test/other"
 
 
-def edited(page, *changes, url="http://b.test/copy", **fields):
+def edited(page, *changes, url=OTHER_SITE, **fields):
     text = page.text
     for old, new in changes:
         assert old in text
@@ -46,27 +48,96 @@ def grouped(a, b):
     return bool(set(ours.bands) & set(theirs.bands)) and may_match(ours, theirs) and is_copy(a, b)
 
 
-@pytest.mark.parametrize("url", ["http://a.test/other", "http://b.test/other"])
 @pytest.mark.parametrize(
     ("page", "old", "new"),
     [
         (EN, "harbour", "harbor"),
         (EN, "However", "But"),
-        (EN, "4,500", "4500"),
         (EN, "However, lorries must still take the ring road while the ramps are widened. ", ""),
         (EN, "visitors.", "visitors.\nReprinted from the Courier of 3 May 2021."),
         (ZH, "因此", "所以"),
         (ZH, "三个月", "3个月"),
-        (ZH, "经过三个月的维修，港口大桥将于", "經過三個月的維修，港口大橋將於"),
         (ZH, "安全使用", "安全使佣"),
+    ],
+)
+def test_small_edits_make_a_copy_only_on_another_site(page, old, new):
+    assert grouped(page, edited(page, (old, new)))
+    assert not is_copy(page, edited(page, (old, new), url=SAME_SITE))
+
+
+@pytest.mark.parametrize("url", [SAME_SITE, OTHER_SITE])
+@pytest.mark.parametrize(
+    ("page", "old", "new"),
+    [
+        (EN, "4,500", "4500"),
+        (EN, "However, lorries", "however\nlorries"),
+        (ZH, "经过三个月的维修，港口大桥将于", "經過三個月的維修,港口大橋將於"),
         (ZH, "450", "４５０"),
     ],
 )
-def test_small_edits_make_a_copy(page, old, new, url):
+def test_another_way_to_write_a_text_makes_a_copy(page, old, new, url):
     assert grouped(page, edited(page, (old, new), url=url))
 
 
-@pytest.mark.parametrize("url", ["http://a.test/other", "http://b.test/other"])
+@pytest.mark.parametrize("counter", ["Views: {}", "{} views", "浏览次数：{}"])
+def test_a_view_count_says_nothing(counter):
+    a, b = (
+        edited(EN, text=f"{EN.text}\n{counter.format(n)}", url=f"{EN.url}/{n}") for n in (7, 120)
+    )
+    assert grouped(a, b)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ({"text": f"{EN.text} It is 5 degrees."}, {"text": f"{EN.text} It is -5 degrees."}),
+        ({"text": f"{EN.text} Use a < b."}, {"text": f"{EN.text} Use a > b."}),
+        ({"text": f"{EN.text} It takes 3.5 days."}, {"text": f"{EN.text} It takes 3, 5 days."}),
+        ({"text": f"By Tom Reed\n{EN.text}"}, {"text": f"By Ann Cole\n{EN.text}"}),
+        ({"published": date(2024, 3, 3)}, {"published": date(2024, 3, 5)}),
+        ({"fields": (Field("price", "5"),)}, {"fields": (Field("price", "6"),)}),
+    ],
+)
+def test_on_one_site_any_difference_counts(ours, theirs):
+    assert not is_copy(replace(EN, **ours), replace(EN, url=SAME_SITE, **theirs))
+
+
+@pytest.mark.parametrize("bylines", [("", ""), ("Source: Post\n", "By Ann Cole\n")])
+@pytest.mark.parametrize(
+    "urls", [(EN.url, SAME_SITE), (EN.url, OTHER_SITE), ("file:///a.txt", "file:///b.txt")]
+)
+@pytest.mark.parametrize(
+    ("page", "text", "ours", "theirs"),
+    [
+        (EN, "The water {} to drink. {}", "is safe", "is not safe"),
+        (EN, "The water {} to drink. {}", "is safe", "isn't safe"),
+        (EN, "The water {} to drink. {}", "is safe", "is unsafe"),
+        (EN, "The {} supply will be cut. {}", "water", "power"),
+        (EN, "Fares will {} next year. {}", "increase", "decrease"),
+        (EN, "The plan was {} today. {}", "approved", "rejected"),
+        (EN, "{}\n{}", "Approved", "Rejected"),
+        (EN, "{1}\n{0}", "5 March 2027", "9 April 2027"),
+        (EN, "{}\n{}", "2027-03-01", "2027-03-08"),
+        (EN, "{}\n{}", "Deadline March 1, 2027", "Deadline May 1, 2027"),
+        (ZH, "经检验，该批产品{}。{}", "合格", "不合格"),
+        (ZH, "该申请{}通过审查。{}", "已", "未"),
+        (ZH, "此前的许可证{}。{}", "有效", "无效"),
+        (ZH, "明天暂停{}，请水电用户留意。{}", "供水", "供电"),
+        (ZH, "本月的票价{}了。{}", "涨", "跌"),
+        (ZH, "{1}\n{0}", "2027年3月1日", "2027年3月8日"),
+        (ZH, "{1}\n{0}", "二〇二七年三月一日", "二〇二七年三月八日"),
+        (ZH, "{1}\n{0}", "市水务局 2027年3月1日", "市水务局 2027年4月1日"),
+    ],
+)
+def test_notices_that_say_different_things_stay_apart(page, text, ours, theirs, urls, bylines):
+    a, b = (
+        replace(page, url=url, text=byline + text.format(words, page.text))
+        for url, byline, words in zip(urls, bylines, (ours, theirs), strict=True)
+    )
+    assert not is_copy(a, b)
+
+
+@pytest.mark.parametrize("url", [SAME_SITE, OTHER_SITE])
 @pytest.mark.parametrize(
     ("page", "old", "new"),
     [
@@ -85,12 +156,12 @@ def test_one_changed_fact_makes_another_page(page, old, new, url):
     assert not is_copy(page, edited(page, (old, new), url=url))
 
 
-@pytest.mark.parametrize("url", ["http://a.test/other", "http://b.test/other"])
 @pytest.mark.parametrize(
     ("page", "ours", "theirs"),
     [
         (EN, "By Tom Reed, March 3, 2024\n{}", "By Ann Cole, March 5, 2024\n{}"),
-        (EN, "2024-03-03 10:15\n{}\nViews: 120", "2024-03-05 08:00\n{}\nViews: 7"),
+        (EN, "Posted 2024-03-03\n{}\nViews: 120", "Posted 2024-03-05\n{}\nViews: 7"),
+        (EN, "{}", "2024-03-05 08:00\n{}"),
         (
             ZH,
             "来源：晚报 2024年3月3日\n{}（责任编辑：李明）",
@@ -98,14 +169,14 @@ def test_one_changed_fact_makes_another_page(page, old, new, url):
         ),
     ],
 )
-def test_credits_are_not_facts(page, ours, theirs, url):
+def test_another_site_s_credits_are_not_facts(page, ours, theirs):
     a = replace(page, text=ours.format(page.text))
-    assert grouped(a, replace(page, url=url, text=theirs.format(page.text)))
+    assert grouped(a, replace(page, url=OTHER_SITE, text=theirs.format(page.text)))
 
 
 def test_made_up_names_of_firms_are_facts():
     a, b = (edited(ZH, ("施工单位", f"{name}建设有限公司")) for name in ("兴达", "瑞通"))
-    assert not is_copy(a, b)
+    assert not is_copy(a, replace(b, url=ZH.url))
 
 
 def test_slips_in_names_and_numbers_pass_among_other_slips():
@@ -142,8 +213,8 @@ def test_a_page_that_quotes_another_is_not_its_copy():
 def test_titles_over_one_text(page, ours, theirs, on_one_site, on_two):
     a = replace(page, title=ours.format(page.title))
     b = replace(page, title=theirs.format(page.title))
-    assert is_copy(a, replace(b, url="http://a.test/other")) == on_one_site
-    assert is_copy(a, replace(b, url="http://b.test/other")) == on_two
+    assert is_copy(a, replace(b, url=SAME_SITE)) == on_one_site
+    assert is_copy(a, replace(b, url=OTHER_SITE)) == on_two
 
 
 def test_sibling_api_pages_are_distinct():
@@ -174,12 +245,16 @@ def test_a_canonical_home_page_vouches_for_nothing(path):
     assert not is_copy(home, replace(EN, title="Kettles", canonical=home.url))
 
 
-def test_long_texts_are_compared_past_their_aligned_part():
-    rng = random.Random(1)
-    start, end, other = (rng.randbytes(COMPARED_LENGTH // 2).hex(" ", 8) for _ in range(3))
-    page = replace(EN, text=start + end)
-    assert is_copy(page, edited(page, text=f"{start}{end} The end."))
-    assert not is_copy(page, edited(page, text=start + other))
+def test_a_text_too_long_to_align_has_only_exact_copies(monkeypatch):
+    monkeypatch.setattr(duplicates, "COMPARED_LENGTH", 300)
+    assert is_copy(EN, edited(EN, ("visitors.", "visitors!")))
+    assert not is_copy(EN, edited(EN, ("visitors", "40 visitors")))
+
+
+def test_a_cut_sentence_is_not_aligned_with_the_next_one_like_it():
+    history = "大桥在1983年首次全面加固，随后改为双向通行。大桥在1997年又增设了人行道和照明。"
+    page = replace(ZH, text=history + ZH.text)
+    assert grouped(page, edited(page, ("大桥在1983年首次全面加固，随后改为双向通行。", "")))
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
@@ -188,6 +263,7 @@ def test_generated_notices_stay_apart_and_their_reprints_do_not(language):
     pages = notices(language, 100, rng)
     assert not any(is_copy(a, b) for a, b in combinations(pages[:30], 2))
     assert sum(grouped(page, reprint(page, rng)) for page in pages) >= 95
+    assert sum(grouped(page, trimmed(page, rng)) for page in pages) >= 95
 
 
 WORDS = st.lists(

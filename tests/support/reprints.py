@@ -23,6 +23,7 @@ _WORDING = {
             "\nFollow {site} for more stories like this one.",
             " (Editor: {name})",
         ],
+        "filler": "in fact ",
         "site": ["Daily Courier", "Tech Digest", "The Reading Room", "Northern Post"],
         "given": "Alice Brian Carla Deepak Elena Farid Grace Hiro Ingrid Jamal Kate Luis".split(),
         "family": "Adams Baker Chen Diaz Evans Fischer Gupta Hughes Ito Jones Khan Lopez".split(),
@@ -52,6 +53,7 @@ _WORDING = {
             "\n更多精彩内容，请关注{site}。",
             "（责任编辑：{name}）",
         ],
+        "filler": "据悉",
         "site": ["东方资讯网", "科技日报", "每日文摘", "北国在线"],
         "given": "伟 芳 秀英 建国 静 志强 晓东 丽娟 子涵 海燕 磊 文博".split(),
         "family": list("王李张刘陈杨赵黄周吴徐孙"),
@@ -97,7 +99,7 @@ def _facts(wording, rng):
 def reprint(page, rng):
     """The page on another site with other credits, perhaps a sentence less or in traditional
     characters, and up to 3% of its words or characters replaced, dropped or added."""
-    chinese = len(re.findall(f"[{HAN}]", page.text)) > len(page.text) / 20
+    chinese = _is_chinese(page)
     wording = _WORDING["zh" if chinese else "en"]
     facts = _facts(wording, rng)
 
@@ -117,6 +119,25 @@ def reprint(page, rng):
     if chinese and rng.random() < 0.3:
         title, text = _traditional().convert(title), _traditional().convert(text)
     return replace(page, url=f"http://mirror.test/{rng.getrandbits(32)}", title=title, text=text)
+
+
+def trimmed(page, rng):
+    """The page on another site with a byline, six words or characters cut and two added."""
+    chinese = _is_chinese(page)
+    wording = _WORDING["zh" if chinese else "en"]
+    pieces = _UNIT.split(page.text)
+    units = pieces[1::2]
+    first, added = rng.randrange(len(units) - 6), rng.randrange(len(units))
+    together = range(first, first + 6)
+    for at in rng.choice([together, rng.sample(range(len(units)), 6)]):
+        pieces[2 * at + 1] = ""
+    pieces[2 * added] += wording["filler"]
+    text = rng.choice(wording["head"][1:]).format(**_facts(wording, rng)) + "".join(pieces)
+    return replace(page, url=f"http://mirror.test/{rng.getrandbits(32)}", text=text)
+
+
+def _is_chinese(page):
+    return len(re.findall(f"[{HAN}]", page.text)) > len(page.text) / 20
 
 
 def notices(language, count, rng):

@@ -1,28 +1,28 @@
 """Which pages are copies of each other, and which of a group is the original."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import zip_longest
 
-from jujiao.core.pages import Page
+from jujiao.core.pages import Field, Page
 from jujiao.core.urls import key_of, site_of
-from jujiao.corpus.credits import without_credits
-from jujiao.corpus.edits import ComparedText, Comparison, Edit
-from jujiao.corpus.facts import facts_differ
-from jujiao.corpus.fingerprints import Fingerprint, fingerprint
+from jujiao.corpus.credits import credits_of, dates_differ, without_credits, without_view_counts
+from jujiao.corpus.edits import THOUSANDS_COMMA, ComparedText, Comparison, Edit
+from jujiao.corpus.facts import SWAPPED_TOKENS, facts_differ
+from jujiao.corpus.fingerprints import Fingerprint
 from jujiao.corpus.titles import TITLE_LENGTH, titles_agree
-from jujiao.text.folding import fold
+from jujiao.text.folding import HAN, fold
 
 BAND_SIZE = 16
 """Pages from one template crowd a band. Its first few are enough to find a group, and bounding it
 keeps the work for a page flat however many there are."""
 _MOST_COMPARED = 4
 MIN_RESEMBLANCE = 0.3
-COMPARED_LENGTH = 200_000
-"""Texts are aligned up to this many characters. Longer ones must also resemble as a whole."""
-LONG_RESEMBLANCE = 0.8
+COMPARED_LENGTH = 1_000_000
+"""A longer text has only exact copies, since aligning takes about a second for this many."""
 SHORT_TOKENS = 25
 """A shorter text has only exact copies."""
 TELLING_TOKENS = 35
@@ -34,6 +34,10 @@ TEMPLATE_TOKENS = 12
 TEMPLATE_SHARE = 0.1
 """Lines at an edge may be a site's own if they are within this count or this share of tokens."""
 
+_SAID = re.compile(
+    rf"[{HAN}]|[^\W{HAN}]+|[-−.](?=\d)|[^\w\s,.:;!?'\"()\[\]\-‐–—‘’“”、。《》「」『』【】·•|]"
+)
+"""Words, Han characters, and the signs that are more than punctuation, as in -5, 3% or C++."""
 _HOME_PAGE = re.compile(r"https?://[^/]*(?:/[a-z]{2}(?:-\w+)?)?/?(?:(?:index|default)\.\w+)?")
 
 
@@ -68,39 +72,69 @@ def may_match(a: Fingerprint, b: Fingerprint) -> bool:
 
 
 def is_copy(a: Page, b: Page) -> bool:
-    """Whether the pages hold one text, give or take a template, credits, script and small edits.
+    """Whether two pages hold one text. When in doubt they do not, since a copy is not shown.
 
-    Overlap alone can't tell: two notices from one template overlap more than a reprint and its
-    original do. So the places where they differ are read for changed facts.
+    One site has no reason to edit its own text, so there any difference counts. Another site's
+    reprint may differ in its template, credits, script and wording, but not in its facts.
     """
-    if a.text != b.text and max(len(a.text), len(b.text)) > COMPARED_LENGTH:
-        prints = fingerprint(a), fingerprint(b)
-        if not (prints[0] and prints[1] and prints[0].resemblance(prints[1]) >= LONG_RESEMBLANCE):
-            return False
-
     if (a.url, a.text) > (b.url, b.text):  # Alignment has a direction, and the answer must not.
         a, b = b, a
-    texts = a.text[:COMPARED_LENGTH], b.text[:COMPARED_LENGTH]
-    ours, theirs = (ComparedText.of(without_credits(text)) for text in texts)
-    tokens = min(len(ours), len(theirs))
-    apart = _are_apart(a, b) and tokens >= TELLING_TOKENS
-    if not (
-        _declares(a, b) or _declares(b, a) or titles_agree(a.title, b.title, ours, apart=apart)
-    ):
+    apart = _are_apart(a, b)
+    if not apart and (_records_differ(a, b) or not _say_the_same(a.text, b.text)):
         return False
-    if a.text == b.text or tokens < SHORT_TOKENS:
-        return _plain(texts[0]) == _plain(texts[1]) != ""
+    ours = ComparedText.of(without_credits(a.text[:COMPARED_LENGTH]))
+    theirs = ComparedText.of(without_credits(b.text[:COMPARED_LENGTH])) if apart else ours
+    tokens = min(len(ours), len(theirs))
+    may_be_retitled = apart and tokens >= TELLING_TOKENS
+    declared = _declares(a, b) or _declares(b, a)
+    if not (declared or titles_agree(a.title, b.title, ours, apart=may_be_retitled)):
+        return False
+    if not apart or _say_the_same(a.text, b.text):
+        return True
+    is_comparable = tokens >= SHORT_TOKENS and max(len(a.text), len(b.text)) <= COMPARED_LENGTH
+    return is_comparable and _is_reprint(a, b, ours, theirs)
 
+
+def _is_reprint(a: Page, b: Page, ours: ComparedText, theirs: ComparedText) -> bool:
+    """Whether the texts differ only as a reprint and its source do.
+
+    Overlap alone can't tell: two notices from one template overlap more than those. So the places
+    where they differ are read for changed facts.
+    """
     comparison = Comparison(ours, theirs)
     lesser, greater = comparison.shares()
-    if lesser < MIN_SHARE_OF_EACH or greater < MIN_SHARE_OF_ONE:
+    if lesser < MIN_SHARE_OF_EACH or greater < MIN_SHARE_OF_ONE or dates_differ(a.text, b.text):
         return False
-    edits = [edit for edit in comparison.edits() if not (apart and _is_template(edit))]
-    return not (facts_differ(edits) or _differ_as_titles_do(edits, a.title, b.title))
+    edits = list(comparison.edits())
+    in_body = [edit for edit in edits if not _is_template(edit)]
+    credited = len(in_body) < len(edits) or credits_of(a.text) != credits_of(b.text)
+    return not (
+        facts_differ(in_body, credited=credited) or _differ_as_titles_do(in_body, a.title, b.title)
+    )
 
 
-def _plain(text: str) -> str:
-    return "".join(fold(text).split())
+def _say_the_same(ours: str, theirs: str) -> bool:
+    """Whether the texts differ in no more than script, spacing, punctuation and a view count."""
+    if ours == theirs:
+        return bool(ours.strip())
+    texts = (without_view_counts(fold(text)) for text in (ours, theirs))
+    a, b = (_SAID.finditer(THOUSANDS_COMMA.sub("", text)) for text in texts)
+    return all(x and y and x[0] == y[0] for x, y in zip_longest(a, b))
+
+
+def _records_differ(a: Page, b: Page) -> bool:
+    """Whether the pages give different values for their date, their author or a record field."""
+    ours, theirs = _record_of(a), _record_of(b)
+    return any(ours[name] != theirs[name] for name in ours.keys() & theirs.keys())
+
+
+def _record_of(page: Page) -> dict[str, set[str]]:
+    record = defaultdict(set)
+    byline = Field("published", str(page.published or "")), Field("author", page.author)
+    for field in (*byline, *page.fields):
+        if field.value:
+            record[field.name].add(fold(field.value))
+    return record
 
 
 def _declares(page: Page, original: Page) -> bool:
@@ -117,6 +151,8 @@ def _are_apart(a: Page, b: Page) -> bool:
 
 def _is_template(edit: Edit) -> bool:
     """Whether either page has a few lines of its own here, before or after all that is shared."""
+    if all(0 < len(span) <= SWAPPED_TOKENS for span in edit):
+        return False  # "Approved" for "Rejected" is a fact, though it has a line to itself.
     for span in edit:
         start, stop, signs = span.places.start, span.places.stop, span.text.signs
         opens = start == 0 and "\n" in signs[stop]

@@ -1,9 +1,9 @@
-"""Where two texts differ, found in one pass along both. difflib's time grows with the square."""
+"""Where two texts differ, found in about linear time. difflib's grows with the square."""
 
 import re
 import unicodedata
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -12,13 +12,17 @@ from jujiao.text.folding import HAN, fold
 
 STEP_RUN = 3
 """So many equal tokens in a row bring two texts back into step."""
+LANDMARK_RUN = 5
+"""So many tokens in a row, if each text has them just once, are taken for the same place."""
 SHARED_RUN = 4
 """So many tokens in a row count as shared, wherever the other text has them."""
 
 _TOKEN = re.compile(rf"([{HAN}]|\d+|[^\W\d{HAN}]+)")
-_THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
+THOUSANDS_COMMA = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
 
 _Run = tuple[str, ...]
+_Places = tuple[int, int]
+"""A place in our text and one in theirs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +38,7 @@ class ComparedText:
 
     @classmethod
     def of(cls, text: str) -> Self:
-        pieces = _TOKEN.split(_THOUSANDS_COMMA.sub("", unicodedata.normalize("NFKC", text)))
+        pieces = _TOKEN.split(THOUSANDS_COMMA.sub("", unicodedata.normalize("NFKC", text)))
         typed = pieces[1::2]
         return cls(list(map(fold, typed)), typed, pieces[::2])
 
@@ -102,31 +106,67 @@ class Comparison:
 
 
 def _differences(ours: ComparedText, theirs: ComparedText) -> Iterator[tuple[range, range]]:
+    """Yield the ranges in which the texts differ, going from one landmark to the next."""
+    a, b = ours.tokens, theirs.tokens
     our_runs, their_runs = list(ours.runs(STEP_RUN)), defaultdict[_Run, list[int]](list)
     for place, run in enumerate(theirs.runs(STEP_RUN)):
         their_runs[run].append(place)
 
     i = j = 0
-    ends = len(ours), len(theirs)
-    while (i, j) != ends:
-        if i < ends[0] and j < ends[1] and ours.tokens[i] == theirs.tokens[j]:
+    for end_i, end_j in [*_landmarks(ours, theirs), (len(a), len(b))]:
+        while i < end_i and j < end_j and a[i] == b[j]:
             i, j = i + 1, j + 1
-        else:
-            next_i, next_j = _back_in_step(our_runs, their_runs, i, j) or ends
-            yield range(i, next_i), range(j, next_j)
-            i, j = next_i, next_j
+        last_i, last_j = end_i, end_j
+        while i < last_i and j < last_j and a[last_i - 1] == b[last_j - 1]:
+            last_i, last_j = last_i - 1, last_j - 1
+        while (i, j) != (last_i, last_j):
+            if i < last_i and j < last_j and a[i] == b[j]:
+                i, j = i + 1, j + 1
+            else:
+                next_i, next_j = _back_in_step(
+                    our_runs, their_runs, range(i, last_i), range(j, last_j)
+                )
+                yield range(i, next_i), range(j, next_j)
+                i, j = next_i, next_j
+        i, j = end_i, end_j
+
+
+def _landmarks(ours: ComparedText, theirs: ComparedText) -> list[_Places]:
+    """Return the most runs that each text has just once and both have in the same order.
+
+    This is patience diff. Without it, a cut sentence is aligned with the next one that begins
+    alike, and their numbers seem to have changed.
+    """
+    our_places, their_places = _unique_runs(ours), _unique_runs(theirs)
+    pairs = [(at, their_places[run]) for run, at in our_places.items() if run in their_places]
+    tails: list[int] = []
+    lengths = []
+    for _, place in pairs:
+        lengths.append(length := bisect_left(tails, place))
+        tails[length : length + 1] = [place]
+    chain: list[_Places] = []
+    for pair, length in zip(reversed(pairs), reversed(lengths), strict=True):
+        if length == len(tails) - len(chain) - 1:
+            chain.append(pair)
+    return chain[::-1]
+
+
+def _unique_runs(text: ComparedText) -> dict[_Run, int]:
+    runs = list(text.runs(LANDMARK_RUN))
+    counts = Counter(runs)
+    return {run: place for place, run in enumerate(runs) if counts[run] == 1}
 
 
 def _back_in_step(
-    ours: Sequence[_Run], theirs: dict[_Run, list[int]], i: int, j: int
-) -> tuple[int, int] | None:
-    """Return the nearest places from (i, j) on where both texts have the same run, if any."""
-    best = None
-    for our_place in range(i, len(ours)):
-        if best and our_place + j >= sum(best):
+    ours: Sequence[_Run], theirs: dict[_Run, list[int]], our_range: range, their_range: range
+) -> _Places:
+    """Return the nearest places in the ranges where both texts have one run, or else their ends."""
+    best = our_range.stop, their_range.stop
+    for our_place in our_range[: 1 - STEP_RUN]:
+        if our_place + their_range.start >= sum(best):
             break
         places = theirs.get(ours[our_place], ())
-        at = bisect_left(places, j)
-        if at < len(places) and (not best or our_place + places[at] < sum(best)):
-            best = our_place, places[at]
+        at = bisect_left(places, their_range.start)
+        if at < len(places) and places[at] + STEP_RUN <= their_range.stop:
+            best = min(best, (our_place, places[at]), key=sum)
     return best

@@ -5,7 +5,14 @@ from functools import lru_cache
 from jujiao.text.folding import converter, fold
 
 # Each pair is one character in some words and two in others, so folding keeps them apart.
-_DOUBLES = frozenset("着著复覆借藉具俱坐座象像链炼么幺")
+_PAIRS = "着著复覆借藉具俱坐座象像链炼么幺"
+_DOUBLES = frozenset(_PAIRS)
+_TO_FIRST = str.maketrans(_PAIRS[1::2], _PAIRS[::2])
+
+
+def without_doubles(folded: str) -> str:
+    """Return a key under which the spellings of a text are equal, as 坐标 and 座标 are."""
+    return folded.translate(_TO_FIRST)
 
 
 def spellings(folded: str) -> tuple[str, ...]:
