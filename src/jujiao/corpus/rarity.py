@@ -23,6 +23,7 @@ _COMMON_ENTRY = re.compile(rb"\n([^ \n]{6,}) ([0-8]\.\d)")
 _EMPTY = STOP_WORDS.union(
     LIGHT_WORDS,
     """
+    get see use used using
     according across almost along already although always among another anything aren around com
     didn doesn doing eg enough every furthermore gets getting got having hence himself however html
     http https ie including indeed instead isn itself last later least less let made make makes

@@ -19,14 +19,15 @@ STOP_WORDS = frozenset((_ENGLISH + _CHINESE).split())
 
 _LIGHT = """
     above after again against because before below between both cannot d don down during each e
-    either else especially etc even ever few further g get here him just like ll m many may might
-    more most much must no nor not now off once only other out over own particularly possibly rather
-    re same see shall since still through thus too under until up upon us use used using ve very via
+    either else especially etc even ever few further g here him just like ll m many may might
+    more most much must no nor not now off once only other out over own particularly please possibly
+    rather re same shall since still through thus too under until up upon us ve very via
     well whether while within without yet
-    article articles describe describing discuss discussing discussion discussions explain find
-    interested know looking need page pages paper papers please tell want
-    该 此 其 他 她 它 我 你 能 会 要 又 还 很 但 但是 由 从 对 给 让 个 一下 请问 知道 想
+    该 此 其 他 她 它 我 你 能 会 要 又 还 很 但 但是 由 从 对 给 让 个 一下 请问
 """
 
 LIGHT_WORDS = frozenset(_LIGHT.split())
-"""Function words and words of asking. A page must have them, but they say little of its subject."""
+"""The other function words. A page must have them, but they count for little in ranking.
+
+No noun or full verb belongs here: any of them is some query's subject, as in `paper recycling`.
+"""
