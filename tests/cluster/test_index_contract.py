@@ -14,6 +14,7 @@ from jujiao.index.clauses import IndexField
 from jujiao.index.opensearch.index import OpenSearchIndex
 from jujiao.index.public import PublicIndex
 from jujiao.index.tantivy.index import TantivyIndex
+from tests.support.narrowing import broad_queries, check_narrowing, varied_docs
 from tests.support.searching import ANALYSER, Searcher, doc, marked, names, url_of
 
 
@@ -119,6 +120,17 @@ def test_suggestions_and_corrections(open_index):
     assert searcher.search("网落").did_you_mean == "网络"
     with open_index().reading() as snapshot:
         assert snapshot.frequencies(IndexField.UNITS, ["crawler", "none", "crayon"]) == [4, 0, 1]
+
+
+def test_narrowing_gives_the_hits_that_it_promised(open_index):
+    searcher = searcher_over(open_index(), *varied_docs())
+
+    @settings(max_examples=10)
+    @given(broad_queries, st.booleans())
+    def check(query, hidden):
+        check_narrowing(searcher, query, hidden)
+
+    check()
 
 
 def test_odd_pages_are_taken(open_index):

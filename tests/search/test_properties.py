@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from opencc import OpenCC
 
+from jujiao.core.query import category_filter
+from tests.support.narrowing import broad_queries, check_narrowing, varied_docs
 from tests.support.searching import doc, marked, names, searcher_of
 
 WORDS = (
@@ -106,8 +108,27 @@ def test_full_hits_are_those_of_a_naive_evaluator(small, expression):
     assert results.total == len(results.hits)
 
 
+@pytest.fixture(scope="module")
+def varied(tmp_path_factory):
+    return searcher_of(tmp_path_factory.mktemp("index"), varied_docs())
+
+
+@settings(max_examples=25)
+@given(broad_queries, st.booleans())
+def test_any_facet_cluster_or_related_term_gives_the_hits_that_it_promised(varied, query, hidden):
+    check_narrowing(varied, query, hidden)
+
+
+def test_each_category_has_as_many_pages_as_the_directory_says(varied):
+    for name, count in varied.category_counts().items():
+        assert varied.search(category_filter(name)).total == count
+
+
 PIECES = [*'"()-:~ 　_.', *VOCABULARY, "OR ", "NOT ", "\ud800", "\0", "0001", "9999", "c++", "ﷺ"]
-PIECES += [f" {name}:" for name in ("site", "before", "after", "intitle", "lang", "category")]
+PIECES += [
+    f" {name}:"
+    for name in ("site", "before", "after", "intitle", "intext", "keyterm", "lang", "category")
+]
 
 
 @settings(max_examples=200)

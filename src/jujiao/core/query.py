@@ -79,7 +79,9 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_PLAIN_VALUE = re.compile(r"[\w/.-]+")
 _JOINERS = ("AND", "OR")
+_LAST_OPERATOR = re.compile(r"\b(?:AND|OR|NOT)$")
 # A name such as “双碳”政策 has quotes of its own, which must not end it.
 _QUOTED_CATEGORY = re.compile(r'(\bcategory:"[^"]*")')
 
@@ -94,10 +96,30 @@ def parse(query: str) -> Group:
 
 def category_filter(name: str) -> str:
     """Return the query for a category's pages, whatever signs its name has."""
-    if re.fullmatch(r"[\w/.-]+", name):
+    if _PLAIN_VALUE.fullmatch(name):
         return f"category:{name}"
     # Names are compared folded, so a full-width quote stands for an ASCII one.
     return 'category:"{}"'.format(name.replace('"', "＂"))
+
+
+def word_filter(name: str, words: str) -> str:
+    """Return a filter, such as `intext:`, for a word or a phrase."""
+    if _PLAIN_VALUE.fullmatch(words):
+        return f"{name}:{words}"
+    return '{}:"{}"'.format(name, words.translate(_ASCII_FORMS).replace('"', " "))
+
+
+def narrowed(query: str, filters: str) -> str:
+    """Return the query with the filters added, and its own meaning unchanged.
+
+    A lone quote, or a last word such as NOT, would take in what follows. So the one is dropped,
+    and the other is written in small letters.
+    """
+    if (typed := _in_ascii_forms(query)).count('"') % 2:
+        lone = typed.rindex('"')
+        query = f"{query[:lone]} {query[lone + 1 :]}"
+    query = _LAST_OPERATOR.sub(lambda word: word[0].lower(), query.strip())
+    return f"{query} {filters}".strip()
 
 
 def _in_ascii_forms(query: str) -> str:

@@ -1,8 +1,9 @@
 """A page as every engine is given it: tokens for each field, values to count, and a prior."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from urllib.parse import unquote
 
 from jujiao.core.pages import Field, Page, StoredPage
@@ -14,7 +15,7 @@ from jujiao.text.folding import HAN, fold
 from jujiao.text.tokenised import PageTokens, tokenise
 from jujiao.text.tokens import runs, units
 
-_REVISION = 5
+_REVISION = 6
 """Raise it with any change to what an entry or a record holds."""
 FACETS = ("site", "language", "filetype", "date", "category")
 FORMAT = " ".join([str(_REVISION), *IndexField, *FACETS])
@@ -108,7 +109,7 @@ def entry_of(doc: StoredPage, analyser: Analyser) -> IndexEntry:
     values[IndexField.ANCHORS] = [anchors.terms]
     values[IndexField.HINTS] = [] if doc.hidden else _hints(doc)
     names = {tag("has", scope_of(field.name)) for field in _record_fields(page)}
-    values[IndexField.TAGS] = [*_tags(doc), *names]
+    values[IndexField.TAGS] = [*_tags(doc, analyser), *names]
     return IndexEntry(
         id=doc.id,
         group=doc.id if doc.original is None else doc.original,
@@ -136,17 +137,35 @@ def scoped(name: str, text: str, analyser: Analyser) -> list[str]:
     return [f"{scope}:{stem}" for stem in analyser.stems(units(fold(text)))]
 
 
+def key_words(title: str, keywords: Iterable[str], analyser: Analyser) -> list[str]:
+    """Return what `keyterm:` finds a page by: the words of its headline, and its key terms."""
+    return [*analyser.words(title_head(title)), *keywords]
+
+
+def stemmed(words: str, analyser: Analyser) -> str:
+    """Return a word or a phrase in the form that all its inflections share."""
+    return " ".join(analyser.stems(runs(fold(words))))
+
+
+@lru_cache(maxsize=2**16)
+def key_term_tag(words: str, analyser: Analyser) -> str:
+    """Return the token of `IndexField.TAGS` for a key term."""
+    return tag("keyterm", stemmed(words, analyser))
+
+
 def name_of(text: str) -> str:
     """A text as one token of IndexField.NAMES."""
     return " ".join(units(fold(text)))
 
 
-def _tags(doc: StoredPage) -> Iterator[str]:
+def _tags(doc: StoredPage, analyser: Analyser) -> Iterator[str]:
     page = doc.page
-    yield from (tag("site", site) for site in _sites(page.url))
+    yield from (tag("site", site) for site in site_names(site_of(page.url)))
     yield from (tag("category", path) for path in _with_ancestors(doc.categories))
-    yield tag("lang", page.language)
+    yield tag("lang", language_code(page.language))
     yield tag("filetype", page.filetype)
+    for word in key_words(page.title, doc.keywords, analyser):
+        yield key_term_tag(word, analyser)
     if doc.hidden:
         yield HIDDEN.token
     if doc.restricted:
@@ -155,9 +174,13 @@ def _tags(doc: StoredPage) -> Iterator[str]:
         yield GROUPED.token
 
 
-def _sites(url: str) -> set[str]:
-    """Every value of `site:` that finds the URL: its host and the domains above it."""
-    site = site_of(url)
+def language_code(language: str) -> str:
+    """Return a language tag without its region: `zh` for `zh-CN`, which an import may give."""
+    return re.split(r"[\W_]", fold(language).strip())[0]
+
+
+def site_names(site: str) -> set[str]:
+    """Return every value of `site:` that finds a site: its host and the domains above it."""
     host = re.sub(r":\d+$", "", site)
     labels = host.split(".")
     is_address = labels[-1].isdigit() or host.startswith("[")
@@ -174,7 +197,7 @@ def _facets(doc: StoredPage) -> dict[str, list[str]]:
     page = doc.page
     values = (
         [site_of(page.url)],
-        [page.language],
+        [language_code(page.language)],
         [page.filetype],
         [f"{page.published.year:04}" if page.published else ""],
         _with_ancestors(doc.categories),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 from jujiao.index.clauses import Clause, IndexField, Near, Term, all_of, any_of, phrase_of
@@ -57,20 +58,21 @@ class QueryExpander:
 
     def match_concept(self, concept: Concept) -> Clause:
         """Return the clause for the pages that have the concept's words, or an alternative."""
-        own = all_of(map(self.match_word, concept.words))
-        return any_of([own, *map(self.match_word, concept.alternatives)])
-
-    def match_word(self, word: str) -> Clause:
-        """Return a word's clause: Chinese matches as a string, and others in any inflection."""
-        if runs(word) == [word] and not is_han(word):
-            return Term(IndexField.GRAMS, *self._analyser.stems([word]))
-        return match_phrase(word)
+        match = partial(match_word, analyser=self._analyser)
+        return any_of([all_of(map(match, concept.words)), *map(match, concept.alternatives)])
 
     def _synonyms_of(self, words: list[str]) -> tuple[str, ...]:
         return tuple(self._synonyms.get(self._key(" ".join(words)), ()))
 
     def _key(self, folded: str) -> tuple[str, ...]:
         return tuple(self._analyser.stems(units(folded)))
+
+
+def match_word(folded: str, analyser: Analyser) -> Clause:
+    """Return a word's clause: Chinese matches as a string, and other words in any inflection."""
+    if runs(folded) == [folded] and not is_han(folded):
+        return Term(IndexField.GRAMS, *analyser.stems([folded]))
+    return match_phrase(folded)
 
 
 def match_phrase(folded: str) -> Clause:

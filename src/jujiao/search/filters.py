@@ -19,11 +19,11 @@ from jujiao.index.clauses import (
     any_of,
     phrase_of,
 )
-from jujiao.index.entries import scope_of, scoped, tag
-from jujiao.search.expansion import match_phrase
+from jujiao.index.entries import key_term_tag, language_code, scope_of, scoped, tag
+from jujiao.search.expansion import match_phrase, match_word
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
-from jujiao.text.tokens import is_han
+from jujiao.text.tokens import is_han, runs
 
 _ALWAYS_SCOPES = ("intitle", "inurl", "author")
 _NOT_TEXT = ("site", "filetype", "lang", "category", "before", "after", "inurl")
@@ -38,13 +38,17 @@ def clause_of(node: Filter, analyser: Analyser, snapshot: Snapshot) -> Clause | 
     match name:
         case "site":
             return _site(value, analyser)
+        case "intext":
+            return match_word(fold(value), analyser) if runs(fold(value)) else None
+        case "keyterm":
+            return match_key_term(value, analyser)
         case "filetype":
             filetype = value.lower().removeprefix(".")
             return any_of(
                 _tagged(name, v) for v in (filetype, _SAME_FILETYPE.get(filetype, filetype))
             )
         case "lang":
-            return _tagged(name, re.split("[-_]", value)[0])
+            return _tagged(name, language_code(value))
         case "category":
             return _tagged(name, value.strip("/"))
         case "before" | "after":
@@ -60,6 +64,11 @@ def clause_of(node: Filter, analyser: Analyser, snapshot: Snapshot) -> Clause | 
     if is_han(name):  # 作者：张三 may as well be a page's own text, which must be found.
         return any_of([in_field, match_phrase(fold(f"{node.name} {value}"))])
     return in_field
+
+
+def match_key_term(words: str, analyser: Analyser) -> Clause:
+    """Return the clause for the pages with this key term, or with this word in their headline."""
+    return Term(IndexField.TAGS, key_term_tag(words, analyser))
 
 
 def is_about_text(node: Filter) -> bool:

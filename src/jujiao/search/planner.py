@@ -9,7 +9,7 @@ from jujiao.core.query import AndNode, Filter, Group, Node, NotNode, OrNode, Quo
 from jujiao.index.base import Snapshot
 from jujiao.index.clauses import NOTHING, Clause, Signal, all_of, any_of
 from jujiao.search import filters
-from jujiao.search.expansion import Concept, QueryExpander, match_near, match_phrase
+from jujiao.search.expansion import Concept, QueryExpander, match_near, match_phrase, match_word
 from jujiao.search.signals import signals_of
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
@@ -24,6 +24,8 @@ class QueryPlan:
     """The pages that match the whole query."""
     loose: Clause
     """Those, and the pages that lack only some plain words."""
+    unfiltered: Clause
+    """The pages of `full` before the query's filters and exclusions are applied."""
     signals: tuple[Signal, ...] = ()
     words: tuple[str, ...] = ()
     """The words to highlight, folded."""
@@ -49,23 +51,27 @@ class Planner:
     def plan(self, query: Group) -> QueryPlan:
         plain: list[Concept] = []
         strict: list[Clause] = []
+        narrowing: list[Clause] = []
         for is_plain, items in groupby(self._items(query), lambda item: isinstance(item, Words)):
             if is_plain:
                 text = " ".join(item.text for item in items if isinstance(item, Words))
                 plain += self._concepts(text, wanted=True)
-            else:
-                strict += filter(None, (self._clause(item, wanted=True) for item in items))
+                continue
+            for item in items:
+                if clause := self._clause(item, wanted=True):
+                    (narrowing if isinstance(item, Filter | NotNode) else strict).append(clause)
         wants_text = bool(self._words or self._phrases)
         plain = self._without_stop_words(plain) or ([] if wants_text else plain)
-        if not plain and not strict:
-            return QueryPlan(NOTHING, NOTHING)
+        if not (plain or strict or narrowing):
+            return QueryPlan(NOTHING, NOTHING, NOTHING)
         full = all_of([*strict, *(self._match(concept, wanted=True) for concept in plain)])
         # Beside a phrase a partial hit needs no plain word. Beside a mere filter it needs one.
         pieces = [piece for concept in plain for piece in self._pieces(concept)]
         loose = all_of(strict if wants_text or not plain else [*strict, any_of(pieces)])
         return QueryPlan(
-            full=full,
-            loose=loose,
+            full=all_of([full, *narrowing]),
+            loose=all_of([loose, *narrowing]),
+            unfiltered=full,
             signals=signals_of(self._texts, self._alternatives, self._analyser),
             words=tuple(dict.fromkeys(self._words + self._alternatives + self._field_words)),
             phrases=tuple(dict.fromkeys(self._phrases)),
@@ -143,5 +149,5 @@ class Planner:
         """Yield the clauses that make a partial hit: each word, or each word inside one."""
         for word in concept.words:
             inner = self._analyser.parts(word) or self._analyser.without_stop_words(runs(word))
-            yield from map(self._expander.match_word, inner or [word])
-        yield from map(self._expander.match_word, concept.alternatives)
+            yield from (match_word(piece, self._analyser) for piece in inner or [word])
+        yield from (match_word(word, self._analyser) for word in concept.alternatives)

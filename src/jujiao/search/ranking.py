@@ -10,7 +10,7 @@ from jujiao.search.planner import QueryPlan
 from jujiao.search.signals import COARSE
 
 ENOUGH_FULL_HITS = 10
-"""Partial matches follow only when there are fewer full ones than this."""
+"""Partial hits follow only when the query's words have fewer full ones than this."""
 _RESCORED = 100
 """So many of the best pages get the costly signals too. It is fixed, so that paging is stable."""
 
@@ -43,7 +43,8 @@ class Ranker:
         self._snapshot = snapshot
         self._plan = plan
         self._by_date = by_date
-        self._hides = not hidden and snapshot.frequencies(HIDDEN.field, [HIDDEN.token]) != [0]
+        self._has_hidden = snapshot.frequencies(HIDDEN.field, [HIDDEN.token]) != [0]
+        self._hides = self._has_hidden and not hidden
         self._coarse = [signal for signal in plan.signals if signal.name in COARSE]
 
     def rank(self, depth: int) -> Ranking:
@@ -51,7 +52,7 @@ class Ranker:
         plan = self._plan
         match = plan.full
         total, best = self._rank_matches(match, max(depth, ENOUGH_FULL_HITS), partial=False)
-        if total < ENOUGH_FULL_HITS and plan.loose != plan.full:
+        if plan.loose != plan.full and self._has_few_full_hits(total):
             match = plan.loose
             total, partial = self._rank_matches(match, depth + len(best), partial=True)
             full_groups = {hit.group for hit in best}
@@ -73,6 +74,20 @@ class Ranker:
         for page, own in parts.items():
             own["prior"] = sum(own.values()) * (priors[page] - 1) if signals else priors[page]
         return parts
+
+    def _has_few_full_hits(self, found: int) -> bool:
+        """Whether partial hits follow the `found` full ones.
+
+        Filters and hidden pages have no say in it. So a filter only ever takes hits away, and
+        including the hidden pages only adds them.
+        """
+        counts_hidden = self._has_hidden and not self._hides
+        if not counts_hidden and (
+            found >= ENOUGH_FULL_HITS or self._plan.unfiltered == self._plan.full
+        ):
+            return found < ENOUGH_FULL_HITS
+        visible = all_of([self._plan.unfiltered], without=[HIDDEN])
+        return self._snapshot.search(visible).total < ENOUGH_FULL_HITS
 
     def _fine(self, partial: bool) -> list[Signal]:
         """Return the signals for rescoring. Partial hits lack the phrase, so it is not sought."""

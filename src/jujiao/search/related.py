@@ -4,20 +4,20 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from jujiao.core.query import word_filter
 from jujiao.core.results import Cluster, Hit
+from jujiao.core.urls import id_of
 from jujiao.index.base import Snapshot
-from jujiao.index.clauses import IndexField
-from jujiao.index.entries import title_head
+from jujiao.index.clauses import Clause, Ids, IndexField, all_of
+from jujiao.index.entries import key_words, stemmed
 from jujiao.index.records import Record
+from jujiao.search.filters import match_key_term
 from jujiao.text.analyser import Analyser
-from jujiao.text.folding import fold
-from jujiao.text.tokens import is_han, runs
+from jujiao.text.tokens import is_han
 
 CLUSTERED_HITS = 50
 _CLUSTERS = 8
 _RELATED = 8
-_LEAD = 300
-"""The characters of a page's text that stand in for its key terms, when it has none."""
 _READ = 10_000
 """The characters of a page's text that are read to find pages like it."""
 _CANDIDATES = 80
@@ -50,32 +50,42 @@ class RelatedTerms:
             rare |= self._rarity(terms[_RELATED:])
         return tuple(labels[term] for term in rare)[:_RELATED]
 
-    def clusters(self, records: Sequence[Record]) -> tuple[Cluster, ...]:
-        """Group the hits by the distinctive words that they share, each hit at most once.
+    def clusters(self, match: Clause, hits: Sequence[Hit]) -> tuple[Cluster, ...]:
+        """Group the best hits of the pages that `match` under key terms that they share.
 
-        The label comes first and the members follow from it, so that it is true of all of them.
+        A cluster holds exactly those of the hits that its filter keeps, so clusters may overlap.
         """
+        # A filter keeps a hit if it keeps any of its copies.
+        urls = {id_of(url): hit.url for hit in hits for url in (hit.url, *hit.copies)}
+        clusters: dict[tuple[str, ...], Cluster] = {}
+        for label in self._cluster_labels(hits):
+            keeps = all_of([Ids(tuple(urls)), match, match_key_term(label, self._analyser)])
+            kept = {urls[page.id] for page in self._snapshot.search(keeps, limit=len(urls)).best}
+            members = tuple(hit.url for hit in hits if hit.url in kept)
+            if 1 < len(members) < len(hits):
+                clusters.setdefault(members, Cluster(label, members, word_filter("keyterm", label)))
+        return tuple(clusters.values())
+
+    def _cluster_labels(self, hits: Sequence[Hit]) -> list[str]:
+        """Choose title words and key terms greedily, each for the most hits that have none yet."""
         members: dict[str, set[int]] = {}
         shown: dict[str, str] = {}
-        for number, record in enumerate(records):
-            hit = record.hit
-            about = hit.keywords or self._analyser.words(record.text[:_LEAD])
-            title = self._analyser.words(title_head(hit.title))
-            for term, word in self._labels([*title, *about]).items():
+        for number, hit in enumerate(hits):
+            words = key_words(hit.title, hit.keywords, self._analyser)
+            for term, word in self._labels(words).items():
                 members.setdefault(term, set()).add(number)
                 shown.setdefault(term, word)
-        most = _NEARLY_ALL * len(records)
+        most = _NEARLY_ALL * len(hits)
         rarity = self._rarity([term for term, have in members.items() if 1 < len(have) <= most])
-        left = set(range(len(records)))
-        clusters: list[Cluster] = []
-        while rarity and len(clusters) < _CLUSTERS:
+        left = set(range(len(hits)))
+        labels: list[str] = []
+        while rarity and len(labels) < _CLUSTERS:
             term = max(rarity, key=lambda t: (len(members[t] & left) - 1) * rarity[t])
             if len(taken := members[term] & left) < 2:
                 break
-            urls = tuple(records[number].hit.url for number in sorted(taken))
-            clusters.append(Cluster(shown[term], urls, shown[term]))
+            labels.append(shown[term])
             left -= taken
-        return tuple(clusters)
+        return labels
 
     def weighted_terms(self, record: Record, limit: int) -> dict[str, float]:
         """Return the page's most distinctive terms that other pages share, with their weights."""
@@ -92,8 +102,7 @@ class RelatedTerms:
         """Map the stemmed term of each word that the query lacks to the word as it is shown."""
         labels: dict[str, str] = {}
         for word in words:
-            folded = fold(word)
-            term = " ".join(self._analyser.stems(runs(folded)))
+            term = stemmed(word, self._analyser)
             is_asked = term in self._asked_terms or (is_han(term) and term in self._asked)
             if _is_meaningful(term) and not is_asked:
                 labels.setdefault(term, word)

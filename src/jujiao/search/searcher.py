@@ -15,7 +15,7 @@ from jujiao.index.records import Record
 from jujiao.search import suggestions
 from jujiao.search.cache import ResultCache
 from jujiao.search.expansion import QueryExpander
-from jujiao.search.facets import facets_of
+from jujiao.search.facets import facets_of, filter_totals
 from jujiao.search.highlights import Highlighter
 from jujiao.search.planner import Planner, QueryPlan
 from jujiao.search.ranking import Ranked, Ranker
@@ -92,12 +92,14 @@ class Searcher:
             weights = RelatedTerms(snapshot, self._analyser).weighted_terms(record, _SIMILAR_TERMS)
             signals = [Signal(Term(IndexField.WORDS, t), w, "words") for t, w in weights.items()]
             match = all_of([any_of(signal.clause for signal in signals)], without=[group])
-            return self._results(snapshot, QueryPlan(match, match, tuple(signals)), request)
+            return self._results(snapshot, QueryPlan(match, match, match, tuple(signals)), request)
 
     def category_counts(self) -> Mapping[str, int]:
         """Return the number of visible pages in each category, with its descendants."""
         with self._index.reading() as snapshot:
-            return dict(snapshot.tally(all_of([], without=[HIDDEN]), ["category"])["category"])
+            visible = all_of([], without=[HIDDEN])
+            tally = snapshot.tally(visible, ["category"])["category"]
+            return filter_totals(snapshot, visible, "category", tally, list(tally))
 
     def _search(self, snapshot: Snapshot, request: SearchRequest) -> Results:
         plan = self._plan(snapshot, request.query)
@@ -128,13 +130,14 @@ class Searcher:
             parts = ranker.explain(shown)
             hits = [replace(h, explanation=parts[r.id]) for h, r in zip(hits, shown, strict=True)]
         terms = RelatedTerms(snapshot, self._analyser, plan.words + plan.phrases)
-        records = snapshot.records([ranked.id for ranked in top])
         return Results(
             total=ranking.total,
             hits=tuple(hits),
             hidden=ranking.hidden,
             facets=facets_of(snapshot, ranking.match) if request.facets else {},
-            clusters=terms.clusters([records[ranked.id] for ranked in top]),
+            clusters=terms.clusters(
+                ranking.match, [record.hit for record in _records(snapshot, top, request.hidden)]
+            ),
             related=terms.related(hits),
         )
 
@@ -143,11 +146,10 @@ class Searcher:
     ) -> list[Hit]:
         if not shown:
             return []
-        records = snapshot.records(list({page for hit in shown for page in (hit.id, hit.group)}))
+        records = _records(snapshot, shown, hidden)
         highlighter = Highlighter(plan.words, plan.phrases, self._analyser)
         hits = []
-        for ranked in shown:
-            record = records[ranked.id]
+        for ranked, record in zip(shown, records, strict=True):
             snippet = snippet_of(record, highlighter)
             hit = replace(
                 record.hit,
@@ -156,14 +158,26 @@ class Searcher:
                 title_highlights=highlighter.highlights(record.hit.title),
                 score=ranked.score,
                 partial=ranked.partial,
-                copies=_copies(record, records.get(ranked.group), hidden),
             )
             hits.append(hit)
         return hits
 
 
+def _records(snapshot: Snapshot, ranking: Sequence[Ranked], hidden: bool) -> list[Record]:
+    """Return what is stored for each hit, with the rest of its group as its copies."""
+    stored = snapshot.records(list({page for hit in ranking for page in (hit.id, hit.group)}))
+    records = []
+    for ranked in ranking:
+        record = stored[ranked.id]
+        if ranked.id != ranked.group:
+            copies = _copies(record, stored.get(ranked.group), hidden)
+            record = replace(record, hit=replace(record.hit, copies=copies))
+        records.append(record)
+    return records
+
+
 def _copies(record: Record, original: Record | None, hidden: bool) -> tuple[str, ...]:
-    """Return the URLs of the other pages in the record's group."""
+    """Return the URLs of the other pages in the group that a copy stands for."""
     if original is None or (original.hit.hidden and not hidden):
         return ()
     return tuple(url for url in (original.hit.url, *original.hit.copies) if url != record.hit.url)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from jujiao.core import limits
+from jujiao.core.query import narrowed, word_filter
 from jujiao.core.results import Results
 
 PAGE_SIZE = 10
@@ -46,10 +47,15 @@ def choices(query: str, results: Results) -> dict[str, list[FilterLink]]:
     return {name: group for name, group in groups.items() if group}
 
 
+def related_queries(query: str, results: Results) -> dict[str, str]:
+    """Return for each related term the query for those hits that have it."""
+    return {term: narrowed(query, word_filter("intext", term)) for term in results.related}
+
+
 def _choice(query: str, label: str, count: int | None, addition: str) -> FilterLink:
     before, on, after = f" {query} ".partition(f" {addition} ")
     return FilterLink(
-        label, count, bool(on), f"{before} {after}".strip() if on else f"{query} {addition}"
+        label, count, bool(on), f"{before} {after}".strip() if on else narrowed(query, addition)
     )
 
 

@@ -56,6 +56,8 @@ def search(
         branches=_branches(visit, category) if category else (),
         results=results,
         choices=navigation.choices(q, results),
+        # Other engines would not understand the filter.
+        related={} if sources else navigation.related_queries(q, results),
         number=number,
         numbers=navigation.page_numbers(number, results.total),
     )
