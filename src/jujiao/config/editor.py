@@ -18,8 +18,8 @@ from jujiao.config.files import (
     with_changes,
 )
 from jujiao.config.loader import check_selectors
-from jujiao.core.errors import InputError
-from jujiao.core.files import decode
+from jujiao.core.errors import ConflictError, InputError
+from jujiao.core.files import decode, version_of
 from jujiao.core.seeds import merge
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import id_of, is_web
@@ -45,13 +45,23 @@ class Editor:
         """The text of `jujiao.toml`, `dictionary.txt`, `stopwords.txt` or `synonyms.txt`."""
         return decode(self._files.read(_known(name)))
 
-    def write(self, name: str, text: str) -> None:
-        """Replace a file's text. Raises InputError, and changes nothing, if it is not valid."""
+    def write(self, name: str, text: str, replacing: str | None = None) -> None:
+        """Replace a file's text. Raises InputError, and changes nothing, if it is not valid.
+
+        `replacing` is the `version_of` the text that was edited. If the file has another by now,
+        this raises ConflictError.
+        """
+
+        def edit(old: str) -> str:
+            if replacing not in (None, version_of(old)) and old != text:
+                raise ConflictError("the file has been changed since this page was opened")
+            return text
+
         try:
             _CHECKS[_known(name)](text)
         except UnicodeError:
             raise InputError(f"{name} holds half of a character") from None
-        self._files.edit(name, lambda _: text)
+        self._files.edit(name, edit)
 
     def change(self, changes: Mapping[str, Any], seeds: Iterable[Seed] = ()) -> None:
         """Set these settings, or with None return them to their defaults, and add the seeds."""

@@ -1,5 +1,7 @@
 """Errors whose message is written for the user, and is shown without a traceback."""
 
+import math
+
 from jujiao.core.causes import Cause
 
 
@@ -9,6 +11,10 @@ class JujiaoError(Exception):
 
 class InputError(JujiaoError):
     """What the user typed or sent cannot be used."""
+
+
+class ConflictError(InputError):
+    """An edit would undo a change that was made since its author last looked."""
 
 
 class UnavailableError(JujiaoError):
@@ -33,3 +39,10 @@ class PageError(JujiaoError):
 
     def __str__(self) -> str:
         return self.cause.describe(self.detail)
+
+
+def check_range(name: str, value: float | None, most: float = math.inf) -> None:
+    """Raise InputError unless the value is None, or a number from 0 to `most`."""
+    if value is not None and not 0 <= value <= most:
+        allowed = f"from 0 to {most}" if most < math.inf else "0 or more"
+        raise InputError(f"{name} must be {allowed}, not {value}")

@@ -1,5 +1,6 @@
 """Files that are edited while Jujiao runs: their text, and whether they have changed."""
 
+import hashlib
 import os
 
 from w3lib.encoding import html_to_unicode
@@ -19,3 +20,8 @@ def stamp_of(path: str) -> Stamp:
     except (FileNotFoundError, NotADirectoryError):
         return None
     return found.st_mtime_ns, found.st_size, found.st_ino
+
+
+def version_of(text: str) -> str:
+    """Return a short name for a file's text, by which an edit says what it started from."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -6,7 +6,7 @@ from fastapi import Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from jujiao.core.errors import InputError, JujiaoError
+from jujiao.core.errors import ConflictError, InputError, JujiaoError
 from jujiao.core.printing import printable
 from jujiao.web.rendering import Json, page
 
@@ -32,6 +32,10 @@ def refusal(request: Request, error: Exception) -> Response:
     return response
 
 
+def status_of(error: InputError) -> int:
+    return 409 if isinstance(error, ConflictError) else 400
+
+
 def _explain(error: Exception, operator: bool) -> tuple[int, str]:
     match error:
         case HTTPException():
@@ -42,7 +46,7 @@ def _explain(error: Exception, operator: bool) -> tuple[int, str]:
             # JSON can spell a lone surrogate, which no file or database takes.
             return 400, "the text holds half of a character"
         case InputError():
-            return 400, str(error)
+            return status_of(error), str(error)
     logging.getLogger("jujiao").warning("%s", error)
     # The cause may name files and servers.
     return 503, str(error) if operator else "the collection cannot be read just now"

@@ -56,7 +56,8 @@ def test_the_first_run_form_refuses_a_bad_line_and_keeps_what_was_typed(collecti
     assert client.get("/").headers["location"] == "/admin"
     typed = {"topic": "太阳能", "sites": "good.test\nftp://bad.test"}
     answer = client.post("/admin/start", data=typed)
-    assert (answer.status_code, fields(answer, "/admin/start")) == (400, typed)
+    assert answer.status_code == 400
+    assert fields(answer, "/admin/start").items() >= typed.items()
     assert "line 2" in answer.text
     assert not (collection.settings.seeds or collection.settings.topic)
 
@@ -72,11 +73,60 @@ def test_the_settings_form_changes_only_what_was_changed(library, operator):
     assert (settings.exclude, settings.private, settings.max_depth) == (("/a/", "/b/"), False, 3)
     assert "# Mine\nmax_disk = 1234567890  # Exactly\n" in library.editor.read("jujiao.toml")
 
-    refused = operator.post("/admin/settings", data=edited | {"include": "(", "max_depth": "4"})
+    form = fields(operator.get("/admin/settings"), "/admin/settings")
+    refused = operator.post("/admin/settings", data=form | {"include": "(", "max_depth": "4"})
     assert refused.status_code == 400
     assert "not a regular expression" in refused.text
     assert fields(refused, "/admin/settings")["include"] == "("
     assert library.settings.max_depth == 3
+
+
+def test_a_settings_page_that_was_opened_earlier_undoes_nothing(library, operator):
+    action = "/admin/settings"
+    form = fields(operator.get(action), action)
+    library.add(private=True, delay=5, exclude=["/x/"])
+    assert operator.post(action, data=form | {"max_depth": "3"}).status_code == 303
+    settings = library.settings
+    assert (settings.private, settings.delay, settings.exclude) == (True, 5, ("/x/",))
+
+    conflict = operator.post(action, data=form | {"delay": "2"})
+    assert (conflict.status_code, library.settings.delay) == (409, 5)
+    assert "delay has been changed to “5.0”" in conflict.text
+    assert operator.post(action, data=fields(conflict, action)).status_code == 303
+    assert (library.settings.private, library.settings.delay) == (True, 2)
+
+
+def test_a_first_run_form_that_was_opened_earlier_undoes_nothing(collection, connect):
+    client = connect(collection)
+    client.headers["Authorization"] = f"Bearer {collection.steering.token()}"
+    form = fields(client.get("/admin"), "/admin/start")
+    collection.add(topic="otters", stay=True)
+    assert client.post("/admin/start", data=form | {"sites": "a.test"}).status_code == 303
+    assert (collection.settings.topic, collection.settings.stay) == ("otters", True)
+
+
+def test_a_file_that_was_opened_earlier_shows_a_conflict(library, operator):
+    action = "/admin/files/jujiao.toml"
+    form = fields(operator.get(action), action)
+    library.add(private=True)
+    conflict = operator.post(action, data=form | {"text": form["text"] + "delay = 2\r\n"})
+    assert (conflict.status_code, library.settings.private) == (409, True)
+    assert "- private = true\n+ delay = 2" in conflict.text
+    merged = fields(conflict, action) | {"text": "private = true\ndelay = 2\n"}
+    assert operator.post(action, data=merged).status_code == 303
+    assert library.settings.delay == 2
+
+
+def test_a_category_that_was_opened_earlier_undoes_nothing(library, operator):
+    action = "/admin/categories"
+    library.add(categories=[{"name": "sky", "words": "stars"}])
+    form = fields(operator.get(action), action)
+    library.add(categories=[{"name": "sky", "words": "planets"}, {"name": "food"}])
+    assert operator.post(action, data=form | {"words": "moons"}).status_code == 409
+    assert operator.post(action, data=form | {"name": "space"}).status_code == 303
+    assert operator.post(action, data=form).status_code == 409
+    categories = [(category.name, category.words) for category in library.settings.categories]
+    assert categories == [("space", "planets"), ("food", "")]
 
 
 def test_a_bad_file_is_refused_and_comes_back_as_typed(library, operator):

@@ -8,6 +8,8 @@ from jujiao.core.errors import InputError
 from jujiao.core.names import SiteStanding
 from jujiao.web.console import api as console_api
 from jujiao.web.console.api import seeds_in
+from jujiao.web.console.forms import Posted, Values
+from jujiao.web.refusals import status_of
 from jujiao.web.rendering import Text, go_back, go_to, page
 from jujiao.web.visits import ThisVisit, Visit
 
@@ -23,26 +25,33 @@ _WORDS_SHOWN = 30
 def overview(visit: ThisVisit) -> Response:
     report = console_api.overview(visit)
     if not (visit.settings.starts or report.status.pages or report.status.queued):
-        return _first_run(visit, visit.settings.topic)
+        return _first_run(visit, {})
     return page(visit, "console/overview.html", report=report, status=report.status)
 
 
 @router.post("/start")
-def start(visit: ThisVisit, topic: Text = "", sites: Text = "", stay: Flag = False) -> Response:
+def start(visit: ThisVisit, form: Posted) -> Response:
+    sites = form.typed.get("sites", "")
+    current = _first_settings(visit)
+    edited = form.edited(current)
+    changes = {name: text or None for name, text in edited.items()}
     try:
-        visit.collection.add(*seeds_in(sites), topic=topic.strip(), stay=stay or None)
+        form.check(current)
+        visit.collection.add(*seeds_in(sites), **changes)
     except InputError as error:
-        return _first_run(visit, topic, sites, stay, str(error))
+        return _first_run(visit, edited | {"sites": sites}, error)
     return go_to(visit, "/admin")
 
 
-def _first_run(
-    visit: Visit, topic: str, sites: str = "", stay: bool | None = None, problem: str = ""
-) -> Response:
-    stay = visit.settings.stay if stay is None else stay
-    status = 400 if problem else 200
+def _first_settings(visit: Visit) -> Values:
+    return {"topic": visit.settings.topic, "stay": "true" if visit.settings.stay else ""}
+
+
+def _first_run(visit: Visit, typed: Values, error: InputError | None = None) -> Response:
+    shown, status = _first_settings(visit), status_of(error) if error else 200
+    values = {"sites": ""} | shown | typed
     return page(
-        visit, "console/start.html", status, topic=topic, sites=sites, stay=stay, problem=problem
+        visit, "console/start.html", status, shown=shown, problem=str(error or ""), **values
     )
 
 
