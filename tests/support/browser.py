@@ -15,6 +15,7 @@ _ARGUMENTS = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+_PLAYWRIGHT_ONLY = ["--disable-back-forward-cache"]
 
 
 def require(found, name):
@@ -30,7 +31,9 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=_ARGUMENTS)
+        browser = playwright.chromium.launch(
+            executable_path=path, args=_ARGUMENTS, ignore_default_args=_PLAYWRIGHT_ONLY
+        )
         try:
             yield browser
         finally:

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from jujiao import Collection
 from jujiao.web.server import serving
-from tests.support.running import eventually, start
+from tests.support.running import eventually, jujiao, start
 from tests.support.sites import html, prose
 
 PHONE = {"width": 360, "height": 740}
@@ -103,6 +103,21 @@ def test_another_site_s_form_cannot_use_the_session(browser, library, serve):
     assert not library.steering.paused
 
 
+def test_back_after_signing_out_asks_to_sign_in(browser, library):
+    library.add(private=True)
+    with serving(library, "127.0.0.1", 0) as url, browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{url}login?token={library.steering.token()}")
+        assert search(page, "quince") == ["Notes"]
+        page.goto(f"{url}admin/settings")
+        page.get_by_role("button", name="Sign out").click()
+        page.wait_for_url(url)
+        for left in ("admin/settings", "?q=quince"):
+            page.evaluate("history.back()")
+            expect(page).to_have_url(url + left)
+            expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
+
+
 @pytest.mark.slow
 def test_from_an_empty_folder_to_a_collection_that_keeps_itself(open_page, serve, tmp_path):
     def about(title, text, links=()):
@@ -125,8 +140,9 @@ def test_from_an_empty_folder_to_a_collection_that_keeps_itself(open_page, serve
     options = "--dir", tmp_path, "--port", 0, "--delay", 0, "--allow-private", "127.0.0.1/32"
     with start("up", *options) as up:
         try:
-            home, console = (up.stderr.readline().split()[-1] for _ in range(2))
-            admin = open_page(console)
+            home = up.stderr.readline().split()[-1]
+            token = jujiao("token", "--dir", tmp_path).stdout.strip()
+            admin = open_page(f"{home}login?token={token}")
             admin.get_by_label("Topic").first.fill("solar power")
             admin.get_by_label("Sites to start from").fill(site.url())
             admin.get_by_role("button", name="Start").click()

@@ -1,3 +1,5 @@
+import os
+import pty
 import signal
 import socket
 import threading
@@ -10,13 +12,13 @@ from jujiao.web.server import serving
 from tests.support.running import jujiao, start
 
 
-def test_serve_prints_its_links_keeps_no_queries_and_stops_cleanly(library):
+def test_serve_logs_neither_its_token_nor_queries_and_stops_cleanly(library):
     with start("serve", "--dir", library.folder, "--port", 0) as server:
         try:
-            home, console = (server.stderr.readline().split()[-1] for _ in range(2))
+            home, console = server.stderr.readline().split()[-1], server.stderr.readline()
+            assert "jujiao token" in console and library.steering.token() not in console
             with httpx2.Client(follow_redirects=True) as client:
                 assert client.get(f"{home}api/search?q=quince").json()["total"] == 1
-                assert "Overview" in client.get(console).text
                 longest = {"q": "𠀀" * limits.QUERY_LENGTH}
                 assert client.get(f"{home}api/search", params=longest).status_code == 200
                 server.send_signal(signal.SIGTERM)
@@ -24,6 +26,19 @@ def test_serve_prints_its_links_keeps_no_queries_and_stops_cleanly(library):
         finally:
             server.kill()
     assert server.returncode == 0
+
+
+def test_a_terminal_is_given_a_link_that_signs_in(library):
+    ours, theirs = pty.openpty()
+    with start("serve", "--dir", library.folder, "--port", 0, stderr=theirs) as server:
+        os.close(theirs)
+        with os.fdopen(ours) as terminal:
+            try:
+                _, console = (terminal.readline().split()[-1] for _ in range(2))
+                assert "Overview" in httpx2.get(console, follow_redirects=True).text
+            finally:
+                server.terminate()
+                server.wait(30)
 
 
 def test_a_taken_port_is_one_line_before_anything_is_crawled(tmp_path, serve):

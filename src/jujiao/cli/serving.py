@@ -1,5 +1,7 @@
 """The web server, beside a command."""
 
+import shlex
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
@@ -28,5 +30,9 @@ def serving(
     token = collection.steering.token()
     with server(collection, host, port) as url:
         say(f"Search at {url}")
-        say(f"Console at {url}login?token={quote(token)}")
+        if sys.stderr.isatty():
+            say(f"Console at {url}login?token={quote(token)}")
+        else:  # It may be a service's log, which others read.
+            folder = shlex.quote(str(collection.folder))
+            say(f"Console at {url}login (`jujiao token --dir {folder}` prints its token)")
         yield

@@ -31,9 +31,11 @@ _HEADERS = [
     (b"x-content-type-options", b"nosniff"),
     # The sites among the results are not told the query.
     (b"referrer-policy", b"same-origin"),
-    # No shared cache may hand the operator's view to a visitor.
-    (b"cache-control", b"private, no-cache"),
 ]
+# No shared cache may keep what is later removed or made private.
+_REVALIDATED = (b"cache-control", b"private, no-cache")
+# Back would show a stored page without asking us, also after signing out.
+_NEVER_STORED = (b"cache-control", b"no-store")
 
 
 class Gate:
@@ -49,14 +51,16 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message.get("headers", ()), *_HEADERS]
+                message["headers"] = [*message.get("headers", ()), *_HEADERS, caching]
             await send(message)
 
-        request = Request(scope)
+        request, caching = Request(scope), _REVALIDATED
         try:
             request.state.visit = visit = self._locate(request)
             self._check_host(visit)
             request.state.visit = visit = self._admit(visit)
+            if visit.operator and not visit.path.startswith("/static/"):
+                caching = _NEVER_STORED
             most = limits.REQUEST_BODY_BYTES if visit.operator else limits.PUBLIC_BODY_BYTES
             app: ASGIApp = RequestBodyLimitMiddleware(self._app, most)
         except (HTTPException, JujiaoError, OSError) as error:
