@@ -7,8 +7,8 @@ notices from templates, are generated from a seed.
 import argparse
 import random
 import re
+import statistics
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,13 +18,13 @@ from rensa import RMinHash
 from benchmarks.data import rows
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture, Page
-from jujiao.corpus.duplicates import BAND_SIZE, is_copy, likeliest
+from jujiao.corpus.duplicates import Bands, group_for, is_copy, likeliest
 from jujiao.corpus.fingerprints import fingerprint
 from jujiao.corpus.keywords import keywords
 from jujiao.extract.reader import read
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import HAN, fold
-from tests.support.reprints import notices, reprint
+from tests.support.reprints import notices, reprint, trimmed
 
 MANUALS = {
     "en-python-manual": Path("/usr/share/doc/python3.11/html"),
@@ -45,7 +45,7 @@ def _read(url: str, html: bytes) -> Iterator[Page]:
 
 
 def collections(data: Path, seed: int) -> Iterator[tuple[str, list[Page]]]:
-    for folder in sorted(data.glob("webs/*/")):
+    for folder in sorted(data.glob("webs/??-*/")):
         captures = ((row["path"], row["html"].encode()) for row in rows(folder / "pages.jsonl.xz"))
         yield folder.name, [p for at, html in captures for p in _read(f"http://web.test{at}", html)]
     for folder in sorted(data.glob("retrieval/*/")):
@@ -73,20 +73,27 @@ class Finder:
     def __init__(self) -> None:
         self.pages: list[Page] = []
         self.prints = []
-        self.buckets: dict[int, list[int]] = defaultdict(list)
+        self.groups: list[int] = []
+        self.bands = Bands()
 
-    def candidates(self, page: Page, *, store: bool) -> list[Page]:
-        """The few stored pages that share a band, pass the screen and resemble it most."""
+    def candidates(self, page: Page) -> list[int]:
+        """The places of the few stored pages that share a band and resemble it most."""
         if (ours := fingerprint(page)) is None:
             return []
-        buckets = [self.buckets[band] for band in ours.bands]
-        near = {place: self.prints[place] for bucket in buckets for place in bucket[:BAND_SIZE]}
-        if store:
-            for bucket in buckets:
-                bucket.append(len(self.pages))
-            self.pages.append(page)
-            self.prints.append(ours)
-        return [self.pages[place] for place in likeliest(ours, near)]
+        return likeliest(ours, {at: self.prints[at] for at in self.bands.near(ours.bands)})
+
+    def add(self, page: Page, candidates: list[int]) -> Page | None:
+        """Store a page, and return the first page of the group that it joins, if any."""
+        group = group_for(page, ((self.groups[at], self.pages[at]) for at in candidates))
+        ours = fingerprint(page)
+        self.bands.add(len(self.pages), ours.bands if ours else ())
+        self.groups.append(len(self.pages) if group is None else group)
+        self.pages.append(page)
+        self.prints.append(ours)
+        return None if group is None else self.pages[group]
+
+    def groups_with(self, copy: Page, source: Page) -> bool:
+        return source in (self.pages[at] for at in self.candidates(copy)) and is_copy(copy, source)
 
 
 def peer_resemblance(a: Page, b: Page) -> float:
@@ -117,23 +124,25 @@ class Tally:
         return " | ".join([f"{self.pages:,}", *shares])
 
 
-def measure(pages: Sequence[Page], rng: random.Random, show: bool) -> tuple[Tally, Tally]:
-    """The reprints grouped with their source, and the distinct pages merged with an earlier one."""
+def measure(pages: Sequence[Page], rng: random.Random, show: bool) -> tuple[Tally, float, Tally]:
+    """The reprints grouped, the share of trimmed ones grouped, and the distinct pages merged."""
     finder, grouped, merged = Finder(), Tally(), Tally()
     distinct = list({(page.title, page.text): page for page in pages}.values())
     for page in distinct:
-        others = finder.candidates(page, store=True)
-        copies = [other for other in others if is_copy(page, other)]
-        merged.add(bool(copies), max((peer_resemblance(page, o) for o in others), default=0))
-        if show and copies:
-            print(f"merged: {page.url} {page.title!r} with {copies[0].url} {copies[0].title!r}")
+        others = finder.candidates(page)
+        resemblance = max((peer_resemblance(page, finder.pages[at]) for at in others), default=0)
+        first = finder.add(page, others)
+        merged.add(first is not None, resemblance)
+        if show and first:
+            print(f"merged: {page.url} {page.title!r} with {first.url} {first.title!r}")
 
     long_enough = [page for page in distinct if len(page.text) >= REPRINT_LENGTH]
-    for source in rng.sample(long_enough, min(REPRINTS, len(long_enough))):
+    sources = rng.sample(long_enough, min(REPRINTS, len(long_enough)))
+    for source in sources:
         copy = reprint(source, rng)
-        found = source in finder.candidates(copy, store=False) and is_copy(copy, source)
-        grouped.add(found, peer_resemblance(copy, source))
-    return grouped, merged
+        grouped.add(finder.groups_with(copy, source), peer_resemblance(copy, source))
+    light = statistics.mean(finder.groups_with(trimmed(page, rng), page) for page in sources)
+    return grouped, light, merged
 
 
 def microseconds_a_kilobyte(work: Callable[[Page], object], pages: Sequence[Page]) -> float:
@@ -157,17 +166,17 @@ def main() -> None:
 
     analyser = Analyser()
     peers = " | ".join(f"MinHash {threshold}" for threshold in PEER_THRESHOLDS)
-    print(f"| set | reprints | grouped | {peers} | distinct | merged | {peers} |", end="")
+    print(f"| set | reprints | grouped | {peers} | trimmed | distinct | merged | {peers} |", end="")
     print(" fingerprint µs | keywords µs | all fingerprints s |")
     for name, pages in collections(options.data, options.seed):
-        grouped, merged = measure(pages, random.Random(options.seed), options.show)
+        grouped, light, merged = measure(pages, random.Random(options.seed), options.show)
         printing = microseconds_a_kilobyte(fingerprint, pages)
         choosing = microseconds_a_kilobyte(lambda page: keywords(page, analyser), pages)
         start = time.process_time()
         for page in pages:
             fingerprint(page)
         seconds = time.process_time() - start
-        print(f"| {name} | {grouped.cells(1)} | {merged.cells(2)} |", end="")
+        print(f"| {name} | {grouped.cells(1)} | {light:.1%} | {merged.cells(2)} |", end="")
         print(f" {printing:.0f} | {choosing:.0f} | {seconds:.2f} |", flush=True)
 
 

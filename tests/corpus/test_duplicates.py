@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from jujiao.core.pages import Field, Page
 from jujiao.corpus import duplicates
-from jujiao.corpus.duplicates import Member, choose_original, is_copy, may_match
+from jujiao.corpus.duplicates import Member, choose_original, group_for, is_copy, may_match
 from jujiao.corpus.edits import ComparedText, Comparison
 from jujiao.corpus.fingerprints import fingerprint
 from tests.support.reprints import notices, reprint, trimmed
@@ -308,4 +308,24 @@ EARLY, LATE = date(2020, 1, 1), date(2021, 1, 1)
     ids=["canonical", "chain", "loop", "date", "any date", "importance", "first stored"],
 )
 def test_the_original_is_chosen_in_any_order(members):
-    assert {choose_original(order).id for order in permutations(members)} == {9}
+    assert {choose_original(order, lambda _: EN).id for order in permutations(members)} == {9}
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ({"declared_language": "en-US"}, {"declared_language": "zh-TW"}),
+        ({}, {"declared_language": "de"}),
+        ({"url": "http://a.test/book/en-US/1"}, {"url": "http://a.test/book/zh-TW/1"}),
+        ({"url": "http://a.test/go/1"}, {"url": "http://a.test/zh/1"}),
+    ],
+)
+def test_an_untranslated_page_is_not_the_original(right, wrong):
+    pages = {9: replace(EN, language="en", **right), 1: replace(EN, language="en", **wrong)}
+    assert choose_original([Member(1, importance=1), Member(9)], pages.get).id == 9
+
+
+def test_a_reprint_does_not_bridge_two_pages_of_one_site():
+    mirrored, sibling = edited(EN), edited(EN, ("now return", "return"), url=SAME_SITE)
+    assert group_for(sibling, [(7, mirrored)]) == 7
+    assert group_for(sibling, [(7, mirrored), (7, EN)]) is None

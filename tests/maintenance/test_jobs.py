@@ -58,6 +58,17 @@ def test_a_canonical_url_counts_only_between_matching_pages(collection, serve):
     assert urls(collection) == set(map(site.url, ["/", "/story", "/other"]))
 
 
+def test_the_original_is_the_page_that_declares_its_text_s_language(collection, serve):
+    text = f"It is the otter that has come back, and not the mink. {STORY}"
+    pages = {
+        path: f"<html lang={language}><title>Otters</title><p>{text}"
+        for path, language in [("/a", "zh-TW"), ("/b", "en-US"), ("/c", "fr")]
+    }
+    site = serve({"/": html("Home", "Editions", list(pages)), **pages})
+    collection.crawl(site.url())
+    assert found(collection, "otters") == [site.url("/b")]
+
+
 def test_groups_are_the_same_however_pages_arrive_and_change(collection, tmp_path):
     chance, texts = random.Random(4), {}
     for _ in range(4):

@@ -72,3 +72,15 @@ def test_a_migration_that_is_killed_leaves_the_old_format_whole(tmp_path):
         revisit, first_visit = collection._store.frontier.claim({site: 9}, {site: ()})[site]
         assert (revisit.url, revisit.revisit, revisit.priority) == (f"{SITE}/zh", True, 0.75)
         assert (first_visit.url, first_visit.revisit) == (f"{SITE}/later", False)
+
+
+def test_pages_that_format_1_merged_wrongly_are_parted(tmp_path):
+    with tarfile.open(STORED[0]) as archive:
+        archive.extractall(tmp_path, filter="data")
+    with closing(sqlite3.connect(tmp_path / "jujiao.sqlite")) as sql:
+        original = "SELECT original FROM pages WHERE original IS NOT NULL"
+        sql.execute(f"UPDATE pages SET original = ({original}) WHERE url LIKE '%/zh'")
+        sql.commit()
+    with Collection(tmp_path, create=False) as collection:
+        assert f"{SITE}/zh" in urls(collection)
+        assert_whole(collection)

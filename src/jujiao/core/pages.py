@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from jujiao.core.causes import Cause
+from jujiao.core.urls import is_local, public_url
 
 TRANSFER_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 """A capture's body is kept decoded, so these would be untrue of it."""
@@ -85,6 +86,10 @@ class Field(QuickToPickle):
     name: str
     value: str
 
+    def for_visitors(self) -> "Field":
+        """Return the field with an alias for its value, if that is a local file's URL."""
+        return Field(self.name, public_url(self.value)) if is_local(self.value) else self
+
 
 class Section(NamedTuple):
     """A stretch of a page's main text under one heading, or one definition that has an id.
@@ -121,6 +126,8 @@ class Page(QuickToPickle):
     """Prose outside the main text, such as comments. Never menus or footers."""
     language: str = ""
     """An ISO 639-1 code, or empty if unknown."""
+    declared_language: str = ""
+    """The language tag that its markup gives, which a template may have wrong."""
     filetype: str = "html"
     author: str = ""
     published: date | None = None

@@ -15,6 +15,7 @@ _USERINFO = re.compile(r"^(https?://)[^/]*@")
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://([^/?]*)")
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 _ACTIVE_SCHEMES = ("javascript:", "vbscript:", "data:", "blob:")
+_ALIAS = re.compile(r"imported:([0-7][0-9a-f]{15})/")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 # Most links are written just as a browser would send them, and need no parser.
@@ -115,6 +116,23 @@ def id_of(url: str) -> int:
     """A page's id: 63 bits of its key's hash, so any process can name it without a look-up."""
     digest = blake2b(key_of(url).encode(errors="replace"), digest_size=8).digest()
     return int.from_bytes(digest) >> 1
+
+
+def is_local(url: str) -> bool:
+    """Whether the URL names a file on the operator's machine."""
+    return url[:6].lower() == "file:/"
+
+
+def public_url(url: str) -> str:
+    """Return the URL as visitors see it: for a local file, `imported:ID/NAME` without its path."""
+    if not is_local(url):
+        return url
+    return f"imported:{id_of(url):016x}/{url.rpartition('/')[2]}"
+
+
+def page_id(url: str) -> int:
+    """Return the id of a page that is given by its URL, or by the name that visitors know."""
+    return int(alias[1], 16) if (alias := _ALIAS.match(url)) else id_of(url)
 
 
 def site_of(url: str) -> str:

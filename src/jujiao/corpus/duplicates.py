@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import zip_longest
@@ -20,6 +20,8 @@ BAND_SIZE = 16
 """Pages from one template crowd a band. Its first few are enough to find a group, and bounding it
 keeps the work for a page flat however many there are."""
 _MOST_COMPARED = 4
+_MOST_LOADED = 64
+"""The pages of a group whose language is looked at: more than a site has translations."""
 MIN_RESEMBLANCE = 0.3
 COMPARED_LENGTH = 1_000_000
 """A longer text has only exact copies, since aligning takes about a second for this many."""
@@ -38,6 +40,11 @@ _SAID = re.compile(
     rf"[{HAN}]|[^\W{HAN}]+|[-−.](?=\d)|[^\w\s,.:;!?'\"()\[\]\-‐–—‘’“”、。《》「」『』【】·•|]"
 )
 """Words, Han characters, and the signs that are more than punctuation, as in -5, 3% or C++."""
+_LANGUAGE_FOLDER = re.compile(
+    r"/([a-z]{2}[-_](?:[A-Z]{2}|Han[st])"
+    r"|(?:ar|de|en|es|fr|ja|ko|nl|pt|ru|zh)(?:[-_][a-z]{2,4})?)/"
+)
+"""Such as /zh-TW/ or /en/. Two letters alone count only for the commonest languages."""
 _HOME_PAGE = re.compile(r"https?://[^/]*(?:/[a-z]{2}(?:-\w+)?)?/?(?:(?:index|default)\.\w+)?")
 
 
@@ -54,16 +61,52 @@ class Member:
     """Anything that grows as pages are first stored, such as the time."""
 
 
+class Bands:
+    """The first few pages under each look-up key, among which a page's copies are sought."""
+
+    def __init__(self, stored: Iterable[tuple[int, int]] = ()) -> None:
+        """`stored` are pairs of a key and a page's id."""
+        self._ids: defaultdict[int, list[int]] = defaultdict(list)
+        self.added: list[tuple[int, int]] = []
+        for key, id in stored:
+            self._ids[key].append(id)
+
+    def near(self, keys: Iterable[int]) -> set[int]:
+        """Return the pages under any of these keys."""
+        return {id for key in keys for id in self._ids.get(key, ())}
+
+    def add(self, id: int, keys: Iterable[int]) -> None:
+        for key in keys:
+            if id not in (ids := self._ids[key]) and len(ids) < BAND_SIZE:
+                ids.append(id)
+                self.added.append((key, id))
+
+
 def likeliest(
     ours: Fingerprint, near: Mapping[int, Fingerprint], named: int | None = None
 ) -> list[int]:
-    """The few pages to compare in full, of those that share a band or are `named` as canonical."""
+    """Return the few `near` pages that are worth comparing in full, the most alike first.
+
+    `named` is the page that ours declares canonical, which need not look alike.
+    """
     likely = [
         (ours.resemblance(theirs), id)
         for id, theirs in near.items()
         if id == named or may_match(ours, theirs)
     ]
     return [id for _, id in sorted(likely, reverse=True)[:_MOST_COMPARED]]
+
+
+def group_for(page: Page, likely: Iterable[tuple[int, Page]]) -> int | None:
+    """Return the group that a page joins, given the likeliest pages and the group of each.
+
+    A reprint elsewhere must not bridge two pages of one site, so it joins no group in which its
+    own site has another text.
+    """
+    likely = list(likely)
+    group = next((group for group, other in likely if is_copy(page, other)), None)
+    neighbours = (other for its, other in likely if its == group and not _are_apart(page, other))
+    return group if all(is_copy(page, other) for other in neighbours) else None
 
 
 def may_match(a: Fingerprint, b: Fingerprint) -> bool:
@@ -173,17 +216,36 @@ def _differ_as_titles_do(edits: Sequence[Edit], our_title: str, their_title: str
     )
 
 
-def choose_original(members: Sequence[Member]) -> Member:
-    """The member that the others declare canonical, then the earliest, then the most important.
+def is_mislabelled(page: Page) -> bool:
+    """Whether the page's markup, or else its URL, names another language than its text has.
 
-    Pointing at itself earns a page nothing, since publishing systems do that for reprints too.
+    That is how a site offers a page that it has not translated.
+    """
+    folder = _LANGUAGE_FOLDER.search(page.url)
+    declared = page.declared_language.strip() or (folder[1] if folder else "")
+    return bool(declared and page.language) and declared[:2].lower() != page.language[:2].lower()
+
+
+def choose_original(members: Sequence[Member], load: Callable[[int], Page]) -> Member:
+    """Return the member that stands for a group of copies. `load` gives a page by its id.
+
+    It is the one that the others declare canonical, then the earliest, then one that is not
+    mislabelled, then the most important. Pointing at itself earns a page nothing, since publishing
+    systems do that for reprints too.
     """
     ids = {member.id for member in members}
     pointing = {m.id: m.canonical_id for m in members if m.id != m.canonical_id in ids}
     votes = Counter(pointing.values())
     declared = [member for member in members if votes[member.id]]
     final = [member for member in declared if member.id not in pointing]
-    return min(
-        final or declared or members,
-        key=lambda m: (-votes[m.id], m.published or date.max, -m.importance, m.stored, m.id),
-    )
+
+    def claim(member: Member) -> tuple[int, date]:
+        return -votes[member.id], member.published or date.max
+
+    candidates = final or declared or members
+    best = min(map(claim, candidates))
+    tied = [member for member in candidates if claim(member) == best]
+    tied.sort(key=lambda member: (-member.importance, member.stored, member.id))
+    if len(tied) == 1:
+        return tied[0]
+    return next((m for m in tied[:_MOST_LOADED] if not is_mislabelled(load(m.id))), tied[0])

@@ -8,7 +8,7 @@ from itertools import chain
 from operator import attrgetter
 
 from jujiao.core.pages import Page
-from jujiao.corpus.duplicates import BAND_SIZE, Member, choose_original, is_copy, likeliest
+from jujiao.corpus.duplicates import Bands, Member, choose_original, group_for, likeliest
 from jujiao.corpus.fingerprints import Fingerprint
 from jujiao.store.pages.duplicates import GroupedPage
 from jujiao.store.store import Store
@@ -19,57 +19,52 @@ _ROUND = 25_000
 
 def group_copies(store: Store, ids: Sequence[int]) -> None:
     """Put each of these pages in the group of its copies, and choose the originals."""
+    waiting = set(ids)
     for first in range(0, len(ids), _ROUND):
         batch = store.duplicates.pages(ids[first : first + _ROUND])
-        _Round(store, sorted(batch, key=attrgetter("stored"))).run()
+        _Round(store, sorted(batch, key=attrgetter("stored")), waiting).run()
 
 
 class _Round:
-    def __init__(self, store: Store, batch: list[GroupedPage]) -> None:
-        self._store, self._batch = store, batch
+    def __init__(self, store: Store, batch: list[GroupedPage], waiting: set[int]) -> None:
+        self._store, self._batch, self._waiting = store, batch, waiting
         self._page = lru_cache(maxsize=64)(self._load)
         self._prints = {k.id: _print_of(k) for k in batch}
         self._keys = {id: found.bands for id, found in self._prints.items() if found}
-        self._bands: dict[int, list[int]] = {}
-        for band, id in store.duplicates.banded(
-            sorted({*chain.from_iterable(self._keys.values())})
-        ):
-            self._bands.setdefault(band, []).append(id)
-        near = {id for ids in self._bands.values() for id in ids}
+        keys = sorted({*chain.from_iterable(self._keys.values())})
+        self._bands = Bands(store.duplicates.banded(keys))
+        near = self._bands.near(keys)
         near |= {page.canonical for page in batch if page.canonical}
         self._known = {page.id: page for page in [*store.duplicates.pages(list(near)), *batch]}
         self._moved: dict[int, int] = {}
         """The group that each page of the batch is now in, named by any one page."""
 
     def run(self) -> None:
-        new_bands = []
         for page in self._batch:
-            near: set[int] = {page.canonical or page.id}
-            for band in self._keys.get(page.id, ()):
-                ids = self._bands.setdefault(band, [])
-                near.update(ids)
-                if page.id not in ids and len(ids) < BAND_SIZE:
-                    ids.append(page.id)
-                    new_bands.append((band, page.id))
+            keys = self._keys.get(page.id, ())
+            near = self._bands.near(keys) | {page.canonical or page.id}
+            self._bands.add(page.id, keys)
             self._moved[page.id] = self._group_for(page, near - {page.id})
-        self._store.duplicates.regroup(self._batch, new_bands, self._elect())
+            self._waiting.discard(page.id)
+        self._store.duplicates.regroup(self._batch, self._bands.added, self._elect())
 
     def _group_for(self, page: GroupedPage, near: set[int]) -> int:
-        """A page that matches no other gets a group that none can be in yet."""
+        """Return the page's group. One that matches no other gets a group that none is in yet."""
         if near and (ours := self._prints[page.id]):
-            # Pages of this batch that have not had their turn will find this one then.
-            ready = (id for id in near if id in self._moved or id not in self._prints)
+            # Pages that have not had their turn will find this one then.
+            ready = near - self._waiting
             prints = {id: theirs for id in ready if (theirs := self._print(id))}
-            for id in likeliest(ours, prints, page.canonical):
-                if is_copy(self._page(page.id), self._page(id)):
-                    return self._group_of(self._known[id])
+            if ids := likeliest(ours, prints, page.canonical):
+                likely = ((self._group_of(self._known[id]), self._page(id)) for id in ids)
+                if (group := group_for(self._page(page.id), likely)) is not None:
+                    return group
         return -page.id - 1
 
     def _group_of(self, page: GroupedPage) -> int:
         return self._moved.get(page.id, page.original or page.id)
 
     def _elect(self) -> dict[int, int | None]:
-        """The original of each page whose place in a group, or whose list of copies, changed."""
+        """Return the original of each page whose group, or whose list of copies, changed."""
         left = {page.original or page.id for page in self._batch}
         originals = {id for id in {*left, *self._moved.values()} if id >= 0}
         groups = self._store.duplicates
@@ -84,13 +79,19 @@ class _Round:
             after[self._group_of(page) if page.live else -page.id - 1].append(page)
         changes: dict[int, int | None] = {}
         for members in after.values():
-            first = _original_among(members)
+            first = self._original_among(members)
             for page in members:
                 original = None if page.id == first else first
                 regrouped = page.id == first and before[first] != {other.id for other in members}
                 if original != page.original or regrouped:
                     changes[page.id] = original
         return changes
+
+    def _original_among(self, members: list[GroupedPage]) -> int:
+        shown = [page for page in members if not page.hidden] or members
+        if len(shown) == 1:
+            return shown[0].id
+        return choose_original(list(map(_member, shown)), self._page).id
 
     def _print(self, id: int) -> Fingerprint | None:
         if id not in self._prints and id in self._known:
@@ -103,11 +104,6 @@ class _Round:
 
 def _print_of(page: GroupedPage) -> Fingerprint | None:
     return Fingerprint.load(page.fingerprint) if page.live and page.fingerprint else None
-
-
-def _original_among(members: list[GroupedPage]) -> int:
-    shown = [page for page in members if not page.hidden] or members
-    return (shown[0] if len(shown) == 1 else choose_original(list(map(_member, shown)))).id
 
 
 def _member(page: GroupedPage) -> Member:

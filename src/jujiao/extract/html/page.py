@@ -99,6 +99,7 @@ def read_html(
         sections=sections,
         aside=text_of(content.aside),
         language=language,
+        declared_language=head.language,
         author=find_author(head, nearby),
         published=published,
         kind="list" if content.is_list else "article",

@@ -86,6 +86,7 @@ def _pack_page(page: Page, keywords: Sequence[str]) -> bytes:
         "markdown": page.markdown,
         "aside": page.aside,
         "language": page.language,
+        "declared_language": page.declared_language,
         "filetype": page.filetype,
         "kind": page.kind,  # Format 1 has none, so its pages are articles until they change.
         "author": page.author,

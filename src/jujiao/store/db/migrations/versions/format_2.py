@@ -20,6 +20,7 @@ def upgrade() -> None:
     # Format 1 knows only when a page's present text was fetched.
     op.add_column("pages", _required("first_seen", sa.Double()))
     op.execute("UPDATE pages SET first_seen = fetched_at")
+    _regroup_copies()
 
 
 def _separate_revisits() -> None:
@@ -35,6 +36,14 @@ def _separate_revisits() -> None:
     _partial_index("urls_queued", "urls", is_queued, *order)
     has_queue = sa.column("has_revisits", sa.Boolean) | sa.column("best").is_not(None)
     _partial_index("sites_waiting", "sites", has_queue, "has_revisits", "best")
+
+
+def _regroup_copies() -> None:
+    """Format 1 merged pages that differ, and chose originals without regard to language."""
+    originals = "SELECT original FROM pages WHERE original IS NOT NULL"
+    op.execute(
+        f"UPDATE pages SET grouped = false WHERE original IS NOT NULL OR id IN ({originals})"
+    )
 
 
 def _add_jobs() -> None:
