@@ -58,7 +58,7 @@ def test_a_failed_write_changes_nothing_and_frees_the_lock(tmp_path, way):
 
 
 def test_a_reader_and_its_cache_follow_other_processes(tmp_path):
-    searcher = Searcher(index_of(tmp_path, [doc("a", "cat")]), ANALYSER)
+    searcher = Searcher(index_of(tmp_path, [doc("a", "cat")]), ANALYSER, cache_size=100)
     assert searcher.search("cat") is searcher.search("cat")
     in_another_process(tmp_path, "with index.updating() as w: w.put([doc('b', 'cat')])")
     assert sorted(names(searcher.search("cat"))) == ["a", "b"]
@@ -116,7 +116,7 @@ def test_an_index_made_with_another_dictionary_still_finds_everything(tmp_path):
 
 def test_searches_go_on_during_rebuilds(tmp_path):
     docs = [doc("a", "cat")]
-    searcher = Searcher(index_of(tmp_path, docs), ANALYSER, cache_size=0)
+    searcher = Searcher(index_of(tmp_path, docs), ANALYSER)
     rebuilds = threading.Thread(target=lambda: [index_of(tmp_path, docs) for _ in range(8)])
     rebuilds.start()
     totals = {searcher.search("cat").total}

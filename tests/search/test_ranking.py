@@ -1,7 +1,7 @@
 """The order of hits, their count, duplicates and hidden pages."""
 
 import json
-from datetime import date
+from datetime import UTC, date, datetime
 
 import pytest
 
@@ -61,10 +61,34 @@ def test_full_hits_come_before_partial_ones(many):
     assert [hit.partial for hit in many.search("cat owl").hits] == [False] * 3 + [True] * 7
 
 
-def test_by_date_the_newest_is_first_and_the_undated_last(many):
+def test_by_date_the_newest_is_first(many):
     dates = [hit.published or "" for hit in many.search("cat", limit=130, sort="date").hits]
     assert dates == sorted(dates, reverse=True)
     assert (dates[0], dates[-1]) == ("2129-01-01", "")
+
+
+def test_by_date_an_undated_page_stands_where_it_was_first_seen(tmp_path):
+    def noon(day):
+        return datetime(2024, 3, day, 12, tzinfo=UTC).timestamp()
+
+    docs = [
+        doc("old", "cat", published=date(2024, 3, 1), first_seen=noon(9)),
+        doc("undated", "cat", first_seen=noon(5)),
+        doc("same day, later", "cat", published=date(2024, 3, 5), first_seen=noon(5) + 1),
+        doc("newest", "cat", first_seen=noon(8)),
+    ]
+    results = searcher_of(tmp_path, docs).search("cat", sort="date")
+    assert names(results) == ["newest", "same day, later", "undated", "old"]
+
+
+@pytest.mark.parametrize("noun", ["paper", "page", "article", "discussion"])
+def test_any_noun_may_be_a_query_s_subject(tmp_path, noun):
+    docs = [
+        doc("glass", f"Recycling glass saves sand. Recycling pays, says a {noun}.", title="Glass"),
+        doc("right", f"A {noun} is pulped. Recycling makes a new {noun}.", title=f"Old {noun}s"),
+        doc("other", "Recycling cans is easy."),
+    ]
+    assert names(searcher_of(tmp_path, docs).search(f"{noun} recycling"))[0] == "right"
 
 
 def test_results_are_json(many):

@@ -22,7 +22,7 @@ from jujiao.core.causes import Cause
 from jujiao.core.names import ExportFormat
 from jujiao.core.printing import printable
 from jujiao.core.reports import Status, Why
-from jujiao.core.results import Hit, Sort
+from jujiao.core.results import DEFAULT_HITS, Hit, Sort
 
 app = typer.Typer()
 
@@ -34,7 +34,7 @@ def search(
     dir: Dir = HERE,
     limit: Annotated[
         int, typer.Option(metavar="N", min=0, max=limits.HITS, help="Hits to show.")
-    ] = 10,
+    ] = DEFAULT_HITS,
     offset: Annotated[int, typer.Option(metavar="N", min=0, help="Hits to skip.")] = 0,
     sort: Annotated[Sort, typer.Option(help="The order of the hits.")] = "relevance",
     hidden: Annotated[bool, typer.Option("--all", help="Include off-topic pages.")] = False,

@@ -19,12 +19,19 @@ from jujiao.collection.steering import Steering
 from jujiao.config.editor import Editor, changed
 from jujiao.config.files import backends_of
 from jujiao.config.loader import ConfigLoader
-from jujiao.core.errors import InputError, JujiaoError, ModelError
+from jujiao.core import limits
+from jujiao.core.errors import InputError, JujiaoError, ModelError, check_range
 from jujiao.core.exports import Exported
 from jujiao.core.names import DEFAULT_FOLDER
 from jujiao.core.pages import Capture, StoredPage
 from jujiao.core.reports import ImportReport, Problem, Progress, Status, Why
-from jujiao.core.results import Results, Sort
+from jujiao.core.results import (
+    DEFAULT_HITS,
+    DEFAULT_LEXICON_WORDS,
+    DEFAULT_SUGGESTIONS,
+    Results,
+    Sort,
+)
 from jujiao.core.seeds import parse_seeds
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import id_of, parse_name
@@ -154,6 +161,7 @@ class Collection:
 
     def limit_workers(self, max_pages: int | None) -> None:
         """Set how many more pages a cluster's workers may ask for. None lifts a spent limit."""
+        check_range("max_pages", max_pages)
         budget = Budget(self._store.database)
         if max_pages is not None or not budget.left():
             budget.set(max_pages)
@@ -217,38 +225,46 @@ class Collection:
         self,
         query: str,
         *,
-        limit: int = 10,
+        limit: int = DEFAULT_HITS,
         offset: int = 0,
         sort: Sort = "relevance",
         hidden: bool = False,
         facets: bool = False,
         clusters: bool = False,
         explain: bool = False,
+        partial: bool = True,
         visitor: bool = False,
     ) -> Results:
         """Search the collection.
 
-        `hidden` includes off-topic pages, and `visitor` leaves out private ones.
+        `hidden` includes off-topic pages, and `partial=False` gives full hits only. `visitor`
+        leaves out private pages, and the paths of imported files.
         """
-        request = SearchRequest(query, limit, offset, sort, hidden, facets, clusters, explain)
+        request = SearchRequest(
+            query, limit, offset, sort, hidden, facets, clusters, explain, partial
+        )
         return self._services.search(request, visitor)
 
     def metasearch(
-        self, query: str, *, limit: int = 10, offset: int = 0, visitor: bool = False
+        self, query: str, *, limit: int = DEFAULT_HITS, offset: int = 0, visitor: bool = False
     ) -> Results:
         """Search the collection and the `sources` of its settings, and fuse their rankings."""
         from jujiao.search.metasearch import DEPTH, metasearch
 
+        check_range("limit", limit, limits.HITS)
+        check_range("offset", offset, limits.OFFSET)
         sources = self.settings.sources
         fused = metasearch(sources, query, lambda: self.search(query, limit=DEPTH, visitor=visitor))
         return replace(fused, hits=fused.hits[offset : offset + limit])
 
-    def suggest(self, prefix: str, limit: int = 8, visitor: bool = False) -> list[str]:
+    def suggest(
+        self, prefix: str, limit: int = DEFAULT_SUGGESTIONS, visitor: bool = False
+    ) -> list[str]:
         """Return ways to finish a query, also from pinyin."""
         return self._services.searcher(visitor).suggest(prefix, limit)
 
     def similar(
-        self, url: str, limit: int = 10, hidden: bool = False, visitor: bool = False
+        self, url: str, limit: int = DEFAULT_HITS, hidden: bool = False, visitor: bool = False
     ) -> Results:
         """Return the pages that are like the one at this URL."""
         return self._services.searcher(visitor).similar(parse_name(url), limit, hidden)
@@ -261,8 +277,9 @@ class Collection:
 
     def page(self, url: str, visitor: bool = False) -> Exported | None:
         """Return all that was read in a page, or None if it is not stored."""
-        doc = self._doc(url, visitor)
-        return Exported.of(doc) if doc else None
+        if (doc := self._doc(url, visitor)) is None:
+            return None
+        return Exported.of(doc).for_visitors() if visitor else Exported.of(doc)
 
     def capture(self, url: str, visitor: bool = False) -> Capture | None:
         """The response or file from which a page was read."""
@@ -305,8 +322,9 @@ class Collection:
 
     # Its topic
 
-    def lexicon(self, limit: int = 50) -> list[tuple[str, float]]:
+    def lexicon(self, limit: int = DEFAULT_LEXICON_WORDS) -> list[tuple[str, float]]:
         """The topic's words with their weights, the weightiest first."""
+        check_range("limit", limit)
         return self._topic().guide().lexicon(limit) if self.settings.focused else []
 
     def mark(self, url: str, on_topic: bool | None) -> None:

@@ -8,11 +8,12 @@ from typing import get_args
 from jujiao.config.files import TOKEN
 from jujiao.config.loader import ConfigLoader
 from jujiao.core import limits
-from jujiao.core.errors import InputError
+from jujiao.core.errors import InputError, check_range
 from jujiao.core.files import decode
 from jujiao.core.names import SiteStanding
 from jujiao.core.printing import printable
 from jujiao.core.reports import Ending, PageReport, SiteReport, Submission
+from jujiao.core.results import DEFAULT_REVIEWED_PAGES
 from jujiao.core.urls import id_of, parse_name, parse_typed, site_of
 from jujiao.crawl.session import ENDING, PAUSED
 from jujiao.maintenance.relevance import Relevance
@@ -74,8 +75,9 @@ class Steering:
         Relevance(self._store, config).mark(self._page(url), on_topic)
         self._settle()
 
-    def least_certain(self, limit: int = 20) -> tuple[PageReport, ...]:
+    def least_certain(self, limit: int = DEFAULT_REVIEWED_PAGES) -> tuple[PageReport, ...]:
         """The pages whose mark would teach the model most, each with its relevance."""
+        check_range("limit", limit)
         return self._store.reports.least_certain(limit)
 
     def file(self, url: str, categories: Sequence[str] | None) -> None:

@@ -1,12 +1,16 @@
 """A page as it is exported. The field names are those of a JSON Lines export."""
 
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal, Self
 
 from jujiao.core.pages import StoredPage
+from jujiao.core.urls import is_local, public_url
 
 Change = Literal["added", "changed", "deleted"]
+
+_LOCAL_LINK = re.compile(r"(?<=\]\(<)file:[^>\n]*|(?<=\]\()file:[^\s)]*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +28,7 @@ class Exported:
     author: str = ""
     published: str | None = None
     fetched: str | None = None
+    first_seen: str | None = None
     canonical: str = ""
     keywords: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
@@ -55,7 +60,8 @@ class Exported:
             kind=page.kind,
             author=page.author,
             published=page.published.isoformat() if page.published else None,
-            fetched=datetime.fromtimestamp(doc.fetched, UTC).isoformat(timespec="seconds"),
+            fetched=_instant(doc.fetched),
+            first_seen=_instant(doc.first_seen) if doc.first_seen else None,
             canonical=page.canonical,
             keywords=doc.keywords,
             categories=doc.categories,
@@ -67,3 +73,21 @@ class Exported:
             copies=doc.copies,
             change=change,
         )
+
+    def for_visitors(self) -> Self:
+        """Return the page with aliases in place of the URLs of local files."""
+        markdown = self.markdown
+        if is_local(self.url):  # Its relative links lead to local files too.
+            markdown = _LOCAL_LINK.sub(lambda link: public_url(link[0]), markdown)
+        return replace(
+            self,
+            url=public_url(self.url),
+            canonical=public_url(self.canonical),
+            copies=tuple(map(public_url, self.copies)),
+            fields={name: list(map(public_url, own)) for name, own in self.fields.items()},
+            markdown=markdown,
+        )
+
+
+def _instant(time: float) -> str:
+    return datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds")

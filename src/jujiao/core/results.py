@@ -7,6 +7,11 @@ from typing import Any, Literal
 from jujiao.core.pages import Field
 from jujiao.core.reports import Problem
 
+DEFAULT_HITS = 10
+DEFAULT_SUGGESTIONS = 8
+DEFAULT_LEXICON_WORDS = 50
+DEFAULT_REVIEWED_PAGES = 20
+
 Sort = Literal["relevance", "date"]
 Span = tuple[int, int]
 """A range of characters: its first, and the one after its last."""
@@ -31,6 +36,8 @@ class Hit:
     """As YYYY-MM-DD."""
     fetched: float = 0.0
     """In seconds since the epoch."""
+    first_seen: float = 0.0
+    """When the page was first stored, in seconds since the epoch."""
     author: str = ""
     language: str = ""
     filetype: str = ""
@@ -63,7 +70,7 @@ class Cluster:
     label: str
     urls: tuple[str, ...]
     query: str
-    """What to add to the query to look into this cluster."""
+    """What to add to the query to keep these hits, and any later ones on the subject."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,9 +15,16 @@ from pydantic import (
     model_validator,
 )
 
+from jujiao.core import limits
 from jujiao.core.errors import InputError
 from jujiao.core.names import DEFAULT_MODEL, NO_MODEL, SegmenterName, StrategyName
 from jujiao.core.urls import is_web, parse_typed, site_of
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_SIZE = re.compile(
+    r"(?P<number>[0-9]{1,20}(?:\.[0-9]+)?) ?(?P<unit>(?:[kmgtpe]i?)?b)?", re.IGNORECASE
+)
+_LEAST_WITHOUT_UNIT = 10**6
 
 
 def _url(text: str) -> str:
@@ -51,6 +58,32 @@ def _is_within(category: str, parent: str) -> bool:
     return f"{category}/".startswith(f"{parent}/")
 
 
+def _category_name(text: str) -> str:
+    steps = [step.strip() for step in text.split("/")]
+    if len(steps) > limits.CATEGORY_DEPTH:
+        raise ValueError(f"a category is at most {limits.CATEGORY_DEPTH} levels deep")
+    if len(text) > limits.CATEGORY_LENGTH:
+        raise ValueError(f"a category's name is at most {limits.CATEGORY_LENGTH} characters long")
+    if _CONTROL.search(text):
+        raise ValueError(f"the category {text!r} has a line break or another control character")
+    if not all(steps):
+        raise ValueError(f"the category {text!r} has a level without a name")
+    return "/".join(steps)
+
+
+def _size(value: object) -> object:
+    """Refuse what would be taken for a few bytes, as `20` or `1,000MB` would."""
+    if isinstance(value, ByteSize):
+        return value
+    text = unicodedata.normalize("NFKC", str(value)).strip()
+    size = _SIZE.fullmatch(text)
+    if not size or not float(size["number"]):
+        raise ValueError(f"{text!r:.40} is not a size above 0, such as 20GB or 500MB")
+    if not size["unit"] and float(size["number"]) < _LEAST_WITHOUT_UNIT:
+        raise ValueError(f"{text} would be that many bytes; add a unit, as in {text}GB or {text}MB")
+    return text
+
+
 def _name(value: object) -> object:
     return unicodedata.normalize("NFKC", value).strip().lower() if isinstance(value, str) else value
 
@@ -66,6 +99,7 @@ def _each_once(values: tuple[str, ...]) -> tuple[str, ...]:
 Url = Annotated[str, AfterValidator(_url)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Example = Annotated[str, AfterValidator(_example)]
+CategoryName = Annotated[str, AfterValidator(_category_name)]
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")]
 HeaderValue = Annotated[str, Field(pattern=r"^[ -~]*$")]
 _AsTyped = BeforeValidator(_name)
@@ -100,7 +134,7 @@ class Wrapper(_Model):
 class Category(_Model):
     """A node of the directory, named by its path, such as `science/physics`."""
 
-    name: str = Field(pattern=r"^[^/]+(/[^/]+)*$")
+    name: CategoryName
     words: str = ""
     examples: Examples = ()
 
@@ -108,8 +142,8 @@ class Category(_Model):
 class Source(_Model):
     """Another search engine, given by the URL of its OpenSearch description or a template."""
 
-    name: str
-    url: str = Field(pattern=r"^https?://")
+    name: str = Field(pattern=r"\S")
+    url: str = Field(pattern=r"^https?://[^/\s]")
 
 
 class Form(_Model):
@@ -145,7 +179,7 @@ class Settings(_Model):
     topic: str = Field(default="", description="A few words that name the topic.")
     examples: Examples = Field(default=(), description="URLs or files that are on topic.")
     counter_examples: Examples = Field(default=(), description="URLs or files that are off topic.")
-    topic_categories: Annotated[tuple[str, ...], _OneOrMany] = Field(
+    topic_categories: Annotated[tuple[CategoryName, ...], _OneOrMany] = Field(
         default=(),
         description="Categories whose words and examples, with those below, join the topic.",
     )
@@ -172,7 +206,7 @@ class Settings(_Model):
     max_depth: int | None = Field(
         default=None, ge=0, description="Follow at most this many links deep."
     )
-    max_disk: ByteSize = Field(
+    max_disk: Annotated[ByteSize, BeforeValidator(_size)] = Field(
         default=ByteSize(10 * 10**9), description="Stop before the collection outgrows this size."
     )
     delay: float = Field(
@@ -185,11 +219,13 @@ class Settings(_Model):
     connections: int = Field(
         default=100,
         ge=1,
+        le=100_000,
         description="Pages under way in all: also the most that a crash fetches again.",
     )
     revisit_days: float = Field(
         default=1.0,
         gt=0,
+        le=36_500,
         description="When a new page is first revisited; its interval then adapts.",
     )
     allow_private: Annotated[tuple[IPvAnyNetwork, ...], _OneOrMany] = Field(

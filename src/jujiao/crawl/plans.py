@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from jujiao.core.errors import check_range
+
 
 @dataclass(frozen=True, slots=True)
 class CrawlPlan:
@@ -17,3 +19,7 @@ class CrawlPlan:
     @property
     def refreshes(self) -> bool:
         return self.kind in ("refresh", "refresh all")
+
+    def __post_init__(self) -> None:
+        check_range("max_pages", self.max_pages)
+        check_range("max_time", self.max_time)

@@ -42,7 +42,7 @@ class Snapshot(Protocol):
     def search(
         self, match: Clause, signals: Sequence[Signal] = (), limit: int = 0, by_date: bool = False
     ) -> Matches:
-        """The matching pages, by falling score or date, and always in one order when they tie.
+        """The matching pages, by falling score or recency, and always in one order when they tie.
 
         A score is the sum of the signals, times the page's prior. Without signals it is the prior,
         and by date it is 0.

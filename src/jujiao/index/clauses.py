@@ -14,6 +14,8 @@ class IndexField(StrEnum):
     """Every two adjacent Han characters, and every other word's stem: for plain words."""
     SCOPED = "scoped"
     """Units of the title, URL and record fields, each after its field's name."""
+    PATH = "path"
+    """A local file's whole URL, for the operator. SCOPED has only the file's name."""
     TAGS = "tags"
     """Facts to filter by, such as `lang:zh`."""
     WORDS = "words"
@@ -29,7 +31,7 @@ class IndexField(StrEnum):
     """Its title and key terms, whole: for suggestions."""
 
 
-POSITIONAL = frozenset({IndexField.UNITS, IndexField.SCOPED})
+POSITIONAL = frozenset({IndexField.UNITS, IndexField.SCOPED, IndexField.PATH})
 """The fields in which a `Phrase` can be sought."""
 WHOLE = frozenset({IndexField.TAGS, IndexField.NAMES, IndexField.HINTS})
 """The fields whose values are one token each. The others' values are tokens joined by spaces."""

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime, time
 from functools import lru_cache
 from urllib.parse import unquote
 
 from jujiao.core.pages import Field, Page, StoredPage
-from jujiao.core.urls import site_of
+from jujiao.core.urls import is_local, site_of
 from jujiao.index.clauses import GROUPED, HIDDEN, RESTRICTED, IndexField
 from jujiao.index.records import Record
 from jujiao.text.analyser import Analyser
@@ -28,6 +29,7 @@ _RELEVANCE_GAIN = 0.3
 _SEED_WEIGHT_POWER = 0.4
 _LEAD_WORDS = 50
 _NAME_LENGTH = 60
+_DAY_SECONDS = 24 * 3600
 _OWN_FIELDS = (
     *(IndexField.UNITS, IndexField.GRAMS, IndexField.SCOPED, IndexField.WORDS),
     *(IndexField.LEAD, IndexField.TITLE, IndexField.ASIDE, IndexField.NAMES),
@@ -49,6 +51,8 @@ class IndexEntry:
     facets: dict[str, list[str]]
     published: int
     """The date's ordinal, or 0."""
+    recency: int
+    """What sorting by date goes by, in milliseconds since the epoch."""
     prior: float
     """What multiplies the page's score for any query, within PRIOR_RANGE."""
     record: bytes
@@ -76,7 +80,7 @@ def _own_values(page: Page, tokens: PageTokens, analyser: Analyser) -> list[list
     fields = _record_fields(page)
     aside = tokenise("\n".join([page.aside, *(field.value for field in fields)]), analyser)
     findable = [part for part in (title, text, aside) if part.units]
-    scopes = (Field("intitle", page.title), Field("inurl", unquote(page.url)), *fields)
+    scopes = (Field("intitle", page.title), Field("inurl", _public_part(page.url)), *fields)
     return [
         [part.units for part in findable],
         [part.grams for part in findable],
@@ -89,9 +93,15 @@ def _own_values(page: Page, tokens: PageTokens, analyser: Analyser) -> list[list
     ]
 
 
+def _public_part(url: str) -> str:
+    """Return what any visitor may search of a URL: all of it, or a local file's name."""
+    return unquote(url.rpartition("/")[2] if is_local(url) else url)
+
+
 def _record_fields(page: Page) -> tuple[Field, ...]:
     author = Field("author", page.author)
-    return (*page.fields, author) if page.author and author not in page.fields else page.fields
+    fields = tuple(field.for_visitors() for field in page.fields)
+    return (*fields, author) if page.author and author not in fields else fields
 
 
 def entry_of(doc: StoredPage, analyser: Analyser) -> IndexEntry:
@@ -107,6 +117,8 @@ def entry_of(doc: StoredPage, analyser: Analyser) -> IndexEntry:
     values[IndexField.UNITS].append(anchors.units)
     values[IndexField.GRAMS].append(anchors.grams)
     values[IndexField.ANCHORS] = [anchors.terms]
+    path = scoped("inurl", unquote(page.url), analyser) if is_local(page.url) else []
+    values[IndexField.PATH] = [" ".join(path)]
     values[IndexField.HINTS] = [] if doc.hidden else _hints(doc)
     names = {tag("has", scope_of(field.name)) for field in _record_fields(page)}
     values[IndexField.TAGS] = [*_tags(doc, analyser), *names]
@@ -116,6 +128,7 @@ def entry_of(doc: StoredPage, analyser: Analyser) -> IndexEntry:
         values=values,
         facets=_facets(doc),
         published=page.published.toordinal() if page.published else 0,
+        recency=_recency(doc),
         prior=_prior(doc),
         record=Record.of(doc).to_bytes(),
     )
@@ -222,6 +235,15 @@ def title_head(title: str) -> str:
 def _hints(doc: StoredPage) -> list[str]:
     hints = {" ".join(fold(hint).split()) for hint in (title_head(doc.page.title), *doc.keywords)}
     return [_encodable(hint) for hint in hints if 1 < len(hint) <= _NAME_LENGTH]
+
+
+def _recency(doc: StoredPage) -> int:
+    """Return when the page was first seen, moved into its day of publication if it has one."""
+    moment = doc.first_seen
+    if published := doc.page.published:
+        midnight = datetime.combine(published, time(), UTC).timestamp()
+        moment = min(max(moment, midnight), midnight + _DAY_SECONDS - 1)
+    return round(moment * 1000)
 
 
 def _prior(doc: StoredPage) -> float:

@@ -2,16 +2,30 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from jujiao.core.urls import is_local, public_url
 from jujiao.index.base import Matches, SearchIndex, Snapshot, Writer
-from jujiao.index.clauses import RESTRICTED, Clause, Ids, IndexField, Signal, all_of
+from jujiao.index.clauses import (
+    NOTHING,
+    RESTRICTED,
+    And,
+    Clause,
+    Ids,
+    IndexField,
+    Or,
+    Phrase,
+    Signal,
+    Term,
+    all_of,
+    any_of,
+)
 from jujiao.index.records import Record
 
 
 @dataclass(frozen=True)
 class PublicIndex:
-    """An index whose snapshots leave out the private pages."""
+    """An index whose snapshots leave out the private pages, and the paths of local files."""
 
     index: SearchIndex
 
@@ -19,7 +33,7 @@ class PublicIndex:
     def reading(self) -> Iterator[Snapshot]:
         with self.index.reading() as snapshot:
             restricts = snapshot.frequencies(RESTRICTED.field, [RESTRICTED.token]) != [0]
-            yield _PublicSnapshot(snapshot) if restricts else snapshot
+            yield _PublicSnapshot(snapshot, restricts)
 
     def stamp(self) -> str | None:
         return self.index.stamp()
@@ -36,6 +50,8 @@ class _PublicSnapshot:
     """Counts of tokens pass through: what is suggested from them is first searched for."""
 
     whole: Snapshot
+    restricts: bool
+    """Whether any page is private."""
 
     @property
     def version(self) -> Hashable:
@@ -44,14 +60,15 @@ class _PublicSnapshot:
     def search(
         self, match: Clause, signals: Sequence[Signal] = (), limit: int = 0, by_date: bool = False
     ) -> Matches:
-        return self.whole.search(all_of([match], without=[RESTRICTED]), signals, limit, by_date)
+        return self.whole.search(self._public(match), signals, limit, by_date)
 
     def tally(self, match: Clause, facets: Sequence[str]) -> Mapping[str, Mapping[str, int]]:
-        return self.whole.tally(all_of([match], without=[RESTRICTED]), facets)
+        return self.whole.tally(self._public(match), facets)
 
     def records(self, ids: Sequence[int]) -> Mapping[int, Record]:
-        public = self.search(Ids(tuple(ids)), limit=len(ids)).best if ids else []
-        return self.whole.records([page.id for page in public])
+        if ids and self.restricts:
+            ids = [page.id for page in self.search(Ids(tuple(ids)), limit=len(ids)).best]
+        return {id: _with_aliases(record) for id, record in self.whole.records(ids).items()}
 
     def frequencies(self, field: IndexField, tokens: Sequence[str]) -> list[int]:
         return self.whole.frequencies(field, tokens)
@@ -63,3 +80,31 @@ class _PublicSnapshot:
 
     def size(self) -> int:
         return self.whole.size()
+
+    def _public(self, match: Clause) -> Clause:
+        return all_of([_without_paths(match)], without=[RESTRICTED] if self.restricts else [])
+
+
+def _without_paths(clause: Clause) -> Clause:
+    """Return the clause as it would match if no page had a local path."""
+    match clause:
+        case Term(IndexField.PATH) | Phrase(IndexField.PATH):
+            return NOTHING
+        case And(wanted, unwanted):
+            return And(tuple(map(_without_paths, wanted)), tuple(map(_without_paths, unwanted)))
+        case Or(choices):
+            return any_of(map(_without_paths, choices))
+    return clause
+
+
+def _with_aliases(record: Record) -> Record:
+    hit = record.hit
+    if not any(map(is_local, (hit.url, *hit.copies, *(field.value for field in hit.fields)))):
+        return record
+    hit = replace(
+        hit,
+        url=public_url(hit.url),
+        copies=tuple(map(public_url, hit.copies)),
+        fields=tuple(field.for_visitors() for field in hit.fields),
+    )
+    return replace(record, hit=hit)

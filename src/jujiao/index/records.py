@@ -35,6 +35,7 @@ class Record:
             copies=doc.copies,
             published=page.published.isoformat() if page.published else None,
             fetched=doc.fetched,
+            first_seen=doc.first_seen,
             author=page.author,
             language=page.language,
             filetype=page.filetype,
@@ -44,7 +45,7 @@ class Record:
             relevance=doc.relevance,
             hidden=doc.hidden,
         )
-        others = filter(None, (page.aside, *(field.value for field in page.fields)))
+        others = filter(None, (page.aside, *(field.for_visitors().value for field in page.fields)))
         rest = "".join(f"\n{other}" for other in others)
         text = page.text + rest
         folded, origins = traced(text)
@@ -72,5 +73,5 @@ class Record:
 
 _STORED = (
     *("url", "title", "copies", "published", "fetched", "author", "language", "filetype"),
-    *("keywords", "categories", "relevance", "hidden"),
+    *("first_seen", "keywords", "categories", "relevance", "hidden"),
 )

@@ -61,6 +61,8 @@ def clause_of(node: Filter, analyser: Analyser, snapshot: Snapshot) -> Clause | 
     if not tokens or not (name in _ALWAYS_SCOPES or _is_record_field(name, snapshot)):
         return None
     in_field = phrase_of(IndexField.SCOPED, tokens)
+    if name == "inurl":
+        return any_of([in_field, phrase_of(IndexField.PATH, tokens)])
     if is_han(name):  # 作者：张三 may as well be a page's own text, which must be found.
         return any_of([in_field, match_phrase(fold(f"{node.name} {value}"))])
     return in_field

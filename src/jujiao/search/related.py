@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from jujiao.core.query import word_filter
 from jujiao.core.results import Cluster, Hit
-from jujiao.core.urls import id_of
+from jujiao.core.urls import page_id
 from jujiao.index.base import Snapshot
 from jujiao.index.clauses import Clause, Ids, IndexField, all_of
 from jujiao.index.entries import key_words, stemmed
@@ -56,7 +56,7 @@ class RelatedTerms:
         A cluster holds exactly those of the hits that its filter keeps, so clusters may overlap.
         """
         # A filter keeps a hit if it keeps any of its copies.
-        urls = {id_of(url): hit.url for hit in hits for url in (hit.url, *hit.copies)}
+        urls = {page_id(url): hit.url for hit in hits for url in (hit.url, *hit.copies)}
         clusters: dict[tuple[str, ...], Cluster] = {}
         for label in self._cluster_labels(hits):
             keeps = all_of([Ids(tuple(urls)), match, match_key_term(label, self._analyser)])

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from jujiao.core import limits
-from jujiao.core.errors import InputError
+from jujiao.core.errors import InputError, check_range
 from jujiao.core.query import parse
-from jujiao.core.results import Hit, Results, Sort
-from jujiao.core.urls import id_of
+from jujiao.core.results import DEFAULT_HITS, DEFAULT_SUGGESTIONS, Hit, Results, Sort
+from jujiao.core.urls import page_id
 from jujiao.index.base import SearchIndex, Snapshot
 from jujiao.index.clauses import HIDDEN, Ids, IndexField, Signal, Term, all_of, any_of
 from jujiao.index.records import Record
@@ -32,17 +32,19 @@ class SearchRequest:
     """A query with its options. Making one raises InputError if an option is out of range."""
 
     query: str
-    limit: int = 10
+    limit: int = DEFAULT_HITS
     offset: int = 0
     sort: Sort = "relevance"
     hidden: bool = False
     facets: bool = False
     clusters: bool = False
     explain: bool = False
+    partial: bool = True
+    """Whether partial hits may follow the full ones."""
 
     def __post_init__(self) -> None:
-        _check("limit", self.limit, limits.HITS)
-        _check("offset", self.offset, limits.OFFSET)
+        check_range("limit", self.limit, limits.HITS)
+        check_range("offset", self.offset, limits.OFFSET)
         if self.sort not in get_args(Sort):
             raise InputError(f"hits are sorted by relevance or date, not by {self.sort!r}")
 
@@ -58,7 +60,7 @@ class Searcher:
         index: SearchIndex,
         analyser: Analyser,
         synonyms: Iterable[Iterable[str]] = (),
-        cache_size: int = 10_000,
+        cache_size: int = 0,
     ) -> None:
         self._index = index
         self._analyser = analyser
@@ -72,23 +74,23 @@ class Searcher:
                 snapshot.version, request, lambda: self._search(snapshot, request)
             )
 
-    def suggest(self, prefix: str, limit: int = 8) -> list[str]:
+    def suggest(self, prefix: str, limit: int = DEFAULT_SUGGESTIONS) -> list[str]:
         """Return ways to finish a query that is being typed, also from pinyin."""
-        _check("limit", limit, limits.HITS)
+        check_range("limit", limit, limits.HITS)
         with self._index.reading() as snapshot:
             return suggestions.suggest(snapshot, prefix, limit)
 
-    def similar(self, url: str, limit: int = 10, hidden: bool = False) -> Results:
+    def similar(self, url: str, limit: int = DEFAULT_HITS, hidden: bool = False) -> Results:
         """Return pages like the one at `url`, but not its copies. An unknown URL has no hits."""
         request = SearchRequest("", limit, hidden=hidden)
-        page = id_of(url)
+        page = page_id(url)
         with self._index.reading() as snapshot:
             record = snapshot.records([page]).get(page)
             if record is None or (record.hit.hidden and not hidden):
                 return Results()
             (own,) = snapshot.search(Ids((page,)), limit=1).best
             original = snapshot.records([own.group]).get(own.group, record)
-            group = Ids((page, own.group, *map(id_of, original.hit.copies)))
+            group = Ids((page, own.group, *map(page_id, original.hit.copies)))
             weights = RelatedTerms(snapshot, self._analyser).weighted_terms(record, _SIMILAR_TERMS)
             signals = [Signal(Term(IndexField.WORDS, t), w, "words") for t, w in weights.items()]
             match = all_of([any_of(signal.clause for signal in signals)], without=[group])
@@ -103,6 +105,8 @@ class Searcher:
 
     def _search(self, snapshot: Snapshot, request: SearchRequest) -> Results:
         plan = self._plan(snapshot, request.query)
+        if not request.partial:
+            plan = replace(plan, loose=plan.full)
         results = self._results(snapshot, plan, request)
         if request.offset == 0 and request.limit and all(hit.partial for hit in results.hits):
             results = replace(results, did_you_mean=self._correction(snapshot, request.query, plan))
@@ -181,8 +185,3 @@ def _copies(record: Record, original: Record | None, hidden: bool) -> tuple[str,
     if original is None or (original.hit.hidden and not hidden):
         return ()
     return tuple(url for url in (original.hit.url, *original.hit.copies) if url != record.hit.url)
-
-
-def _check(name: str, value: int, most: int) -> None:
-    if not 0 <= value <= most:
-        raise InputError(f"{name} must be from 0 to {most}, not {value}")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture, StoredPage
-from jujiao.core.urls import id_of
+from jujiao.core.urls import page_id
 from jujiao.store.archive.folder import Archive
 from jujiao.store.archive.warc import capture_in
 from jujiao.store.backends import Backends
@@ -61,7 +61,7 @@ class Store:
 
     def find(self, url: str) -> StoredPage | None:
         """The stored page at a URL, or at the end of its redirects."""
-        found = self.reader.get([id_of(url), self.reports.destination(url)])
+        found = self.reader.get([page_id(url), self.reports.destination(url)])
         return next((stored for stored in found if stored.live), None)
 
     def close(self) -> None:

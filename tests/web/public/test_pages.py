@@ -168,3 +168,20 @@ def test_a_category_with_quotes_in_its_name_lists_and_narrows_to_its_pages(libra
     (facet,) = library.search("telescope", facets=True).facets["category"]
     hits = library.search(f"telescope {facet.query}").hits
     assert [(hit.url, hit.partial) for hit in hits] == [("http://en.test/1", False)]
+
+
+def test_every_link_that_narrows_a_search_gives_no_more_than_it_says(reader):
+    def page(path):
+        tree = LexborHTMLParser(reader.get(path).text)
+        return tree, int(tree.css_first("[role=status]").text().split()[0])
+
+    tree, total = page("/?q=telescope+stars")
+    assert tree.css(".related a") and tree.css("aside .clusters a") and tree.css("aside .site a")
+    for link in tree.css(".related a, aside a"):
+        _, narrowed = page(link.attributes["href"])
+        count = link.css_first(".count")
+        assert narrowed == int(count.text()) if count else 0 < narrowed <= total
+
+
+def test_a_category_that_is_too_deep_is_refused(reader):
+    assert reader.get("/", params={"category": "/".join("a" * 900)}).status_code == 400

@@ -61,7 +61,7 @@ class OpenSearchSnapshot:
         reply = self._ask(
             scored_query_of(match, signals) if scored else query_of(match),
             size=limit,
-            sort=[{"_score" if scored else "published": "desc"}, "id", "group"],
+            sort=[{"_score" if scored else "recency": "desc"}, "id", "group"],
             aggs={"grouped": {"filter": query_of(GROUPED)}},
             whole_statistics=scored and bool(signals),
         )

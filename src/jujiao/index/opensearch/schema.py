@@ -48,6 +48,7 @@ def definition(shards: int, replicas: int) -> Json:
                 "id": {"type": "long"},
                 "group": {"type": "long", "index": False},
                 "published": {"type": "integer"},
+                "recency": {"type": "long", "index": False},
                 "prior": {"type": "float", "index": False},
                 "record": {"type": "binary", "store": True},
                 "commit": {"type": "object", "enabled": False},
@@ -76,6 +77,7 @@ def document_of(entry: IndexEntry) -> Json:
         "id": entry.id,
         "group": entry.group,
         "published": entry.published,
+        "recency": entry.recency,
         "prior": entry.prior,
         "record": b64encode(entry.record).decode(),
     }

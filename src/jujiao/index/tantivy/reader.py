@@ -30,7 +30,7 @@ class TantivySnapshot:
         if not limit:
             return Matches(self._count(match) - self._surplus(match), [])
         if by_date:
-            found = self._searcher.search(query_of(match), limit, order_by_field="published")
+            found = self._searcher.search(query_of(match), limit, order_by_field="recency")
         else:
             weights = None if self._common_weight else "prior"
             query = scored_query_of(match, signals)

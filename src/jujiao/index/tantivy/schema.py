@@ -31,6 +31,7 @@ def _schema() -> tantivy.Schema:
     builder.add_integer_field("id", indexed=True, fast=True)
     builder.add_integer_field("group", fast=True)
     builder.add_integer_field("published", fast=True)
+    builder.add_integer_field("recency", fast=True)
     builder.add_float_field("prior", fast=True)
     builder.add_bytes_field("record", stored=True)
     return builder.build()
@@ -62,6 +63,7 @@ def document_of(entry: IndexEntry) -> tantivy.Document:
     document.add_integer("id", entry.id)
     document.add_integer("group", entry.group)
     document.add_integer("published", entry.published)
+    document.add_integer("recency", entry.recency)
     document.add_float("prior", math.exp2(entry.prior / _LEAST_PRIOR) - 2)
     document.add_bytes("record", entry.record)
     return document

@@ -9,6 +9,7 @@ from fastapi.security import HTTPBearer
 from jujiao.core.errors import InputError
 from jujiao.core.names import SiteStanding
 from jujiao.core.reports import Ending, PageReport, Problem, SiteReport, Status, Submission, Why
+from jujiao.core.results import DEFAULT_LEXICON_WORDS, DEFAULT_REVIEWED_PAGES
 from jujiao.core.seeds import read_seeds
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import parse_typed
@@ -111,13 +112,15 @@ def why(visit: ThisVisit, url: PageUrl) -> Why:
 
 
 @router.get("/lexicon")
-def lexicon(visit: ThisVisit, limit: Limit = 50) -> dict[str, float]:
+def lexicon(visit: ThisVisit, limit: Limit = DEFAULT_LEXICON_WORDS) -> dict[str, float]:
     """The topic's words with their weights, the weightiest first."""
     return dict(visit.collection.lexicon(limit))
 
 
 @router.get("/uncertain")
-def least_certain(visit: ThisVisit, limit: Limit = 20) -> tuple[PageReport, ...]:
+def least_certain(
+    visit: ThisVisit, limit: Limit = DEFAULT_REVIEWED_PAGES
+) -> tuple[PageReport, ...]:
     """The pages whose mark would teach the topic model most."""
     return visit.collection.steering.least_certain(limit)
 

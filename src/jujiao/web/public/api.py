@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Query
 
 from jujiao.core import limits
 from jujiao.core.exports import Exported
-from jujiao.core.results import Results, Sort
+from jujiao.core.results import DEFAULT_HITS, DEFAULT_SUGGESTIONS, Results, Sort
 from jujiao.web.rendering import Json
 from jujiao.web.visits import ThisVisit, Visit
 
@@ -29,7 +29,7 @@ class Suggestions:
 def search(
     visit: ThisVisit,
     q: Words = "",
-    limit: Limit = 10,
+    limit: Limit = DEFAULT_HITS,
     offset: Offset = 0,
     sort: Sort = "relevance",
     hidden: Hidden = False,
@@ -53,19 +53,23 @@ def search(
 
 
 @router.get("/metasearch", response_model=Results)
-def metasearch(visit: ThisVisit, q: Words = "", limit: Limit = 10, offset: Offset = 0) -> Json:
+def metasearch(
+    visit: ThisVisit, q: Words = "", limit: Limit = DEFAULT_HITS, offset: Offset = 0
+) -> Json:
     """Search the collection and its other sources, and fuse their rankings."""
     return Json(visit.collection.metasearch(q, limit=limit, offset=offset, visitor=visit.visitor))
 
 
 @router.get("/suggest")
-def suggest(visit: ThisVisit, q: Words = "", limit: Limit = 8) -> Suggestions:
+def suggest(visit: ThisVisit, q: Words = "", limit: Limit = DEFAULT_SUGGESTIONS) -> Suggestions:
     """Ways to finish a query, also from pinyin."""
     return Suggestions(visit.collection.suggest(q, limit, visitor=visit.visitor))
 
 
 @router.get("/similar", response_model=Results)
-def similar(visit: ThisVisit, url: PageUrl, limit: Limit = 10, hidden: Hidden = False) -> Json:
+def similar(
+    visit: ThisVisit, url: PageUrl, limit: Limit = DEFAULT_HITS, hidden: Hidden = False
+) -> Json:
     """Pages like this one."""
     return Json(visit.collection.similar(url, limit, hidden, visitor=visit.visitor))
 

@@ -42,9 +42,9 @@ def feed(
     start: Annotated[int, Query(ge=1, le=limits.OFFSET), _or(1)] = 1,
     sort: Sort = "relevance",
 ) -> Response:
-    """A query's hits as an Atom feed. They are the collection's own: no source is asked."""
+    """A query's full hits as an Atom feed. They are the collection's own: no source is asked."""
     results = visit.collection.search(
-        q, limit=count, offset=start - 1, sort=sort, visitor=visit.visitor
+        q, limit=count, offset=start - 1, sort=sort, partial=False, visitor=visit.visitor
     )
     updated = max((hit.fetched for hit in results.hits), default=time.time())
     atom = render(

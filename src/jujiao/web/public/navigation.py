@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from jujiao.core import limits
 from jujiao.core.query import narrowed, word_filter
-from jujiao.core.results import Results
+from jujiao.core.results import DEFAULT_HITS, Results
 
-PAGE_SIZE = 10
+PAGE_SIZE = DEFAULT_HITS
 LAST_PAGE = limits.OFFSET // PAGE_SIZE + 1
 _PAGE_LINKS = 7
 

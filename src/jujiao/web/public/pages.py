@@ -7,6 +7,8 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import PlainTextResponse
 
+from jujiao.core import limits
+from jujiao.core.errors import InputError
 from jujiao.core.query import category_filter
 from jujiao.core.results import Sort
 from jujiao.web.public import navigation
@@ -36,6 +38,8 @@ def search(
     q = q.strip()
     if not (q or category):
         return _home(visit)
+    if category.count("/") >= limits.CATEGORY_DEPTH:
+        raise InputError(f"a category is at most {limits.CATEGORY_DEPTH} levels deep")
     within = f"{category_filter(category)} " if category else ""
     ask = visit.collection.metasearch
     if not sources:

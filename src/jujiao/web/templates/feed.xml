@@ -20,6 +20,8 @@
     <updated>{{ hit.fetched | instant }}</updated>
     {% if hit.published %}
     <published>{{ hit.published }}T00:00:00Z</published>
+    {% else %}
+    <published>{{ hit.first_seen | instant }}</published>
     {% endif %}
     {% if hit.author %}
     <author><name>{{ hit.author }}</name></author>

@@ -1,0 +1,63 @@
+"""Visitors find and open imported files, and never learn where they lie."""
+
+from urllib.parse import quote
+
+import pytest
+from selectolax.lexbor import LexborHTMLParser
+
+from tests.support.running import found, write_rows
+from tests.support.sites import html, prose
+
+SECRET = "hideaway"
+
+
+@pytest.fixture
+def folder(collection, tmp_path):
+    folder = tmp_path / SECRET
+    folder.mkdir()
+    for name, seed in [("otters", 1), ("again", 1), ("minks", 2)]:
+        text = f"Otters swim. {prose(seed, 60)}"
+        (folder / f"{name}.html").write_text(html("Otters", text, ["minks.html"]))
+    url = (folder / "row.txt").as_uri()
+    row = {
+        "url": url,
+        "text": "Otters dive.",
+        "markdown": f"Otters [dive]({url}).",
+        "canonical": url,
+        "fields": {"source": url},
+    }
+    write_rows(folder / "rows.jsonl", [row])
+    collection.import_paths(folder)
+    return folder
+
+
+def test_no_public_route_shows_a_path(collection, folder, connect):
+    visitor = connect(collection)
+    hits = visitor.get("/api/search?q=otters").json()["hits"]
+    urls = [url for hit in hits for url in (hit["url"], *hit["copies"])]
+    assert (len(hits), len(urls)) == (3, 4)
+    searches = "/?sources=1&", "/?", "/feed?", "/api/metasearch?", "/api/suggest?"
+    paths = [f"{route}q=otters" for route in (*searches, "/api/search?facets=1&clusters=1&")]
+    routes = "/saved", "/similar", "/api/page", "/api/similar"
+    paths += [f"{route}?url={quote(url)}" for route in routes for url in urls]
+    links = LexborHTMLParser(visitor.get("/?q=otters").text).css(".hit a")
+    for path in paths + [link.attributes["href"] for link in links]:
+        answer = visitor.get(path)
+        assert answer.status_code == 200, path
+        assert SECRET not in answer.text and "file:" not in answer.text, path
+    assert "Otters" in visitor.get("/saved", params={"url": urls[0]}).text
+    assert visitor.get("/api/similar", params={"url": urls[0]}).json()["total"] == 2
+
+
+def test_a_path_cannot_be_searched_by_visitors(collection, folder):
+    for query in (SECRET, f"inurl:{SECRET}", f"source:{SECRET}", f'inurl:"{SECRET}/minks"'):
+        assert found(collection, query, visitor=True) == []
+    assert len(found(collection, f"otters -inurl:{SECRET}", visitor=True)) == 3
+    assert collection.suggest(SECRET[:5], visitor=True) == []
+    assert len(found(collection, "inurl:minks", visitor=True)) == 1
+
+
+def test_the_operator_sees_and_searches_the_paths(collection, folder):
+    url = (folder / "minks.html").as_uri()
+    assert found(collection, f'inurl:"{SECRET}/minks"') == [url]
+    assert collection.page(url).url == url
