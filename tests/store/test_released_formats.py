@@ -18,8 +18,9 @@ STORED = sorted((Path(__file__).parent / "collections").glob("format-*.tar.xz"))
 SITE = "http://127.0.0.1:18765"
 
 
-def test_the_current_format_has_its_collection():
-    assert f"format-{FORMAT}.tar.xz" in [path.name for path in STORED]
+def test_each_earlier_format_has_its_collection():
+    earlier = {f"format-{number}.tar.xz" for number in range(1, int(FORMAT))}
+    assert earlier <= {path.name for path in STORED}
 
 
 @pytest.mark.parametrize("stored", STORED, ids=lambda path: path.name)
