@@ -109,7 +109,7 @@ def test_a_torn_warc_costs_no_text(collection, serve, problems):
     (file,) = collection.folder.glob("warc/*.gz")
     file.write_bytes(file.read_bytes()[:-30])
     assert (collection.reindex().problems, len(found(collection, "page"))) == (1, 5)
-    assert "damaged" in problems[0]
+    assert "damaged; it will be fetched again" in problems[0]
 
 
 @pytest.mark.slow

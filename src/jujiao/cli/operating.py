@@ -1,5 +1,6 @@
 """The commands by which the operator steers a collection."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -135,6 +136,26 @@ def reclaim(dir: Dir = HERE) -> None:
     """Free the space that old versions and removed pages take."""
     with open_collection(dir) as collection:
         say(f"Freed {collection.reclaim() / 1e6:,.1f} MB.")
+
+
+@app.command()
+def backup(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")],
+    dir: Dir = HERE,
+) -> None:
+    """Copy the collection, also while `up` runs. The copy is a whole collection."""
+    with open_collection(dir) as collection:
+        collection.backup(folder)
+    say(f"Backed up to {folder}.")
+
+
+@app.command()
+def recover(dir: Dir = HERE, verbose: Verbose = False) -> None:
+    """Rebuild the pages from the WARC files, when the database is lost."""
+    from jujiao.collection import Collection
+
+    report = Collection.recover(dir, on_problem=say)
+    say(f"Recovered {counted(report.pages, 'page')}. `jujiao refresh` brings them up to date.")
 
 
 @app.command()

@@ -114,6 +114,9 @@ def _show_status(report: Status) -> None:
         ],
         "Failures": _causes(report.failures),
         "Skipped": _causes(report.skipped),
+        "Sites that give one page in place of many, whose texts are kept": list(
+            report.replaced_sites
+        ),
         "Postponed sites": list(report.postponed_sites),
         "Best hubs": [f"{hub.url}  {hub.title}" for hub in report.hubs],
         "Most productive sites that were not seeds": [

@@ -31,6 +31,7 @@ UNHURRIED = Rhythm(10.0, 10.0)
 # Pages are read from files faster than they are indexed, so the index can't afford a late start.
 EAGERLY = Rhythm(2.0, 10.0)
 
+_CRAWL = "crawl"
 _DOUBLING_CHECK_SECONDS = 10.0
 # This long without a changed page, the collection is at rest.
 _REST_SECONDS = 3.0
@@ -92,6 +93,14 @@ class JobRunner:
         with suppress(JujiaoError, OSError):
             self._store.cursors.note_failure(name, reason)
         return error if is_expected else JujiaoError(f"{name} failed: {reason}")
+
+    def note_crawl(self, error: Exception | None) -> str:
+        """Tell of a failing crawl as of a job, or with None that it runs. Returns the reason."""
+        if error:
+            self.note_failure(_CRAWL, error)
+        elif self.failures.pop(_CRAWL, None) or self._store.cursors.get(_CRAWL).error:
+            self._store.cursors.note_failure(_CRAWL, "")
+        return self.failures.get(_CRAWL, "")
 
     @contextmanager
     def in_background(self, rhythm: Rhythm) -> Iterator[None]:

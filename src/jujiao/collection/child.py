@@ -16,7 +16,7 @@ from jujiao.store.backends import Backends
 class _OpenCollection:
     def __init__(self, folder: Path, backends: Backends) -> None:
         store, files = open_store(folder, False, backends)
-        self._services = Services(store, ConfigLoader(files, _ignore), _ignore)
+        self._services = Services(store, ConfigLoader(files, store.database, _ignore), _ignore)
 
     def __call__(self, task: Job | SearchRequest, *arguments: Any) -> object:
         if isinstance(task, SearchRequest):

@@ -45,6 +45,7 @@ from jujiao.maintenance.relevance import Relevance
 from jujiao.parse.pipeline import Pipeline
 from jujiao.search.searcher import SearchRequest
 from jujiao.store.archive.compaction import reclaim
+from jujiao.store.archive.losses import check_archive
 from jujiao.store.backends import Backends, folder_at
 from jujiao.store.disk import size_of
 from jujiao.store.frontier.budget import Budget
@@ -72,9 +73,9 @@ class Collection:
         self.folder = folder_at(folder)
         self._report = on_problem
         self._store, files = open_store(self.folder, create, backends_of(self.folder))
-        self._loader = ConfigLoader(files, on_problem)
+        self._loader = ConfigLoader(files, self._store.database, on_problem)
         self._services = Services(self._store, self._loader, on_problem)
-        self.editor = Editor(files)
+        self.editor = Editor(self._loader)
         self.steering = Steering(self._store, self._loader, self._services.settle)
         if create:
             self.editor.change({})
@@ -205,6 +206,23 @@ class Collection:
         with self._store.locks.hold("compaction"):
             return reclaim(self._store)
 
+    def backup(self, folder: str | PathLike[str]) -> None:
+        """Copy the collection into a new folder, also while it is crawled and served."""
+        from jujiao.collection.backup import back_up
+
+        back_up(self._store, self._loader.files, folder_at(folder), self._report)
+
+    @classmethod
+    def recover(
+        cls, folder: str | PathLike[str], on_problem: Callable[[Problem], None] = _log
+    ) -> ImportReport:
+        """Rebuild the pages of a collection whose database is lost or old, from its archive."""
+        if not cls.exists(folder := folder_at(folder)):
+            raise JujiaoError(f"there is no collection in {folder}")
+        open_store(folder, True, backends_of(folder), adopt=True)[0].close()
+        with cls(folder, on_problem=on_problem) as collection:
+            return collection._services.recover()
+
     @classmethod
     def move(
         cls, folder: str | PathLike[str], database: str, index: str | None, archive: str | None
@@ -289,7 +307,7 @@ class Collection:
     def export(self, *, everything: bool = False, since: str | None = None) -> Export:
         """Return the searchable pages; with `everything`, the hidden ones and the copies too."""
         self._services.catch_up()
-        return Export(self._store, everything, since)
+        return Export(self._store, everything, since, self._report)
 
     def status(self) -> Status:
         """Return the counts of pages, URLs and failures."""
@@ -337,7 +355,17 @@ class Collection:
         from jujiao.crawl.runs import Run
 
         stop = stop or threading.Event()
-        run = Run(self._store, self._loader, plan, stop, watch or (lambda _: None), self._report)
+        if plan.kind != "crawl":
+            check_archive(self._store, self._report)
+        run = Run(
+            self._store,
+            self._loader,
+            plan,
+            stop,
+            watch or (lambda _: None),
+            self._report,
+            self._services.jobs.note_crawl,
+        )
         with ExitStack() as stack:
             forever = plan.kind == "forever"
             if forever or self.settings.focused:
@@ -348,6 +376,13 @@ class Collection:
             progress = run(self._services.parse_pool())
         full_pass = FullPass.NOT_NOW if stop.is_set() else FullPass.IF_CHANGED
         run.outlast(lambda: self._services.finish(full_pass))
+        for site in self._store.reports.replaced_sites():
+            self._report(
+                Problem(
+                    site,
+                    "it gives one page in place of several, whose stored texts are kept",
+                )
+            )
         return progress
 
     def _go_on_by_words(self, error: ModelError) -> None:

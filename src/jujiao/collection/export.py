@@ -1,21 +1,26 @@
 """One export: which pages it holds, and the cursor for the next."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import IO, get_args
 
 from jujiao.collection.formats import WRITERS
-from jujiao.core.errors import InputError
+from jujiao.core.errors import InputError, PageError
 from jujiao.core.exports import Change, Exported
 from jujiao.core.names import ExportFormat
 from jujiao.core.pages import StoredPage
+from jujiao.core.reports import Problem
+from jujiao.store.archive.losses import fetch_again
 from jujiao.store.store import Store
 
 
 class Export:
     """One export, to iterate over or to write. Its counts are complete once that is done."""
 
-    def __init__(self, store: Store, everything: bool = False, since: str | None = None) -> None:
+    def __init__(
+        self, store: Store, everything: bool, since: str | None, report: Callable[[Problem], None]
+    ) -> None:
+        self._report = report
         self._store, self._everything = store, everything
         self._until = store.database.counter("tick")
         self._since = None if since is None else self._parse(str(since))
@@ -27,7 +32,8 @@ class Export:
         for stored in self._candidates():
             change: Change | None = None
             if self._since is not None:
-                change = "added" if stored.first_tick > self._since else "changed"
+                first = stored.first_live if self._everything else stored.first_shown
+                change = "added" if first is None or first > self._since else "changed"
             if self._includes(stored):
                 self.pages += 1
                 yield Exported.of(stored, change)
@@ -41,10 +47,14 @@ class Export:
             file.writelines(chunk.encode() for chunk in WRITERS[format](self))
             return
         # An archive holds every page: whoever imports it does their own hiding and grouping.
-        for stored in self._candidates():
-            if stored.live:
-                self.pages += 1
+        lost = []
+        for stored in filter(lambda stored: stored.live, self._candidates()):
+            try:
                 file.write(self._store.warc_record(stored.id))
+                self.pages += 1
+            except PageError:
+                lost.append(stored.id)
+        fetch_again(self._store, lost, self._report)
 
     def _candidates(self) -> Iterator[StoredPage]:
         self.pages = self.hidden = self.copies = 0

@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from jujiao.collection.opening import open_store
 from jujiao.config.files import SETTINGS, TOKEN, backends_of, with_changes
@@ -13,6 +13,7 @@ from jujiao.core.files import decode
 from jujiao.maintenance.schedule import LANES
 from jujiao.store.archive.folder import Location
 from jujiao.store.backends import BACKENDS, Backends
+from jujiao.store.db.database import Database
 from jujiao.store.db.schema import blobs, counters, metadata, pages, urls, workers
 from jujiao.store.store import Store
 
@@ -34,13 +35,14 @@ def move(folder: Path, backends: Backends) -> None:
             raise JujiaoError("stop the crawler before moving its collection") from None
         for name in (*(job.name for lane in LANES for job in lane), "compaction", "recording"):
             stack.enter_context(source.locks.hold(name))
-        target, shared_files = open_store(folder, True, backends)
+        target, shared_files = open_store(folder, True, backends, adopt=True)
         stack.callback(target.close)
         with target.database.reading() as sql:
             if any(sql.scalar(select(func.count()).select_from(table)) for table in (urls, pages)):
                 raise JujiaoError("the database holds a collection already")
         moved = {} if backends.archive == source.backends.archive else _copy_files(source, target)
-        _copy_rows(source, target, moved)
+        with source.database.reading() as sql:
+            copy_rows(sql, target.database, moved)
         shared_files.edit(TOKEN, lambda _: decode(files.read(TOKEN)))
         changes = {name: getattr(backends, name) for name in BACKENDS}
         files.edit(SETTINGS, lambda text: with_changes(text, changes))
@@ -54,8 +56,9 @@ def _copy_files(source: Store, target: Store) -> dict[str, Location]:
     }
 
 
-def _copy_rows(source: Store, target: Store, moved: dict[str, Location]) -> None:
-    with source.database.reading() as sql, target.database.writing() as write:
+def copy_rows(sql: Connection, target: Database, moved: dict[str, Location]) -> None:
+    """Copy all tables into a new database. `moved` says where WARC files have gone."""
+    with target.writing() as write:
         for table in metadata.sorted_tables:
             if table is workers:
                 continue

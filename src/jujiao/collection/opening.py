@@ -1,13 +1,16 @@
 """Opening a collection's store and settings, in its folder or on a cluster's servers."""
 
 import secrets
+import time
 from pathlib import Path
+from shlex import quote
 
 from jujiao.config.files import SETTINGS, ConfigFiles, FolderFiles, backends_of
 from jujiao.config.shared import SharedFiles
 from jujiao.core.errors import JujiaoError
+from jujiao.store.archive.folder import Archive
 from jujiao.store.backends import Backends
-from jujiao.store.db.database import Database
+from jujiao.store.db.database import DamagedError, Database
 from jujiao.store.db.locks import FolderLocks
 from jujiao.store.store import Store
 
@@ -15,12 +18,19 @@ DATABASE = "jujiao.sqlite"
 
 
 def exists(folder: Path) -> bool:
-    is_here = (folder / DATABASE).is_file() or (folder / SETTINGS).is_file()
+    is_here = (
+        (folder / DATABASE).is_file() or (folder / SETTINGS).is_file() or (folder / "warc").is_dir()
+    )
     return is_here or bool(backends_of(folder).database)
 
 
-def open_store(folder: Path, create: bool, backends: Backends) -> tuple[Store, ConfigFiles]:
-    """Open the store, migrating it if need be, and the files of settings that go with it."""
+def open_store(
+    folder: Path, create: bool, backends: Backends, adopt: bool = False
+) -> tuple[Store, ConfigFiles]:
+    """Open the store, migrating it if need be, and the files of settings that go with it.
+
+    A new database beside an archive that has files is refused, unless it is to `adopt` them.
+    """
     archive = backends.open_archive(folder)
     if backends.database:
         from jujiao.store.db.postgres import Postgres
@@ -28,7 +38,7 @@ def open_store(folder: Path, create: bool, backends: Backends) -> tuple[Store, C
         server = Postgres(backends.database)
         if not create and server.format() is None:
             raise JujiaoError(f"there is no collection in {server.name}")
-        server.migrate()
+        _prepare(server, archive, folder, adopt)
         if not (backends.index and backends.archive):
             _claim_folder(server, folder)
         shared = SharedFiles(server)
@@ -39,8 +49,29 @@ def open_store(folder: Path, create: bool, backends: Backends) -> tuple[Store, C
     elif not exists(folder):
         raise JujiaoError(f"there is no collection in {folder}")
     database = Database.embedded(folder / DATABASE)
-    database.migrate()
+    _prepare(database, archive, folder, adopt)
     return Store(folder, database, archive, FolderLocks(folder), backends), FolderFiles(folder)
+
+
+def _prepare(database: Database, archive: Archive, folder: Path, adopt: bool) -> None:
+    remedy = (
+        "restore a backup, or rebuild the pages from the archive with "
+        f"`jujiao recover --dir {quote(str(folder))}`"
+    )
+    try:
+        is_new = database.format() is None
+    except DamagedError as error:
+        if not adopt:
+            raise JujiaoError(f"{error}; {remedy}") from None
+        database.close()
+        (folder / DATABASE).rename(folder / f"{DATABASE}.damaged-{time.time_ns()}")
+        is_new = True
+    # Asked twice, since another process may just have made the database and stored a page.
+    if is_new and not adopt and archive.finished_files() and database.format() is None:
+        raise JujiaoError(
+            f"the database {database.name} is missing or empty, but the archive has pages; {remedy}"
+        )
+    database.migrate()
 
 
 def _claim_folder(database: Database, folder: Path) -> None:

@@ -8,14 +8,17 @@ from dataclasses import dataclass
 
 from jujiao.collection.background import JobRunner, Rhythm
 from jujiao.collection.search_pool import SearchPool
+from jujiao.config.files import REMOVALS
 from jujiao.config.loader import Config, ConfigLoader
 from jujiao.core.errors import InputError, JujiaoError
+from jujiao.core.files import decode
 from jujiao.core.reports import ImportReport, Problem
 from jujiao.core.results import Results
+from jujiao.crawl.seeds import enqueue_found, enqueue_seeds, scope_of
 from jujiao.embedding.embedder import Embedder
 from jujiao.index.base import SearchIndex
 from jujiao.index.public import PublicIndex
-from jujiao.ingest.importer import reread
+from jujiao.ingest.rereading import recover, reread
 from jujiao.maintenance.embedding import Embedding
 from jujiao.maintenance.indexer import AWAITED, Indexing
 from jujiao.maintenance.job import FullPass, Job, JobContext
@@ -130,6 +133,16 @@ class Services:
             self.jobs.run_here([job], seconds=_STEP_SECONDS)
             watch(self._store.vectors.count_outdated())
         self.finish(FullPass.NOT_NOW)
+
+    def recover(self) -> ImportReport:
+        store, settings = self._store, self._loader.current().settings
+        store.decisions.remove_all(decode(self._loader.files.read(REMOVALS)).splitlines())
+        with store.locks.hold("compaction"), self.parse_pool() as workers:
+            report, crawled = recover(store, settings, workers, self._report)
+        enqueue_seeds(store, scope_of(store, settings))
+        enqueue_found(store, settings, crawled, revisit=True)
+        self.finish(FullPass.NOW)
+        return report
 
     def _index_what_is_urgent(self) -> None:
         self._store.database.set_counter(AWAITED, time.time_ns())

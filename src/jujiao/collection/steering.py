@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import get_args
 
-from jujiao.config.files import TOKEN
+from jujiao.config.files import REMOVALS, TOKEN
 from jujiao.config.loader import ConfigLoader
 from jujiao.core import limits
 from jujiao.core.errors import InputError, check_range
@@ -94,6 +94,7 @@ class Steering:
         removed = self._store.decisions.remove(url)
         if not removed and (target := self._redirected_to(url)):
             removed = self._store.decisions.remove(target)
+        self._copy_removals()
         self._settle()
         return removed
 
@@ -103,6 +104,7 @@ class Steering:
         if target := self._redirected_to(url):
             self._store.decisions.restore(target)
         self._store.decisions.restore(url)
+        self._copy_removals()
 
     # Sites
 
@@ -117,6 +119,7 @@ class Steering:
         if standing not in (*get_args(SiteStanding), None):
             raise InputError(f"a site is accepted or blocked, not {standing!r}")
         removed = self._store.decisions.judge_site(site_of(parse_typed(site)), standing)
+        self._copy_removals()
         self._settle()
         return removed
 
@@ -139,6 +142,7 @@ class Steering:
         self._store.decisions.judge_site(site_of(url), "accepted")
         self._store.frontier.add([Candidate(id_of(url), 1.0, url)])
         self._store.submissions.discard(url)
+        self._copy_removals()
 
     def reject(self, url: str) -> None:
         self._store.submissions.discard(parse_typed(url))
@@ -152,6 +156,10 @@ class Steering:
             new = secrets.token_urlsafe(32)
             files.edit(TOKEN, lambda old: old if old.strip() and not reset else f"{new}\n")
         return decode(files.read(TOKEN)).strip()
+
+    def _copy_removals(self) -> None:
+        lines = self._store.decisions.removals()
+        self._loader.files.edit(REMOVALS, lambda _: "".join(f"{line}\n" for line in lines))
 
     def _redirected_to(self, url: str) -> str | None:
         """The URL at the end of its recorded redirects, if it has any."""

@@ -12,12 +12,11 @@ from jujiao.config.files import (
     SETTINGS,
     STOP_WORDS,
     SYNONYMS,
-    ConfigFiles,
     parse_settings,
     validate,
     with_changes,
 )
-from jujiao.config.loader import check_selectors
+from jujiao.config.loader import ConfigLoader, check_selectors
 from jujiao.core.errors import ConflictError, InputError
 from jujiao.core.files import decode, version_of
 from jujiao.core.seeds import merge
@@ -38,8 +37,8 @@ _CHECKS: dict[str, Callable[[str], object]] = {
 class Editor:
     """Reads and changes `jujiao.toml` and the word lists."""
 
-    def __init__(self, files: ConfigFiles) -> None:
-        self._files = files
+    def __init__(self, loader: ConfigLoader) -> None:
+        self._loader, self._files = loader, loader.files
 
     def read(self, name: str) -> str:
         """The text of `jujiao.toml`, `dictionary.txt`, `stopwords.txt` or `synonyms.txt`."""
@@ -75,6 +74,8 @@ class Editor:
 
     def _edit(self, values_for: Callable[[Settings], Mapping[str, Any]]) -> None:
         def edit(text: str) -> str:
+            if not text.strip():  # One change must not stand in for all the settings that are lost.
+                self._loader.check_not_lost(is_running=True)
             values = values_for(parse_settings(text))
             return with_changes(text or _HEADER, values) if values else text or _HEADER
 

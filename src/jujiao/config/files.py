@@ -4,6 +4,7 @@ import os
 import tomllib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ DICTIONARY = "dictionary.txt"
 STOP_WORDS = "stopwords.txt"
 SYNONYMS = "synonyms.txt"
 TOKEN = "token"
+REMOVALS = "removed.txt"
+"""A copy of the removals and blocks, so that they hold even if the database is lost."""
 NAMES = (SETTINGS, DICTIONARY, STOP_WORDS, SYNONYMS)
 
 
@@ -119,6 +122,16 @@ class FolderFiles(ConfigFiles):
     def read(self, name: str) -> bytes:
         path = self._folder / name
         return path.read_bytes() if path.exists() else b""
+
+    def settings(self) -> Settings:
+        """A file that holds passwords is made its owner's alone."""
+        settings, path = super().settings(), self._folder / SETTINGS
+        if settings.logins or settings.database or settings.index:
+            # It may belong to another user, or lie on a read-only mount.
+            with suppress(OSError):
+                if (mode := path.stat().st_mode) & 0o077:
+                    path.chmod(mode & 0o700)
+        return settings
 
     def edit(self, name: str, change: Callable[[str], str]) -> None:
         path = self._folder / name

@@ -5,13 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from jujiao.config.files import DICTIONARY, STOP_WORDS, SYNONYMS, ConfigFiles
+from jujiao.config.files import DICTIONARY, SETTINGS, STOP_WORDS, SYNONYMS, ConfigFiles
 from jujiao.core.errors import InputError, JujiaoError
+from jujiao.core.files import decode
 from jujiao.core.reports import Problem
 from jujiao.core.settings import Settings
 from jujiao.parse.pipeline import Pipeline
+from jujiao.store.db.database import Database
 from jujiao.text.analyser import Analyser
 from jujiao.text.wordlists import read_synonyms, read_words
+
+_GUARDED = "guarded"
 
 T = TypeVar("T")
 
@@ -45,9 +49,11 @@ def check_selectors(settings: Settings) -> None:
 class ConfigLoader:
     """Loads the `Config`, and loads it again whenever one of its files has changed."""
 
-    def __init__(self, files: ConfigFiles, report: Callable[[Problem], None]) -> None:
+    def __init__(
+        self, files: ConfigFiles, database: Database, report: Callable[[Problem], None]
+    ) -> None:
         self.files = files
-        self._report = report
+        self._database, self._report = database, report
         self._stamp = files.stamp()
         self._current = self._load()
 
@@ -61,8 +67,27 @@ class ConfigLoader:
             self._stamp = stamp
         return self._current
 
+    def check_not_lost(self, is_running: bool = False) -> None:
+        """Raise if `jujiao.toml` is empty or missing, where its defaults would open the collection.
+
+        A collection that `is_running` keeps its settings then, whatever they are.
+        """
+        if not decode(self.files.read(SETTINGS)).strip("\0 \t\r\n"):
+            lost = f"{self.files.where} is empty or missing"
+            if self._database.counter(_GUARDED):
+                raise JujiaoError(
+                    f"{lost}, and it kept pages private: restore it, "
+                    "or write `private = true` or `private = false` in it"
+                )
+            if is_running and self._current.settings != Settings():
+                raise JujiaoError(lost)
+
     def _load(self, old: Pipeline | None = None) -> Config:
+        self.check_not_lost(is_running=old is not None)
         settings = self.files.settings()
+        is_guarded = settings.private or bool(settings.logins)
+        if is_guarded != self._database.counter(_GUARDED):
+            self._database.set_counter(_GUARDED, int(is_guarded))
         check_selectors(settings)
         pipeline = Pipeline(
             settings.segmenter,

@@ -29,6 +29,7 @@ class Cause(StrEnum):
     THROTTLED = "throttled"
     SERVER_ERROR = "server-error"
     TOO_LARGE = "too-large"
+    REPLACED = "replaced"
     # The bytes arrived, but hold nothing to search.
     UNSUPPORTED = "unsupported"
     CORRUPT = "corrupt"
@@ -71,6 +72,8 @@ _MEANINGS = {
     Cause.REFUSED: "the server refused the request",
     Cause.THROTTLED: "the server asked us to slow down",
     Cause.SERVER_ERROR: "the server reported an error",
+    Cause.REPLACED: "the site gives another page in its place and may be out of order, "
+    "so the stored text is kept",
     Cause.TOO_LARGE: "it is too large",
     Cause.UNSUPPORTED: "it is not a kind of file that Jujiao reads",
     Cause.CORRUPT: "the file is corrupt or cut off",

@@ -44,6 +44,8 @@ class Task:
     last_modified: str = ""
     revisit: bool = False
     """It keeps the collection fresh: a page that is due, or a new one that such a page links to."""
+    is_stored: bool = False
+    """The collection has a page from this URL."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,8 +154,10 @@ class StoredPage:
     version: int = 1
     live: bool = True
     """False if it has left search: it was removed, has gone from its site, or has no text."""
-    first_tick: int = 0
-    """The transaction that first stored it."""
+    first_live: int | None = None
+    """The transaction from which it could be exported; None if it never could."""
+    first_shown: int | None = None
+    """The same for an export that leaves out hidden pages."""
     first_seen: float = 0.0
     """When it was first stored, in seconds since the epoch."""
     fetched: float = 0.0

@@ -95,6 +95,8 @@ class Status:
     failing: dict[str, str] = field(default_factory=dict)
     """The background jobs whose last run failed, each with the reason. They are tried again."""
     postponed_sites: tuple[str, ...] = ()
+    replaced_sites: tuple[str, ...] = ()
+    """The sites that give one and the same page in place of several stored ones."""
     hubs: tuple[PageReport, ...] = ()
     found_sites: tuple[SiteReport, ...] = ()
     """The most productive sites that were not seeds."""

@@ -77,7 +77,7 @@ class Effect(Enum):
     REPLACE = auto()
     WITHDRAW = auto()
     DOUBT = auto()
-    """Withdraw it once another page shows that the site itself is well."""
+    """Withdraw or replace it once another page shows that the site itself is well."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +118,7 @@ def advance(outcome: Outcome, attempts: int, searchable: bool) -> Step:
         return Step(State.SKIPPED, Effect.KEEP)
     if cause is Cause.ROBOTS:
         return Step(State.SKIPPED, Effect.WITHDRAW, failed, later)
-    if cause is Cause.NOT_FOUND and searchable:
+    if cause in (Cause.NOT_FOUND, Cause.REPLACED) and searchable:
         return Step(State.FAILED, Effect.DOUBT, failed, later)
     if cause is Cause.TIMEOUT:
         # Each try of a page that hangs holds up its site, so it counts double.

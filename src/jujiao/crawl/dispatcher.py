@@ -248,7 +248,9 @@ class Dispatcher:
             self._free(site)
             return
         task = download.task
-        target = replace(task, id=id_of(url), url=url, attempts=0, etag="", last_modified="")
+        target = replace(
+            task, id=id_of(url), url=url, attempts=0, etag="", last_modified="", is_stored=False
+        )
         if target.id == download.tasks[0].id:
             target = replace(download.tasks[0], url=url)
         onward = Download(

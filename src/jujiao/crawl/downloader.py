@@ -74,7 +74,10 @@ class Downloader:
 
         Raises PageError if it may not.
         """
-        if cause := self.scope.refusal(task.url, task.depth, task.listing):
+        cause = self.scope.refusal(task.url, task.depth, task.listing)
+        if cause and task.is_stored:
+            cause = self.scope.refusal_to_revisit(task.url)
+        if cause:
             raise PageError(cause)
         known, now = self._origins.get(origin_of(task.url)), time.time()
         if isinstance(known, _Closed) and now - known.time < _REFUSAL_SECONDS:

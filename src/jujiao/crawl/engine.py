@@ -54,6 +54,8 @@ class Engine:
             except TimeoutError:
                 raise LeaseLostError from None
             finally:
+                if not self._session.is_shared:  # For the next engine, should this one fail.
+                    await self._return_budget()
                 await self._dispatcher.cancel()
                 await self._downloader.close()
             while self._dispatcher.has_results:
@@ -179,8 +181,8 @@ class Engine:
 
     async def _return_budget(self) -> None:
         unused, self._dispatcher.budget = self._dispatcher.budget, 0
-        if 0 < unused < math.inf:
-            await self._in_store(self._session.budget.draw, -int(unused))
+        if unused > 0:
+            await self._in_store(self._session.budget.give_back, unused)
 
     async def _route(self, download: Download) -> Routed:
         """Hand a redirect to its target's site, unless the target is fetched in its own right."""

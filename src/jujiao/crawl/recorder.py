@@ -11,13 +11,14 @@ from jujiao.core.causes import Cause
 from jujiao.core.pages import Capture, Task
 from jujiao.core.revisits import AVERAGE_IMPORTANCE, History, interval
 from jujiao.core.states import Answer, Effect, Outcome, State, advance
+from jujiao.corpus.changes import Difference, difference
 from jujiao.crawl.link_policy import LinkPolicy
 from jujiao.crawl.scheduler import Download
 from jujiao.parse.pipeline import ParsedPage
 from jujiao.store.archive.warc import record_of, revisit_of
 from jujiao.store.frontier.enqueue import Candidate
 from jujiao.store.pages.codec import PageRow
-from jujiao.store.pages.writer import Previous, UrlUpdate
+from jujiao.store.pages.writer import LOST_CHECKSUM, Previous, UrlUpdate
 from jujiao.store.store import Store
 
 _log = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ _DAY = 24 * 3600.0
 # A feed drops its older entries and costs one request, so it is read far oftener than a page.
 _LISTING_SHARE = 1 / 24
 _DETOUR_REVISITS = 7
+_DOUBTED_BYTES = 2**19
 _SENT_OFF = Outcome(Answer.NOTHING, Cause.BAD_RESPONSE, "it wanted a cookie first")
 _CUT_OFF = Outcome(Answer.NOTHING, Cause.BAD_RESPONSE, "the body seems to be cut off")
 _SAME = Outcome(Answer.UNCHANGED)
@@ -72,6 +74,8 @@ class Batch:
         self.rows: list[PageRow] = []
         self.size = 0
         """The bytes that were fetched for those rows."""
+        self.doubted: dict[int, DownloadResult] = {}
+        """The results with a wholly new text that is not believed yet, unless they are large."""
         self.updates: list[UrlUpdate] = []
         self.candidates: list[Candidate] = []
         self.relevances: list[float] = []
@@ -104,10 +108,13 @@ class Batch:
             elif source.id != download.task.id:
                 outcome = Outcome(Answer.MOVED if hop.permanent else Answer.DETOUR)
                 old = self._stored.get(source.id, Previous())
+                if hop.permanent and old.searchable:
+                    outcome = Outcome(Answer.NOTHING, Cause.REPLACED, to.url)
                 step = advance(outcome, source.attempts, old.searchable)
-                # A temporary one may only be a notice of repairs, so it is looked at again.
+                # It may only be a notice of repairs, even if it says that it is permanent.
+                is_watched = source.depth == 0 or source.id in self._stored or not hop.permanent
                 days = 1 if source.depth == 0 or old.searchable else _DETOUR_REVISITS
-                due = now + days * self._base if source.depth == 0 or not hop.permanent else None
+                due = now + (step.retry_in or days * self._base) if is_watched else None
                 update = UrlUpdate(source.id, source.url, outcome, step, now, due, to.id)
                 self.updates.append(replace(update, listing=source.listing))
 
@@ -118,8 +125,10 @@ class Batch:
         if parsed and self._policy.is_result_list(task.url):
             parsed = replace(parsed, row=replace(parsed.row, withheld=Cause.RESULTS))
             outcome = Outcome(Answer.BODY, Cause.RESULTS)
-        if parsed and old.searchable and not outcome.cause:
-            outcome = _SAME if parsed.row.checksum == old.checksum else outcome
+        if parsed and old.searchable and outcome.cause in (None, Cause.NOINDEX, Cause.FORWARDS):
+            outcome = self._compare(task, old, parsed) or outcome
+            if outcome.cause is Cause.REPLACED and capture and len(capture.body) < _DOUBTED_BYTES:
+                self.doubted[task.id] = result
         # Part of a page is kept only in place of none, and only once a second try is no better.
         if (
             result.download.may_be_cut
@@ -156,6 +165,19 @@ class Batch:
                 witness=old.searchable,
             )
         self.updates.append(update)
+
+    def _compare(self, task: Task, old: Previous, parsed: ParsedPage) -> Outcome | None:
+        """Return the outcome for an unchanged or a suspect page, and None for an edited one."""
+        if parsed.row.checksum == old.checksum:
+            return _SAME
+        if parsed.is_listing:
+            return None
+        (stored,) = self._store.reader.get([task.id])
+        found = difference(stored.page, stored.fetched, parsed.page, parsed.row.fetched_at)
+        if found is Difference.REPLACED and not old.replaceable:
+            return Outcome(Answer.NOTHING, Cause.REPLACED, parsed.page.title)
+        is_same = found is Difference.NONE and not parsed.page.withheld
+        return _SAME if is_same and old.checksum != LOST_CHECKSUM else None
 
     def _propose(self, finder: Task, candidates: list[Candidate], promising: bool = True) -> None:
         if self._only_revisits and promising and finder.revisit:

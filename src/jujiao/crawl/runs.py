@@ -37,6 +37,8 @@ class Run:
     stop: threading.Event
     watch: Callable[[Progress], None]
     report: Callable[[Problem], None]
+    note: Callable[[Exception | None], str]
+    """Is told each error that the run outlasts, and None once it is over. Returns the reason."""
     started: float = field(default_factory=time.monotonic)
 
     def __call__(self, pool: ParsePool) -> Progress:
@@ -68,16 +70,17 @@ class Run:
                 raise
 
     def outlast(self, work: Callable[[], T]) -> T:
-        """Do the work, and again for as long as a server is away and the run is not cut short."""
+        """Do the work, and again while a server is away. A run for ever outlasts any error."""
         complaint = ""
         while True:
             try:
                 return work()
-            except UnavailableError as error:
-                if self._cut_short():
+            except Exception as error:
+                may_pass = isinstance(error, UnavailableError) or self.plan.kind == "forever"
+                if self._cut_short() or not may_pass:
                     raise
-                if str(error) != complaint:
-                    self.report(Problem("trying again", complaint := str(error)))
+                if (reason := self.note(error)) != complaint:
+                    self.report(Problem("trying again", complaint := reason))
                 self.stop.wait(_RETRY_SECONDS)
 
     def _crawl(self, workers: ParsePool) -> Progress:
@@ -90,6 +93,7 @@ class Run:
 
         async def crawl() -> Progress:
             leases.join()
+            self.note(None)
             ending = await Engine(session, leases, workers, self._cut_short, self.watch).run()
             return session.finish(ending)
 

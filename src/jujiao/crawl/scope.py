@@ -1,7 +1,7 @@
 """Which URLs belong to the collection, and which sites are the operator's own."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 
 from jujiao.core.causes import Cause
 from jujiao.core.names import SiteStanding
@@ -43,7 +43,10 @@ class Scope:
         settings: Settings,
         aliases: Mapping[str, str] | None = None,
         standings: Mapping[str, SiteStanding] | None = None,
+        seeded: Container[str] = (),
     ) -> None:
+        """`seeded` holds the sites that have or once had a seed."""
+        self._seeded = seeded
         self.settings = settings
         self.weights = settings.site_weights()
         for site, seed_site in (aliases or {}).items():
@@ -65,7 +68,20 @@ class Scope:
 
     def trusts(self, url: str) -> bool:
         """Whether the operator named this site or this very URL, so that any address will do."""
-        return self.is_own(site_of(url)) or (bool(self.examples) and id_of(url) in self.examples)
+        site = site_of(url)
+        return (
+            self.is_own(site)
+            or site in self._seeded
+            or (bool(self.examples) and id_of(url) in self.examples)
+        )
+
+    def refusal_to_revisit(self, url: str) -> Cause | None:
+        """Why a stored page may not be fetched again. A narrower reach leaves it fresh."""
+        if self.standings.get(site := site_of(url)) == "blocked":
+            return Cause.REMOVED
+        if self.settings.stay and not (self.is_wanted_whole(site) or self.trusts(url)):
+            return Cause.OFF_SITE
+        return Cause.EXCLUDED if any(pattern.search(url) for pattern in self._exclude) else None
 
     def refusal(self, url: str, depth: int, listing: bool = False) -> Cause | None:
         """Why a URL is out of scope. Depth comes last: a shorter way to it can mend only that."""

@@ -19,7 +19,8 @@ _FOUND = 0.95
 
 
 def scope_of(store: Store, settings: Settings) -> Scope:
-    return Scope(settings, store.decisions.aliases(), store.decisions.standings())
+    decisions = store.decisions
+    return Scope(settings, decisions.aliases(), decisions.standings(), decisions.seeded_sites())
 
 
 def enqueue_seeds(store: Store, scope: Scope) -> None:
@@ -51,13 +52,16 @@ def rescope(store: Store, scope: Scope) -> None:
         store.database.set_blob(_SCOPE, signature)
 
 
-def enqueue_found(store: Store, settings: Settings, urls: Iterable[str]) -> None:
-    """Pages that other search engines name. Their sites are not the operator's own."""
+def enqueue_found(
+    store: Store, settings: Settings, urls: Iterable[str], revisit: bool = False
+) -> None:
+    """Queue pages that no link led to. Their sites get none of a seed's privileges."""
     scope = scope_of(store, settings)
-    candidates = [
-        Candidate(id_of(u), _FOUND, u, 1, cause=scope.refusal(u, 1)) for u in urls if is_web(u)
-    ]
-    store.frontier.add(candidates, settings.max_depth)
+    found = (
+        Candidate(id_of(u), _FOUND, u, 1, cause=scope.refusal(u, 1), revisit=revisit)
+        for u in filter(is_web, urls)
+    )
+    store.frontier.add(list(found), settings.max_depth)
 
 
 def failures(store: Store, urls: Collection[str]) -> Iterator[Problem | None]:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 
 from jujiao.config.loader import ConfigLoader
+from jujiao.core.causes import Cause
+from jujiao.core.errors import UnavailableError
 from jujiao.core.reports import Ending, Problem, Progress
 from jujiao.core.states import QUICK_SECONDS, State
 from jujiao.core.urls import id_of
@@ -13,6 +15,7 @@ from jujiao.crawl.form_probing import FormProber
 from jujiao.crawl.link_policy import LinkPolicy
 from jujiao.crawl.periodic import Periodic
 from jujiao.crawl.plans import CrawlPlan
+from jujiao.crawl.recent import Recent
 from jujiao.crawl.recorder import Batch, DownloadResult
 from jujiao.crawl.scope import Scope
 from jujiao.crawl.seeds import enqueue_seeds, rescope, scope_of
@@ -23,12 +26,14 @@ from jujiao.store.archive.compaction import reclaim
 from jujiao.store.decisions import DECISIONS
 from jujiao.store.disk import Disk
 from jujiao.store.frontier.budget import Budget
-from jujiao.store.frontier.missing import confirm_missing
+from jujiao.store.frontier.clock import follow_clock
+from jujiao.store.frontier.missing import settle_doubts
 from jujiao.store.frontier.queue import Frontier
 from jujiao.store.store import Store
 
 PAUSED = "paused"
 ENDING = "ending"
+_DOUBTED_KEPT = 100
 _LEARNED_AT_ONCE = 200
 # At the disk limit, a WARC file is rewritten if more than this share of it is unused.
 _WASTE = 0.1
@@ -60,12 +65,14 @@ class CrawlSession:
         self._relevance = 0.0
         self._announced: bytes | None = None
         self._own_pages: set[int] = set()
+        self._doubted: Recent[int, DownloadResult] = Recent(_DOUBTED_KEPT)
         self._learned = store.database.counter("tick")
         self._saving = Periodic(self._save_model, seconds=5)
         # Counting millions of URLs must not hold up the first request.
         self._counting = Periodic(self._count_queue, seconds=0.5, at_once=False)
         self._reclaiming = Periodic(self._reclaim, seconds=10)
 
+        follow_clock(store.database)
         self._apply_config()
         self.frontier.requeue_failures(self.scope.seeds | self.scope.examples.keys())
         if plan.kind == "refresh all":
@@ -101,7 +108,13 @@ class CrawlSession:
                 stack.enter_context(prober.in_step())
             batch = Batch(self._store, self._policy, results, only_revisits=self._follows_revisits)
         touched = batch.record(fences)
-        states = [update.step.state for update in batch.updates if not update.listing]
+        self._doubted.update(batch.doubted)
+        # A page that seems replaced is mostly believed a moment later, and counted then.
+        states = [
+            u.step.state
+            for u in batch.updates
+            if not (u.listing or u.outcome.cause is Cause.REPLACED)
+        ]
         self._pages += states.count(State.FETCHED)
         self._failures += states.count(State.FAILED)
         self._own_pages.update(id_of(row.url) for row in batch.rows)
@@ -117,13 +130,15 @@ class CrawlSession:
     def poll(self) -> bool:
         """Take in edits and decisions, and queue what is due. Returns whether any URL was."""
         database, now = self._store.database, time.time()
+        if follow_clock(database):
+            raise UnavailableError("the clock was set back")  # The next engine starts from now.
         if self._loader.current() is not self._config or self._is_overruled():
             self._save_model()
             self._apply_config()
             self.dried_up = False
         self._measure_disk()
         due = self.frontier.requeue_due(now, revisits=self.plan.kind == "forever")
-        queued = [due, confirm_missing(database), *map(self._probe, self._policy.probers)]
+        queued = [due, self._settle_doubts(), *map(self._probe, self._policy.probers)]
         retry = self.frontier.next_retry()
         self.retry_is_near = retry is not None and retry - now <= QUICK_SECONDS
         self.paused = self.plan.kind == "forever" and bool(database.counter(PAUSED))
@@ -145,7 +160,8 @@ class CrawlSession:
 
     def finish(self, ending: Ending) -> Progress:
         """Save what the run has learned, and return its final progress."""
-        confirm_missing(self._store.database)
+        follow_clock(self._store.database)
+        self._settle_doubts()
         self._announce(ending)
         self._policy.guide.retrain()
         self._save_model()
@@ -166,6 +182,14 @@ class CrawlSession:
         words, analyser = self._topic.settings.topic, self._config.analyser
         probers = [FormProber(self._store, form, words, analyser) for form in scope.settings.forms]
         self._policy = LinkPolicy(scope, self._topic.guide(), probers)
+
+    def _settle_doubts(self) -> bool:
+        """Pages whose new text is now believed need no second request, if it is still at hand."""
+        if queued := settle_doubts(self._store.database):
+            known = self._store.writer.previous(list(self._doubted))
+            if believed := [self._doubted.pop(id) for id, old in known.items() if old.replaceable]:
+                self.record(believed, {})
+        return queued
 
     def _is_overruled(self) -> bool:
         """Whether the operator has marked a page or judged a site meanwhile."""

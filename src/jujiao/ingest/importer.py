@@ -1,34 +1,32 @@
-"""Reading without the network: importing files, and reading the archive again."""
+"""Storing imported captures."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
 from jujiao.core.causes import Cause
-from jujiao.core.errors import JujiaoError, PageError
+from jujiao.core.errors import JujiaoError
 from jujiao.core.pages import Capture, Page
 from jujiao.core.reports import ImportReport, Problem
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of, site_of
 from jujiao.parse.pipeline import ParsedPage, ReadAs
 from jujiao.parse.pool import ParsePool
-from jujiao.store.archive.folder import Location
-from jujiao.store.archive.warc import capture_in
 from jujiao.store.disk import Disk
 from jujiao.store.pages.writer import Previous
 from jujiao.store.store import Store
 
-# A busy machine can make a reader time out, and a reader can have a bug. Neither may cost a page.
-_NOT_THE_PAGE = (Cause.TOO_COMPLEX, Cause.INTERNAL)
 _BATCH_PAGES = 500
-_BATCH_BYTES = 8 * 2**20
+BATCH_BYTES = 8 * 2**20
 
 T = TypeVar("T")
 
 
-def _batches(
+def batches_of(
     parsed: Iterable[tuple[T, Capture, ParsedPage]], most_bytes: Callable[[], int]
 ) -> Iterator[list[tuple[T, Capture, ParsedPage]]]:
+    """Group parsed captures into batches that are small enough for one transaction."""
     batch, size = [], 0
     for one in parsed:
         batch.append(one)
@@ -57,7 +55,7 @@ class Importer:
         """Import the captures, each given with a name for messages, and report the problems."""
         self._check_disk()
         parsed = workers.map(self._usable(found), ReadAs.FILE)
-        for batch in _batches(parsed, lambda: min(_BATCH_BYTES, self._disk.allowance)):
+        for batch in batches_of(parsed, lambda: min(BATCH_BYTES, self._disk.allowance)):
             self._check_disk()
             self._record(batch)
         return ImportReport(self._pages, self._unchanged, self._problems)
@@ -95,7 +93,7 @@ class Importer:
             if withheld and (old.searchable or withheld is Cause.UNSUPPORTED):
                 continue
             is_same = parsed.row.checksum == old.checksum and self._is_stored(id, parsed.page)
-            if is_same or (old.searchable and capture.time < old.fetched_at):
+            if is_same or (old.searchable and capture.time < old.fetched_at <= time.time()):
                 self._unchanged += not withheld
                 continue
             stored[id] = Previous(not withheld, None, capture.time)
@@ -112,24 +110,3 @@ class Importer:
     def _complain(self, problem: Problem) -> None:
         self._problems += 1
         self._report(problem)
-
-
-def reread(store: Store, workers: ParsePool, report: Callable[[Problem], None]) -> ImportReport:
-    """Derive every page again from its capture. One that can't be read keeps its text."""
-    pages = problems = 0
-
-    def captures() -> Iterator[tuple[tuple[int, Location], Capture]]:
-        nonlocal problems
-        for id, location in store.derived.locations():
-            try:
-                yield (id, location), capture_in(store.archive.read(location))
-            except PageError as error:
-                problems += 1
-                report(Problem(f"{location.file}, byte {location.offset}", str(error)))
-
-    for batch in _batches(workers.map(captures(), ReadAs.STORED), lambda: _BATCH_BYTES):
-        read = [(*tag, p.row) for tag, _, p in batch if p.page.withheld not in _NOT_THE_PAGE]
-        store.derived.reread(read)
-        pages += sum(not row.withheld for _, _, row in read)
-    store.duplicates.forget_bands()
-    return ImportReport(pages, problems=problems)

@@ -80,7 +80,7 @@ def _update(context: JobContext) -> bool:
             writer.delete({stored.id: stored.version for stored in batch if not stored.live})
             writer.put([stored for stored in batch if stored.live])
             read |= {stored.id: stored.version for stored in batch}
-            has_removal = not batch[0].live and batch[0].version > batch[0].first_tick
+            has_removal = not batch[0].live and batch[0].first_live is not None
             if has_removal or len(read) >= _PAGES_A_COMMIT:
                 _acknowledge(store, read, _commit(store, writer))
                 read = {}

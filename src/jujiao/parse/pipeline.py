@@ -24,10 +24,6 @@ if TYPE_CHECKING:
     from jujiao.extract.feeds import Listed
 
 _HTML = re.compile(rb"<(?:!doctype html|html|head|body)[ >]", re.IGNORECASE)
-# A time, perhaps after a date. With its first digit set apart, the search skips ahead to a digit.
-_CLOCK = re.compile(
-    r"\d(?:\d{3}[-/.年]\d\d?[-/.月]\d\d?日?[ T]?\d)?\d?:\d\d:\d\d(?:[.,]\d+)?", re.ASCII
-)
 
 
 class ReadAs(Enum):
@@ -129,10 +125,8 @@ class Pipeline:
 
 
 def _checksum(page: Page) -> int:
-    """Of the main text and the record, so that a clock or an advert is not a change."""
-    text = page.text
-    if re.search(r":\d\d:", text):
-        text = _CLOCK.sub("", text)
-    fields = [field for field in page.fields if not _CLOCK.search(field.value)]
-    seen = f"{page.withheld}\0{page.title}\0{text}\0{fields}".encode(errors="replace")
+    """Of the main text and the record, so that a menu or an advert is not a change."""
+    seen = f"{page.withheld}\0{page.title}\0{page.text}\0{list(page.fields)}".encode(
+        errors="replace"
+    )
     return int.from_bytes(blake2b(seen, digest_size=8).digest(), signed=True)

@@ -1,6 +1,6 @@
 """What the operator decided. No rebuilding touches any of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import select
@@ -60,7 +60,10 @@ class Decisions(Queries):
 
     def weigh_sites(self, weights: Mapping[str, float]) -> None:
         """Give the seeds' sites their weights, and every other site 1."""
+        unseeded = weights.keys() - self.seeded_sites()
         with self._database.writing() as write:
+            for name in unseeded:
+                write.upsert(sites, name, {"seeded": True})
             query = select(sites.c.name, sites.c.weight, sites.c.alias)
             rows = write.sql.execute(
                 query.where((sites.c.weight != 1) | sites.c.alias.is_not(None))
@@ -73,10 +76,33 @@ class Decisions(Queries):
                     ranked = pages.update().where(pages.c.site == name)
                     write.sql.execute(ranked.values(version=write.tick))
 
+    def removals(self) -> list[str]:
+        """Return a line for each page that is removed and each site that is blocked."""
+        removed = select(urls.c.url).where(
+            urls.c.cause == Cause.REMOVED, urls.c.state == State.REMOVED
+        )
+        blocked = [site for site, standing in self.standings().items() if standing == "blocked"]
+        return [
+            *(f"page {row.url}" for row in self._database.rows(removed)),
+            *(f"site {site}" for site in blocked),
+        ]
+
+    def remove_all(self, removals: Iterable[str]) -> None:
+        """Remove and block what these lines of `removals` name."""
+        for kind, _, name in (line.strip().partition(" ") for line in removals):
+            if kind == "page":
+                self.remove(name)
+            elif kind == "site":
+                self.judge_site(name, "blocked")
+
+    def seeded_sites(self) -> set[str]:
+        """Return the sites that have or once had a seed."""
+        return {row.name for row in self._database.rows(select(sites.c.name).where(sites.c.seeded))}
+
     def alias(self, site: str, seed_site: str, weight: float) -> None:
         """Note that a site is the HTTPS side of a seed's site."""
         with self._database.writing() as write:
-            write.upsert(sites, site, {"alias": seed_site, "weight": weight})
+            write.upsert(sites, site, {"alias": seed_site, "weight": weight, "seeded": True})
 
     def aliases(self) -> dict[str, str]:
         query = select(sites.c.name, sites.c.alias).where(sites.c.alias.is_not(None))

@@ -50,6 +50,16 @@ class Reports(Queries):
         with self._database.reading() as sql:
             return tuple(sql.scalars(select(sites.c.name).where(sites.c.postponed).limit(_LISTED)))
 
+    def replaced_sites(self) -> tuple[str, ...]:
+        alike = (
+            select(urls.c.site)
+            .where(urls.c.cause == Cause.REPLACED)
+            .group_by(urls.c.site, urls.c.detail)
+        )
+        return tuple(
+            sorted({row.site for row in self._database.rows(alike.having(func.count() > 1))})
+        )
+
     def status(self, seed_sites: Collection[str]) -> Status:
         is_copy = pages.c.original.is_not(None)
         totals = select(
@@ -79,6 +89,7 @@ class Reports(Queries):
                 harvest_rate=harvest,
                 failures=failures,
                 skipped=skipped,
+                replaced_sites=self.replaced_sites(),
                 postponed_sites=self.postponed_sites(),
                 hubs=_best(sql, pages.c.hub, pages.c.hub.desc(), pages.c.hub > 0, _LISTED),
                 found_sites=tuple([s for s in every_site if s.on_topic and not s.seed][:_LISTED]),

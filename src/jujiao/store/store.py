@@ -6,6 +6,7 @@ from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture, StoredPage
 from jujiao.core.urls import page_id
 from jujiao.store.archive.folder import Archive
+from jujiao.store.archive.records import whole_record
 from jujiao.store.archive.warc import capture_in
 from jujiao.store.backends import Backends
 from jujiao.store.cursors import Cursors
@@ -44,11 +45,11 @@ class Store:
         self.submissions = Submissions(database)
 
     def warc_record(self, id: int) -> bytes:
-        """A page's WARC record; empty if the page has been removed."""
+        """A page's WARC record; empty if it was removed. Raises PageError if it is lost."""
 
         def read() -> bytes:
             location = self.reader.location(id)
-            return self.archive.read(location) if location else b""
+            return whole_record(self.archive, location) if location else b""
 
         try:
             return read()

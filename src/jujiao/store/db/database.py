@@ -41,6 +41,10 @@ _ADVANCE = counters.update().where(counters.c.name == "tick").values(value=count
 _NEXT_TICK = _ADVANCE.returning(counters.c.value)
 
 
+class DamagedError(JujiaoError):
+    """The database's file cannot be read as one."""
+
+
 @dataclass(frozen=True, slots=True)
 class Transaction:
     """A write. Writes take turns, so their ticks are in the order in which they commit."""
@@ -142,6 +146,8 @@ class Database:
         except DBAPIError as error:
             is_away = isinstance(error, OperationalError) or error.connection_invalidated
             kind = UnavailableError if self.is_shared and is_away else JujiaoError
+            if getattr(error.orig, "sqlite_errorname", "") in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
+                kind = DamagedError
             raise kind(f"{self.name}: {str(error.orig).splitlines()[0]}") from error
 
     def rows(self, query: Executable, keys: Sequence[Any] | None = None) -> Sequence[Any]:

@@ -58,7 +58,11 @@ sites = Table(
     _required("ready_at", Double),
     _required("postponed", Boolean),
     _required("failures", Integer),
+    # When one of its stored pages was last found to be still there, and which.
     _required("answered_at", Double),
+    Column("witness", BigInteger),
+    # It is or was the site of a seed, so its stored pages may be fetched again at any address.
+    _required("seeded", Boolean),
     _required("asked", BigInteger),
     # For the HTTPS side of a seed's site, that site's name.
     Column("alias", Text),
@@ -128,8 +132,10 @@ pages = Table(
     Column("withheld", Text),
     # Gone from its site, or removed.
     _required("withdrawn", Boolean),
-    # When its site said that it is missing, until that is believed.
+    # When its site said that it is gone or wholly different, until that is believed.
     Column("doubted_at", Double),
+    # Its site has been seen to be well, so the next fetch may replace it with any text.
+    _required("replaceable", Boolean),
     Column("relevance", Double),
     _required("hidden", Boolean),
     Column("mark", Boolean),
@@ -144,6 +150,9 @@ pages = Table(
     Column("original", BigInteger),
     _required("grouped", Boolean),
     _required("stored", BigInteger),
+    # The ticks from which an export of everything, and a plain one, could hold it; else null.
+    Column("first_live", BigInteger),
+    Column("first_shown", BigInteger),
     # Ticks: of its last change that must reach search at once, of the last that an export shows,
     # of the last of any kind, and of the one that the index has.
     _required("urgent", BigInteger),

@@ -33,11 +33,18 @@ class Budget:
         left = self._database.value(_LEFT)
         return math.inf if left is None else int(left)
 
+    def give_back(self, pages: float) -> None:
+        """Return pages that were drawn and not asked for."""
+        if not self._database.is_shared:
+            self._own += pages
+        elif pages < math.inf:
+            self.draw(-int(pages))
+
     def draw(self, pages: int) -> float:
         """Take up to so many pages from the budget, or with a negative number put some back."""
         if not self._database.is_shared:
             # The only crawler takes them all.
-            drawn, self._own = self._own, max(0, -pages)
+            drawn, self._own = self._own, 0
             return drawn
         if (left := self.left()) == math.inf or (pages > 0 and not left):
             return left

@@ -5,7 +5,7 @@ from dataclasses import fields
 from itertools import zip_longest
 from typing import Any
 
-from sqlalchemy import ColumnElement, bindparam, func, select
+from sqlalchemy import ColumnElement, bindparam, exists, func, select
 
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Task
@@ -17,8 +17,9 @@ from jujiao.store.frontier.enqueue import Candidate, enqueue, note_waiting
 _AT_ONCE = 2000
 _WAITING = urls.c.id, urls.c.site, urls.c.priority, urls.c.revisit
 
+_IS_STORED = urls.c.revisit & exists().where(pages.c.id == urls.c.id, is_live)
 _NEXT = (
-    select(*(urls.c[field.name] for field in fields(Task)))
+    select(*(urls.c.get(field.name, _IS_STORED) for field in fields(Task)))
     .where(is_queued, urls.c.site == bindparam("site"))
     .order_by(*QUEUE_ORDER)
     .limit(bindparam("limit"))

@@ -11,7 +11,7 @@ from jujiao.core.states import State
 from jujiao.store.archive.folder import Location
 from jujiao.store.db.database import KEYS, PER_TICK, Database, Queries, rows_for
 from jujiao.store.db.schema import contents, is_live, pages, tokens, urls
-from jujiao.store.pages.changes import revised, touched
+from jujiao.store.pages.changes import note_first_showings, revised, touched
 from jujiao.store.pages.codec import PageRow
 
 _AT_ONCE = 2000
@@ -71,6 +71,7 @@ class Derived(Queries):
                     elif revision.visible:
                         rows[id] |= {"version": write.tick}
                 write.update(pages, rows)
+                note_first_showings(write)
 
     def acknowledge(self, versions: Mapping[int, int]) -> None:
         """Record which version of each page the index has committed, and drop their tokens."""
@@ -97,6 +98,7 @@ class Derived(Queries):
         judged = pages.update().where(pages.c.relevance.is_not(None), is_live)
         with self._database.writing() as write:
             write.sql.execute(judged.values(relevance=None, hidden=False, **touched(write)))
+            note_first_showings(write)
 
     def forget_categories(self) -> None:
         """Clear every page's categories, for a collection without a directory."""
@@ -160,6 +162,7 @@ class Derived(Queries):
             write.update(contents, texts)
             write.delete(tokens, list(texts))
             write.update(urls, states)
+            note_first_showings(write)
 
 
 def scan(

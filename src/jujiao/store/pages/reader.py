@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Executable, Row, func, select
 
 from jujiao.core.pages import StoredPage
 from jujiao.store.archive.folder import Location
-from jujiao.store.db.database import KEYS, PER_TICK, Queries, rows_for
+from jujiao.store.db.database import KEYS, Queries, rows_for
 from jujiao.store.db.schema import contents, is_live, is_stale, is_urgent, pages, sites, tokens
 from jujiao.store.pages.codec import unpack_page, unpack_tokens
 
@@ -106,7 +106,8 @@ def _stored_page(row: Row[Any], copies: list[str]) -> StoredPage:
         page,
         version=row.version,
         live=bool(row.live),
-        first_tick=row.stored // PER_TICK,
+        first_live=row.first_live,
+        first_shown=row.first_shown,
         first_seen=row.first_seen,
         tokens=unpack_tokens(row.tokens),
         fetched=row.fetched_at,

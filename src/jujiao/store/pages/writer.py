@@ -17,8 +17,11 @@ from jujiao.store.db.locks import Locks
 from jujiao.store.db.schema import contents, is_live, pages, sites, tokens, urls
 from jujiao.store.frontier.enqueue import Candidate, enqueue
 from jujiao.store.frontier.leases import check_fences
-from jujiao.store.pages.changes import touched
+from jujiao.store.pages.changes import note_first_showings, touched
 from jujiao.store.pages.codec import PageRow
+
+LOST_CHECKSUM = 0
+"""The checksum of a page whose capture is lost, so that the next one is kept whatever it says."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,7 @@ class Previous:
     relevance: float | None = None
     history: str | None = None
     visited_at: float | None = None
+    replaceable: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +72,7 @@ _STORED = (
         pages.c.relevance,
         urls.c.history,
         urls.c.visited_at,
+        pages.c.replaceable,
     )
     .outerjoin(urls, urls.c.id == pages.c.id)
     .where(pages.c.id.in_(KEYS))
@@ -116,6 +121,22 @@ class PageWriter:
             versions = {id_of(row.url): (row, at) for row, at in zip(rows, locations, strict=False)}
             return self._record(settings, versions, updates, candidates, fences)
 
+    def adopt(
+        self, settings: Settings, versions: Mapping[int, tuple[PageRow, Location]]
+    ) -> list[PageRow]:
+        """Store pages whose captures are in the archive already. Returns those that were taken."""
+        with self._database.writing() as write:
+            removed = {row.id for row in rows_for(write.sql, _REMOVED, list(versions))}
+            named = list({site_of(row.url) for row, _ in versions.values()})
+            blocked = {row.name for row in rows_for(write.sql, _BLOCKED, named)}
+            taken = {
+                id: (row, at)
+                for id, (row, at) in versions.items()
+                if id not in removed and site_of(row.url) not in blocked
+            }
+            _save(write, taken, settings)
+        return [row for row, _ in taken.values()]
+
     def _record(
         self,
         settings: Settings,
@@ -158,6 +179,7 @@ def _save(
             "fetched_at": row.fetched_at,
             "withdrawn": False,
             "doubted_at": None,
+            "replaceable": False,
             "relevance": row.relevance,
             "hidden": row.hidden and not known.get(id),
             **row.page_columns(),
@@ -173,13 +195,16 @@ def _save(
     write.insert(contents, [{"id": id, **texts.pop(id)} for id in new])
     write.update(pages, rows)
     write.update(contents, texts)
+    note_first_showings(write)
     write.delete(tokens, list(known))
     write.insert(tokens, [{"id": id, "tokens": row.tokens} for id, (row, _) in versions.items()])
 
 
 def _update_urls(write: Transaction, updates: Sequence[UrlUpdate]) -> None:
     write.update(urls, {update.id: _url_columns(update) for update in updates})
-    write.update(sites, {e.site: {"answered_at": e.time} for e in updates if e.witness})
+    write.update(
+        sites, {e.site: {"answered_at": e.time, "witness": e.id} for e in updates if e.witness}
+    )
     fates: dict[int, dict[str, Any]] = {}
     for update in updates:
         if update.step.effect is Effect.WITHDRAW:
@@ -187,7 +212,7 @@ def _update_urls(write: Transaction, updates: Sequence[UrlUpdate]) -> None:
         elif update.step.effect is Effect.DOUBT:
             fates[update.id] = {"doubted_at": update.time}
         elif update.witness:
-            fates[update.id] = {"doubted_at": None}
+            fates[update.id] = {"doubted_at": None, "replaceable": False}
     # What is withdrawn already must not be reported as deleted again.
     gone = {row.id for row in rows_for(write.sql, _PAGES, list(fates)) if row.withdrawn}
     write.update(pages, {id: fate for id, fate in fates.items() if id not in gone})

@@ -14,6 +14,7 @@ _ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 def upgrade() -> None:
     _separate_revisits()
     _add_jobs()
+    _add_safeguards()
     _add_vectors()
     op.execute("ALTER TABLE urls RENAME COLUMN heritage TO inherited")
     op.execute("ALTER TABLE contents RENAME COLUMN reading TO features")
@@ -80,6 +81,29 @@ def _add_vectors() -> None:
     is_live = sa.column("withheld").is_(None) & ~sa.column("withdrawn", sa.Boolean)
     wanted = sa.case((is_live, sa.column("checksum")), else_=sa.literal_column("0"))
     _partial_index("pages_unembedded", "pages", sa.column("embedded") != wanted, "stored")
+
+
+def _add_safeguards() -> None:
+    op.add_column("sites", sa.Column("witness", sa.BigInteger()))
+    op.add_column("pages", _required("replaceable", sa.Boolean()))
+    op.add_column("pages", sa.Column("first_live", sa.BigInteger()))
+    op.add_column("pages", sa.Column("first_shown", sa.BigInteger()))
+    op.execute(f"UPDATE pages SET first_live = stored / {2**20}, first_shown = stored / {2**20}")
+    op.execute(
+        "INSERT INTO counters SELECT 'clock', "
+        "CAST(COALESCE(MAX(visited_at), 0) AS BIGINT) FROM urls"
+    )
+    op.add_column("sites", _required("seeded", sa.Boolean()))
+    op.execute(
+        "UPDATE sites SET seeded = true "
+        "WHERE standing IS NULL AND name IN (SELECT site FROM urls WHERE depth = 0)"
+    )
+    # Format 1 stopped revisiting these pages, although it kept them or might get them back.
+    op.execute(
+        "UPDATE urls SET due_at = visited_at WHERE due_at IS NULL AND NOT queued "
+        "AND (state = 'redirected' OR cause IN ('off-site', 'too-deep')) "
+        "AND id IN (SELECT id FROM pages WHERE file IS NOT NULL)"
+    )
 
 
 def _required(name: str, kind: sa.types.TypeEngine[Any], default: str = "0") -> sa.Column[Any]:

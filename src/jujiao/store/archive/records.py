@@ -1,0 +1,64 @@
+"""Reading our own WARC files record by record, without the database's word on what they hold."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from jujiao.core.causes import Cause
+from jujiao.core.errors import PageError
+from jujiao.store.archive.folder import Archive, Location
+from jujiao.store.archive.warc import whole_members
+
+_GZIP = 16 + zlib.MAX_WBITS
+_CHUNK = 2**14
+_FIELD = re.compile(rb"\r\nWARC-(Type|Date|Target-URI): ([^\r]*)")
+
+
+@dataclass(frozen=True, slots=True)
+class ArchivedRecord:
+    """A record's place, and what its head says."""
+
+    location: Location
+    url: str = ""
+    """Empty for bytes that cannot be read as a record."""
+    time: float = 0.0
+    has_page: bool = True
+    """False for a revisit record, which only says that a page had not changed."""
+
+
+def whole_record(archive: Archive, location: Location) -> bytes:
+    """Return a record's bytes. Raises PageError if they are missing, cut short or damaged."""
+    record = archive.read(location)
+    if whole_members(record) != location.length:
+        raise PageError(Cause.CORRUPT, "its WARC record is damaged")
+    return record
+
+
+def records_in(archive: Archive, file: str, size: int) -> Iterator[ArchivedRecord]:
+    """Yield records that together cover the whole file. It reads on past damage."""
+    data, start = archive.read(Location(file, 0, size)), 0
+    while start < len(data):
+        try:
+            head, end = _read_member(data, start)
+            fields = dict(_FIELD.findall(head.partition(b"\r\n\r\n")[0]))
+            time = datetime.fromisoformat(fields[b"Date"].decode()).timestamp()
+            url, has_page = fields[b"Target-URI"].decode(), fields[b"Type"] != b"revisit"
+            yield ArchivedRecord(Location(file, start, end - start), url, time, has_page)
+        except (zlib.error, KeyError, ValueError):
+            end = max(data.find(b"\x1f\x8b\x08", start + 1), 0) or len(data)
+            yield ArchivedRecord(Location(file, start, end - start))
+        start = end
+
+
+def _read_member(data: bytes, start: int) -> tuple[bytes, int]:
+    """Return the beginning of the gzip member that starts here, and where the member ends."""
+    member, head, at = zlib.decompressobj(_GZIP), b"", start
+    while not member.eof:
+        if not (chunk := data[at : at + _CHUNK]):
+            raise zlib.error("it is cut short")
+        unpacked = member.decompress(chunk)
+        head = head or unpacked
+        at += len(chunk)
+    return head, at - len(member.unused_data)
