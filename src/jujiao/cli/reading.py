@@ -21,7 +21,7 @@ from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.names import ExportFormat
 from jujiao.core.printing import printable
-from jujiao.core.reports import Status, Why
+from jujiao.core.reports import NEEDS_OCR, Status, Why
 from jujiao.core.results import DEFAULT_HITS, Hit, Sort
 
 app = typer.Typer()
@@ -106,6 +106,10 @@ def _show_status(report: Status) -> None:
     )
     if report.unindexed:
         show(f"To be indexed {report.unindexed:,}")
+    if report.waiting_scans:
+        show(
+            f"Scans waiting {report.waiting_scans:,}" + f" ({NEEDS_OCR})" * (not report.reads_scans)
+        )
     if report.harvest_rate is not None:
         show(f"Harvest rate  {report.harvest_rate:.0%} (Jujiao's own estimate)")
     sections = {

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from jujiao.core.errors import JujiaoError
 from jujiao.core.reports import Problem
 from jujiao.maintenance.job import FullPass, Job, JobContext
-from jujiao.maintenance.schedule import ANALYSIS, INDEXING, LANES
+from jujiao.maintenance.schedule import ANALYSIS, INDEXING, LANES, SCANS
 from jujiao.process.supervisor import Program, Supervisor
 from jujiao.store.store import Store
 
@@ -21,7 +21,7 @@ class Rhythm(NamedTuple):
 
     first: float
     later: float
-    lanes: Sequence[Sequence[Job]] = (INDEXING, ANALYSIS)
+    lanes: Sequence[Sequence[Job]] = (INDEXING, ANALYSIS, SCANS)
 
 
 PROMPTLY = Rhythm(0.0, 1.0, LANES)
@@ -129,6 +129,9 @@ class JobRunner:
             yield
         finally:
             stop.set()
+            while thread.is_alive() and all(job.is_slow for job in lane):
+                self._supervisor.dismiss(child)
+                thread.join(_PAUSE_SECONDS)
             thread.join()
             self._supervisor.dismiss(child)
 
@@ -142,17 +145,21 @@ class JobRunner:
             for job in lane:
                 if stop.is_set() or started < retry_at.get(job.name, 0):
                     continue
-                if not self._run_in(child, job, full_pass, rhythm.later):
+                if not self._run_in(child, job, full_pass, rhythm.later, stop):
                     retry_at[job.name] = time.monotonic() + _RETRY_SECONDS
             pause = max(_PAUSE_SECONDS, started + rhythm.later - time.monotonic())
 
-    def _run_in(self, child: Program, job: Job, full_pass: FullPass, seconds: float) -> bool:
+    def _run_in(
+        self, child: Program, job: Job, full_pass: FullPass, seconds: float, stop: threading.Event
+    ) -> bool:
         """Have the child run the job if it is due. Returns False if that failed."""
         try:
             if job.is_due(self._context(full_pass, seconds)):
                 _log.info("%s is due", job.name)
                 self._supervisor.ask(child, job, full_pass, seconds)
         except Exception as error:
+            if job.is_slow and stop.is_set():
+                return True  # It was killed on purpose.
             told = self.failures.get(job.name)
             self.note_failure(job.name, error)
             if self.failures[job.name] != told:

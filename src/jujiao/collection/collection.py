@@ -24,7 +24,7 @@ from jujiao.core.errors import InputError, JujiaoError, ModelError, check_range
 from jujiao.core.exports import Exported
 from jujiao.core.names import DEFAULT_FOLDER
 from jujiao.core.pages import Capture, StoredPage
-from jujiao.core.reports import ImportReport, Problem, Progress, Status, Why
+from jujiao.core.reports import Ending, ImportReport, Problem, Progress, Status, Why
 from jujiao.core.results import (
     DEFAULT_HITS,
     DEFAULT_LEXICON_WORDS,
@@ -43,6 +43,7 @@ from jujiao.ingest.sources import captures_at
 from jujiao.maintenance.job import FullPass
 from jujiao.maintenance.relevance import Relevance
 from jujiao.parse.pipeline import Pipeline
+from jujiao.parse.scans import can_read_scans
 from jujiao.search.searcher import SearchRequest
 from jujiao.store.archive.compaction import reclaim
 from jujiao.store.archive.losses import check_archive
@@ -53,6 +54,7 @@ from jujiao.store.frontier.budget import Budget
 Watch = Callable[[Progress], None]
 
 _DECIDING_WORDS = 10
+_NO_TIME_FOR_SCANS = (Ending.TIME, Ending.DISK_FULL)
 
 
 def _log(problem: Problem) -> None:
@@ -186,10 +188,12 @@ class Collection:
         importer = Importer(self._store, self.settings, self._report)
         try:
             with self._services.parse_pool() as workers, self._services.kept_up(EAGERLY):
-                return importer.run(workers, found)
+                report = importer.run(workers, found)
         finally:
             self._store.archive.close()
             self._services.finish(FullPass.IF_CHANGED)
+        self._services.finish_scans()
+        return report
 
     def reindex(self) -> ImportReport:
         """Rebuild all that is derived from the stored pages, without the network."""
@@ -317,6 +321,8 @@ class Collection:
             disk_bytes=size_of(self.folder),
             paused=self.steering.paused,
             failing=self.failing(),
+            waiting_scans=self._store.scans.count_waiting(),
+            reads_scans=can_read_scans(),
         )
 
     def failing(self) -> dict[str, str]:
@@ -383,6 +389,8 @@ class Collection:
                     "it gives one page in place of several, whose stored texts are kept",
                 )
             )
+        if not stop.is_set() and progress.ending not in _NO_TIME_FOR_SCANS:
+            run.outlast(lambda: self._services.finish_scans(stop))
         return progress
 
     def _go_on_by_words(self, error: ModelError) -> None:

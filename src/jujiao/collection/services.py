@@ -12,7 +12,7 @@ from jujiao.config.files import REMOVALS
 from jujiao.config.loader import Config, ConfigLoader
 from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.files import decode
-from jujiao.core.reports import ImportReport, Problem
+from jujiao.core.reports import NEEDS_OCR, ImportReport, Problem
 from jujiao.core.results import Results
 from jujiao.crawl.seeds import enqueue_found, enqueue_seeds, scope_of
 from jujiao.embedding.embedder import Embedder
@@ -22,8 +22,9 @@ from jujiao.ingest.rereading import recover, reread
 from jujiao.maintenance.embedding import Embedding
 from jujiao.maintenance.indexer import AWAITED, Indexing
 from jujiao.maintenance.job import FullPass, Job, JobContext
-from jujiao.maintenance.schedule import ANALYSIS, INDEXING, Privacy
+from jujiao.maintenance.schedule import ANALYSIS, INDEXING, SCANS, Privacy
 from jujiao.parse.pool import ParsePool
+from jujiao.parse.scans import can_read_scans
 from jujiao.process.supervisor import Supervisor
 from jujiao.search.searcher import Searcher, SearchRequest
 from jujiao.store.store import Store
@@ -78,7 +79,13 @@ class Services:
         parts = self._current()
         deadline = time.monotonic() + seconds
         return JobContext(
-            self._store, parts.config, parts.index, self.embedder, full_pass, deadline
+            self._store,
+            parts.config,
+            parts.index,
+            self.embedder,
+            self._supervisor,
+            full_pass,
+            deadline,
         )
 
     @contextmanager
@@ -118,10 +125,23 @@ class Services:
         """Run all jobs to their end. The index comes last, so that it takes each page once."""
         self.jobs.run_here((Privacy(), *ANALYSIS, Indexing()), full_pass)
 
+    def finish_scans(self, stop: threading.Event | None = None) -> None:
+        """Read the scans that wait, if the extra is installed, and bring them to search."""
+        if not (waiting := self._store.scans.count_waiting()):
+            return
+        if not can_read_scans():
+            self._report(Problem("scans", f"{waiting:,} left unread: {NEEDS_OCR}"))
+            return
+        self._report(Problem("scans", f"reading {waiting:,}, which takes some seconds a page"))
+        while self._store.scans.count_waiting() and not (stop and stop.is_set()):
+            self.jobs.run_here(SCANS, seconds=0)
+        self.finish(FullPass.IF_CHANGED)
+
     def reindex(self) -> ImportReport:
         with self._store.locks.hold("compaction"), self.parse_pool() as workers:
             report = reread(self._store, workers, self._report)
         self.finish(FullPass.NOW)
+        self.finish_scans()
         return report
 
     def embed(self, stop: threading.Event, watch: Callable[[int], None]) -> None:
@@ -142,6 +162,7 @@ class Services:
         enqueue_seeds(store, scope_of(store, settings))
         enqueue_found(store, settings, crawled, revisit=True)
         self.finish(FullPass.NOW)
+        self.finish_scans()
         return report
 
     def _index_what_is_urgent(self) -> None:

@@ -1,5 +1,6 @@
 """What flows from the network to the index: Task -> Capture -> Page -> StoredPage."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, ClassVar, Literal, NamedTuple
@@ -48,6 +49,18 @@ class Task:
     """The collection has a page from this URL."""
 
 
+class PrintedLine(NamedTuple):
+    """A line on a printed page."""
+
+    text: str
+    size: float
+    """Of its type, in any unit."""
+
+
+Transcript = Mapping[int, Sequence[PrintedLine]]
+"""The lines that were recognised on each scanned page of a PDF, by its number from 0."""
+
+
 @dataclass(frozen=True, slots=True)
 class Capture(QuickToPickle):
     """A response, or an imported file, with its body already decompressed."""
@@ -60,6 +73,7 @@ class Capture(QuickToPickle):
     """When it was fetched or imported, in seconds since the epoch."""
     resource: bool = False
     """True for what never was an HTTP response, such as a file."""
+    transcript: Transcript | None = None
 
     def header(self, name: str) -> str | None:
         return next(iter(self.header_values(name)), None)
@@ -142,6 +156,8 @@ class Page(QuickToPickle):
     sections: tuple[Section, ...] = ()
     """They cover the main text from end to end, in order. Empty if it has no headings."""
     kind: PageKind = "article"
+    scanned: tuple[int, ...] = ()
+    """For a PDF that has just been read, the numbers of the pages that are only pictures."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+NEEDS_OCR = "reading a scan takes the extra `ocr`"
+
 
 class Ending(StrEnum):
     """Why a crawl ended."""
@@ -94,6 +96,10 @@ class Status:
     skipped: dict[str, int] = field(default_factory=dict)
     failing: dict[str, str] = field(default_factory=dict)
     """The background jobs whose last run failed, each with the reason. They are tried again."""
+    waiting_scans: int = 0
+    """The scanned PDFs whose text is still to be recognised."""
+    reads_scans: bool = False
+    """Whether the extra `ocr` is installed here."""
     postponed_sites: tuple[str, ...] = ()
     replaced_sites: tuple[str, ...] = ()
     """The sites that give one and the same page in place of several stored ones."""

@@ -170,7 +170,7 @@ class Batch:
         """Return the outcome for an unchanged or a suspect page, and None for an edited one."""
         if parsed.row.checksum == old.checksum:
             return _SAME
-        if parsed.is_listing:
+        if parsed.is_listing or parsed.row.scan:  # It has no text to compare, or not yet.
             return None
         (stored,) = self._store.reader.get([task.id])
         found = difference(stored.page, stored.fetched, parsed.page, parsed.row.fetched_at)

@@ -42,7 +42,7 @@ def _read(capture: Capture, wrappers: Sequence["Wrapper"]) -> Page:
         case FileType.PDF:
             from jujiao.extract.documents.pdf import read_pdf
 
-            return read_pdf(capture.url, capture.body)
+            return read_pdf(capture.url, capture.body, capture.transcript or {})
         case FileType.OFFICE:
             from jujiao.extract.documents.office import read_office
 

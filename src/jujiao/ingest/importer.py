@@ -92,7 +92,9 @@ class Importer:
                 self._complain(Problem(name, withheld.describe(parsed.detail)))
             if withheld and (old.searchable or withheld is Cause.UNSUPPORTED):
                 continue
-            is_same = parsed.row.checksum == old.checksum and self._is_stored(id, parsed.page)
+            is_same = parsed.row.checksum == old.checksum and (
+                parsed.row.scan is not None or self._is_stored(id, parsed.page)
+            )
             if is_same or (old.searchable and capture.time < old.fetched_at <= time.time()):
                 self._unchanged += not withheld
                 continue

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
-from jujiao.core.pages import Capture
+from jujiao.core.pages import Capture, Transcript
 from jujiao.core.reports import ImportReport, Problem
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of, is_web
@@ -26,7 +26,12 @@ _NOT_THE_PAGE = (Cause.TOO_COMPLEX, Cause.INTERNAL)
 def reread(store: Store, workers: ParsePool, report: Callable[[Problem], None]) -> ImportReport:
     """Derive every page again from its capture. One that can't be read keeps its text."""
     pages, lost = 0, list[int]()
-    for batch in _parsed(store, workers, store.derived.locations(), lost):
+    scanned = store.scans.ids()
+
+    def transcript(id: int) -> Transcript | None:
+        return store.scans.transcript(id) if id in scanned else None
+
+    for batch in _parsed(store, workers, store.derived.locations(), lost, transcript):
         read = [(*tag, p.row) for tag, _, p in batch if p.page.withheld not in _NOT_THE_PAGE]
         store.derived.reread(read)
         pages += sum(not row.withheld for _, _, row in read)
@@ -82,14 +87,19 @@ def _was_imported(capture: Capture) -> bool:
 
 
 def _parsed(
-    store: Store, workers: ParsePool, places: Iterable[tuple[int, Location]], lost: list[int]
+    store: Store,
+    workers: ParsePool,
+    places: Iterable[tuple[int, Location]],
+    lost: list[int],
+    transcripts: Callable[[int], Transcript | None] = lambda _: None,
 ) -> Iterator[list[tuple[tuple[int, Location], Capture, ParsedPage]]]:
     """Parse these pages' records in batches. Those that cannot be read are added to `lost`."""
 
     def captures() -> Iterator[tuple[tuple[int, Location], Capture]]:
         for id, location in places:
             try:
-                yield (id, location), capture_in(store.archive.read(location))
+                capture = capture_in(store.archive.read(location))
+                yield (id, location), replace(capture, transcript=transcripts(id))
             except PageError:
                 lost.append(id)
 

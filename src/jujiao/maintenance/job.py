@@ -13,6 +13,7 @@ from typing import ClassVar
 from jujiao.config.loader import Config
 from jujiao.embedding.embedder import Embedder
 from jujiao.index.base import SearchIndex
+from jujiao.process.supervisor import Supervisor
 from jujiao.store.cursors import Cursor
 from jujiao.store.store import Store
 
@@ -38,6 +39,7 @@ class JobContext:
     config: Config
     index: SearchIndex
     embedder: Embedder
+    supervisor: Supervisor
     full_pass: FullPass = FullPass.NOT_NOW
     deadline: float = math.inf
     """By the monotonic clock, when a job that works in steps leaves the rest for its next run."""
@@ -48,6 +50,8 @@ class Job(ABC):
 
     name: ClassVar[str]
     """Of its lock and its cursor, and in reports of its failure."""
+    is_slow: ClassVar[bool] = False
+    """Whether one step takes so long that, to stop it, its process is killed."""
 
     def basis(self, context: JobContext) -> object:
         """The settings and decisions that its results rest on, as a JSON value."""

@@ -10,6 +10,7 @@ from jujiao.maintenance.embedding import Embedding
 from jujiao.maintenance.indexer import Indexing
 from jujiao.maintenance.job import FullPass, Job, JobContext
 from jujiao.maintenance.relevance import Relevance
+from jujiao.maintenance.scans import ScanReading
 from jujiao.store.cursors import Cursor
 from jujiao.store.decisions import DECISIONS
 from jujiao.store.pages.privacy import RETRACTED, apply_privacy
@@ -116,7 +117,8 @@ class Grouping(Job):
 INDEXING: tuple[Job, ...] = (Privacy(), Indexing())
 """All that a new page or a removal waits for."""
 ANALYSIS: tuple[Job, ...] = (Judging(), LinkAnalysis(), Filing(), Grouping())
+SCANS: tuple[Job, ...] = (ScanReading(),)
 EMBEDDING: tuple[Job, ...] = (Embedding(background=True),)
 """Many times the work of all the others, so only what runs until it is stopped takes it on."""
-LANES = (INDEXING, ANALYSIS, EMBEDDING)
+LANES = (INDEXING, ANALYSIS, SCANS, EMBEDDING)
 """A lane's jobs run one after another, and the lanes side by side."""

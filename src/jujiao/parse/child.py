@@ -17,10 +17,17 @@ from jujiao.process.children import serve
 _SLOWEST = 10
 
 
-def _end_after(seconds: float) -> None:
+def end_after(seconds: float) -> None:
     """With no handler an alarm ends the process, even in the middle of native code. 0 is never."""
     signal.setitimer(signal.ITIMER_PROF, seconds)
     signal.setitimer(signal.ITIMER_REAL, _SLOWEST * seconds)
+
+
+def limit_memory() -> None:
+    """Bound this process's memory, and let it leave no core dump."""
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(ValueError):  # A lower limit is in force already.
+        resource.setrlimit(resource.RLIMIT_DATA, (limits.PARSE_BYTES, limits.PARSE_BYTES))
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,7 @@ class _Worker:
         return [self._parse(capture, role) for capture in captures]
 
     def _parse(self, capture: Capture, role: ReadAs) -> ParsedPage:
-        _end_after(self.seconds)
+        end_after(self.seconds)
         try:
             return self.pipeline.parse(capture, role)
         except MemoryError:
@@ -40,13 +47,11 @@ class _Worker:
         except ImportError as error:
             raise JujiaoError(f"a parse worker could not run: {error}") from None
         finally:
-            _end_after(0)
+            end_after(0)
 
 
 if __name__ == "__main__":
     # Several workers would crowd out the one indexer, which then had to finish alone, on one core.
     os.nice(5)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with suppress(ValueError):  # A lower limit is in force already.
-        resource.setrlimit(resource.RLIMIT_DATA, (limits.PARSE_BYTES, limits.PARSE_BYTES))
+    limit_memory()
     serve(_Worker)

@@ -14,7 +14,7 @@ from jujiao.core.pages import Capture, Page, QuickToPickle
 from jujiao.focus.classifier.page_features import PageFeatures, features_of
 from jujiao.index.entries import pack_tokens
 from jujiao.store.archive.warc import record_of
-from jujiao.store.pages.codec import PageRow
+from jujiao.store.pages.codec import PageRow, ScanRow
 from jujiao.text.analyser import Analyser
 from jujiao.text.tokenised import PageTokens
 
@@ -111,17 +111,25 @@ class Pipeline:
         tokens = PageTokens.of(page, analyser)
         features = features_of(page, analyser, tokens) if self.judged else None
         found, is_new = fingerprint(page), role is not ReadAs.STORED
+        scan = _scan_row(capture, page) if page.scanned else None
         row = PageRow.of(
             page,
             keywords(page, analyser, tokens=tokens),
             fetched_at=capture.time,
             warc_record=record_of(capture) if is_new else b"",
-            checksum=_checksum(page),
+            checksum=scan.checksum if scan and not capture.transcript else _checksum(page),
+            scan=scan,
             fingerprint=found.dump() if found else None,
             features=features.dump() if features else None,
             tokens=pack_tokens(page, tokens, analyser) if is_new else b"",
         )
         return ParsedPage(page, row, features=features)
+
+
+def _scan_row(capture: Capture, page: Page) -> ScanRow:
+    digest = blake2b(capture.body + f"{page.withheld}".encode(), digest_size=8).digest()
+    waits = not set(page.scanned) <= set(capture.transcript or ())
+    return ScanRow(int.from_bytes(digest, signed=True), page.scanned, waits)
 
 
 def _checksum(page: Page) -> int:

@@ -11,7 +11,17 @@ from jujiao.core.pages import Page
 from jujiao.core.states import State
 from jujiao.core.urls import id_of, is_web, site_of
 from jujiao.store.db.database import KEYS, Queries, Transaction, rows_for
-from jujiao.store.db.schema import contents, counters, is_live, pages, sites, tokens, urls, vectors
+from jujiao.store.db.schema import (
+    contents,
+    counters,
+    is_live,
+    pages,
+    scans,
+    sites,
+    tokens,
+    urls,
+    vectors,
+)
 from jujiao.store.frontier.enqueue import note_waiting
 from jujiao.store.pages.changes import touched
 from jujiao.store.pages.codec import PageRow
@@ -160,4 +170,5 @@ def _erase(write: Transaction, ids: Sequence[int]) -> int:
     write.update(contents, dict.fromkeys(ids, _ERASED))
     write.delete(tokens, ids)
     write.delete(vectors, ids)
+    write.delete(scans, ids)
     return len(live)

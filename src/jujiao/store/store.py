@@ -18,6 +18,7 @@ from jujiao.store.pages.derived import Derived
 from jujiao.store.pages.duplicates import Duplicates
 from jujiao.store.pages.graph import StoredLinks
 from jujiao.store.pages.reader import PageReader
+from jujiao.store.pages.scans import Scans
 from jujiao.store.pages.vectors import StoredVectors
 from jujiao.store.pages.writer import PageWriter
 from jujiao.store.reports import Reports
@@ -37,6 +38,7 @@ class Store:
         self.reader = PageReader(database)
         self.derived = Derived(database)
         self.duplicates = Duplicates(database)
+        self.scans = Scans(database)
         self.vectors = StoredVectors(database)
         self.graph = StoredLinks(database)
         self.cursors = Cursors(database)

@@ -18,6 +18,7 @@ from tests.support.documents import (
     read_page,
 )
 
+REFUSALS = (Cause.TOO_LARGE, Cause.ENCRYPTED, Cause.NO_TEXT)
 TITLE, SENTENCE = "储能补贴办法", "各单位应于五日前报送示范项目名单。"
 
 
@@ -108,10 +109,7 @@ def test_a_damaged_file_is_read_or_refused_with_a_cause(filetype, position, junk
     try:
         assert read_file(body[:position] + junk + body[position + len(junk) :]).url
     except PageError as error:
-        assert error.cause in (Cause.CORRUPT, Cause.UNSUPPORTED, *_REFUSALS)
-
-
-_REFUSALS = (Cause.TOO_LARGE, Cause.ENCRYPTED, Cause.NO_TEXT)
+        assert error.cause in (Cause.CORRUPT, Cause.UNSUPPORTED, *REFUSALS)
 
 
 def test_ofd_joins_what_is_drawn_in_pieces():
@@ -171,6 +169,10 @@ def test_a_book_is_read_in_its_own_order_and_its_inner_links_lead_nowhere():
         ("Two", ""),
     ]
     assert [link.url for link in page.links] == ["http://a.test/"]
+
+
+def test_a_saved_page_with_padded_lines_reads_the_same():
+    assert read_file(FILES["mht"].replace(b"\n", b"  \r\n")) == read_file(FILES["mht"])
 
 
 def test_a_saved_page_has_the_links_of_the_page_that_was_saved():

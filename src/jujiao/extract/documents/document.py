@@ -28,6 +28,8 @@ _LETTER = re.compile(r"\w")
 # What programs fill in when the author gives nothing.
 _PLACEHOLDER = re.compile(
     r"microsoft \w+ - .*|.*\.(?:docx?|pptx?|xlsx?|pdf|dvi|tex|indd|wps)|powerpoint.*"
+    r"|camscanner.*|扫描全能王.*"
+    r"|(?:scan(?:ned (?:document|image))?|扫描(?:件|文档|文稿)?)[\d _.:-]*"
     r"|(?:untitled|unknown|anonymous|(?:word )?document|presentation|slide|sheet|book|user|admin"
     r"|administrator|python-docx|openpyxl|unspecified|about:blank|无标题|未命名|幻灯片|演示文稿|工作表"
     r"|微软用户|windows 用户)[ -]?\d*",

@@ -22,8 +22,10 @@ def read_mht(capture: Capture, latest: date) -> Page:
 
     `latest` is the last day on which the page can have been published.
     """
+    lines = capture.body.removeprefix(b"\xef\xbb\xbf").lstrip().splitlines()
     try:
-        message = message_from_bytes(capture.body.removeprefix(b"\xef\xbb\xbf").lstrip())
+        # MIME lets a line be padded, which the library takes for part of it.
+        message = message_from_bytes(b"\n".join(map(bytes.rstrip, lines)))
         parts = [part for part in message.walk() if part.get_content_type() == "text/html"]
     except RecursionError as error:
         raise PageError(Cause.TOO_COMPLEX, "it is nested too deeply") from error

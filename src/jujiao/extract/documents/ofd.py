@@ -8,9 +8,9 @@ from xml.etree.ElementTree import Element
 
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
-from jujiao.core.pages import Page
+from jujiao.core.pages import Page, PrintedLine
 from jujiao.extract.documents.package import Package, member_at
-from jujiao.extract.documents.printed import PrintedLine, headline_of, page_from_print, text_lines
+from jujiao.extract.documents.printed import headline_of, page_from_print, text_lines
 from jujiao.extract.wrapping import columns_of
 
 _DEFAULT_SIZE = 4.0

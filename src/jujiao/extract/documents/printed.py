@@ -7,9 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from statistics import median
-from typing import NamedTuple
 
-from jujiao.core.pages import Link, Page
+from jujiao.core.pages import Link, Page, PrintedLine
 from jujiao.extract.cleaning import clean_line
 from jujiao.extract.documents.document import html_of, page_from_html, usable_property
 from jujiao.extract.documents.headings import heading_tag
@@ -46,12 +45,6 @@ _AS_TYPED = (
     }
     | str.maketrans("⼾⾭", "户青")
 )
-
-
-class PrintedLine(NamedTuple):
-    text: str
-    size: float
-    """Of its type, in any unit."""
 
 
 def text_lines(raw_lines: Iterable[str]) -> list[str]:

@@ -192,6 +192,17 @@ vectors = Table(
 )
 Index("vectors_by_tick", vectors.c.tick)
 
+# The PDFs with scanned pages: the numbers of those, and the lines recognised on them, as JSON.
+scans = Table(
+    "scans",
+    metadata,
+    _id(),
+    _required("checksum", BigInteger),
+    _required("waiting", Boolean),
+    _required("numbers", Text, "[]"),
+    _required("transcript", Text, "{}"),
+)
+
 jobs = Table(
     "jobs",
     metadata,
@@ -225,6 +236,7 @@ is_urgent = pages.c.urgent > pages.c.indexed
 is_live = pages.c.withheld.is_(None) & ~pages.c.withdrawn
 is_ungrouped = ~pages.c.grouped
 is_unembedded = pages.c.embedded != case((is_live, pages.c.checksum), else_=literal_column("0"))
+is_waiting_scan = scans.c.waiting == true()
 
 QUEUE_ORDER = urls.c.revisit.desc(), urls.c.priority.desc(), urls.c.found
 
@@ -246,4 +258,5 @@ _partial("pages_ungrouped", is_ungrouped, pages.c.stored)
 _partial("pages_copies", pages.c.original.is_not(None), pages.c.original)
 _partial("pages_doubted", pages.c.doubted_at.is_not(None), pages.c.doubted_at)
 _partial("pages_marked", pages.c.mark.is_not(None), pages.c.mark)
+_partial("scans_waiting", is_waiting_scan, scans.c.id)
 _partial("pages_filed", pages.c.filed.is_not(None), pages.c.filed)

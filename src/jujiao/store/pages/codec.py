@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Field, Link, Page, QuickToPickle, Section
@@ -24,6 +24,17 @@ _LEVEL = 1
 _PackedSection = tuple[int, Sequence[str], str, int, int]
 """How many headings it shares with the one before, its other headings, its fragment, and its
 lengths in the text and in the Markdown."""
+
+
+class ScanRow(NamedTuple):
+    """What the store keeps of a PDF with scanned pages."""
+
+    checksum: int
+    """Of its bytes: a scan that comes again has no text yet by which to know it."""
+    numbers: tuple[int, ...]
+    """Those of its scanned pages."""
+    waits: bool
+    """Whether any of them is still to be read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +59,7 @@ class PageRow(QuickToPickle):
     fingerprint: bytes | None = None
     features: bytes | None = None
     """What the topic model needs to judge it again."""
+    scan: ScanRow | None = None
     # What the crawl or the import adds.
     imported: bool = False
     logged_in: bool = False

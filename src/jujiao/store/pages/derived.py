@@ -13,6 +13,7 @@ from jujiao.store.db.database import KEYS, PER_TICK, Database, Queries, rows_for
 from jujiao.store.db.schema import contents, is_live, pages, tokens, urls
 from jujiao.store.pages.changes import note_first_showings, revised, touched
 from jujiao.store.pages.codec import PageRow
+from jujiao.store.pages.scans import note_scans
 
 _AT_ONCE = 2000
 
@@ -161,6 +162,7 @@ class Derived(Queries):
             write.update(pages, rows)
             write.update(contents, texts)
             write.delete(tokens, list(texts))
+            note_scans(write, {id: row.scan for id, _, row in versions if id in texts})
             write.update(urls, states)
             note_first_showings(write)
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import case, func, select
 
 from jujiao.core.causes import Cause
 from jujiao.core.settings import Settings
@@ -14,11 +14,12 @@ from jujiao.core.urls import id_of, site_of
 from jujiao.store.archive.folder import Archive, Location
 from jujiao.store.db.database import KEYS, PER_TICK, Database, Transaction, rows_for
 from jujiao.store.db.locks import Locks
-from jujiao.store.db.schema import contents, is_live, pages, sites, tokens, urls
+from jujiao.store.db.schema import contents, is_live, pages, scans, sites, tokens, urls
 from jujiao.store.frontier.enqueue import Candidate, enqueue
 from jujiao.store.frontier.leases import check_fences
 from jujiao.store.pages.changes import note_first_showings, touched
 from jujiao.store.pages.codec import PageRow
+from jujiao.store.pages.scans import note_scans
 
 LOST_CHECKSUM = 0
 """The checksum of a page whose capture is lost, so that the next one is kept whatever it says."""
@@ -61,12 +62,17 @@ class UrlUpdate:
         return site_of(self.url)
 
 
+# A scan that comes again is known by its bytes, since its text is recognised only later.
+_CHECKSUM_OF_NEXT_READING = case(
+    (pages.c.checksum == LOST_CHECKSUM, pages.c.checksum),
+    else_=func.coalesce(scans.c.checksum, pages.c.checksum),
+)
 _STORED = (
     select(
         pages.c.id,
         is_live,
         pages.c.withdrawn,
-        pages.c.checksum,
+        _CHECKSUM_OF_NEXT_READING,
         pages.c.fetched_at,
         pages.c.importance,
         pages.c.relevance,
@@ -75,6 +81,7 @@ _STORED = (
         pages.c.replaceable,
     )
     .outerjoin(urls, urls.c.id == pages.c.id)
+    .outerjoin(scans, scans.c.id == pages.c.id)
     .where(pages.c.id.in_(KEYS))
 )
 _PAGES = select(pages.c.id, pages.c.imported, pages.c.withdrawn).where(pages.c.id.in_(KEYS))
@@ -196,6 +203,9 @@ def _save(
     write.update(pages, rows)
     write.update(contents, texts)
     note_first_showings(write)
+    note_scans(
+        write, {id: row.scan for id, (row, _) in versions.items() if row.scan or id in known}
+    )
     write.delete(tokens, list(known))
     write.insert(tokens, [{"id": id, "tokens": row.tokens} for id, (row, _) in versions.items()])
 

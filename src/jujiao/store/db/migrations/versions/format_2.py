@@ -16,6 +16,7 @@ def upgrade() -> None:
     _add_jobs()
     _add_safeguards()
     _add_vectors()
+    _add_scans()
     op.execute("ALTER TABLE urls RENAME COLUMN heritage TO inherited")
     op.execute("ALTER TABLE contents RENAME COLUMN reading TO features")
     # Format 1 knows only when a page's present text was fetched.
@@ -104,6 +105,18 @@ def _add_safeguards() -> None:
         "AND (state = 'redirected' OR cause IN ('off-site', 'too-deep')) "
         "AND id IN (SELECT id FROM pages WHERE file IS NOT NULL)"
     )
+
+
+def _add_scans() -> None:
+    op.create_table(
+        "scans",
+        sa.Column("id", _ID, primary_key=True, autoincrement=False),
+        _required("checksum", sa.BigInteger()),
+        _required("waiting", sa.Boolean()),
+        _required("numbers", sa.Text(), "[]"),
+        _required("transcript", sa.Text(), "{}"),
+    )
+    _partial_index("scans_waiting", "scans", sa.column("waiting", sa.Boolean) == sa.true(), "id")
 
 
 def _required(name: str, kind: sa.types.TypeEngine[Any], default: str = "0") -> sa.Column[Any]:
