@@ -167,9 +167,7 @@ class Engine:
         }
         if wants:
             busy = {name: set(sites[name].busy) for name in wants}
-            for name, tasks in (
-                await self._in_store(self._session.frontier.claim, wants, busy)
-            ).items():
+            for name, tasks in (await self._in_store(self._session.claim, wants, busy)).items():
                 sites[name].refill(tasks)
                 self._scheduler.wake(sites[name])
         self._scheduler.review(time.time(), self._sites.peers.promise)

@@ -11,7 +11,7 @@ from jujiao.core.urls import id_of, site_of
 from jujiao.crawl.form_probing import FormProber
 from jujiao.crawl.scheduler import Download
 from jujiao.crawl.scope import Scope
-from jujiao.crawl.traps import Traps, grows
+from jujiao.crawl.traps.shapes import grows
 from jujiao.extract.feeds import Listed
 from jujiao.focus.guide import Guide
 from jujiao.focus.links.strategy import Bid
@@ -40,7 +40,6 @@ class LinkPolicy:
 
     def __init__(self, scope: Scope, guide: Guide, probers: list[FormProber]) -> None:
         self.scope, self.guide, self.probers = scope, guide, probers
-        self._traps = Traps()
         topic = scope.settings.with_whole_topic()
         self._lessons = dict.fromkeys(map(id_of, topic.examples), True)
         self._lessons |= dict.fromkeys(map(id_of, topic.counter_examples), False)
@@ -118,10 +117,9 @@ class LinkPolicy:
         return candidates
 
     def _refusals(self, task: Task, page: Page) -> dict[int, Cause | None]:
-        endless = self._traps.endless(page, page.links)
         return {
             link.id: Cause.TRAP
-            if link.id in endless or grows(link.url) or self.is_result_list(link.url)
+            if grows(link.url) or self.is_result_list(link.url)
             else self.scope.refusal(link.url, task.depth + 1)
             for link in page.links
         }

@@ -8,7 +8,7 @@ from dataclasses import astuple, dataclass, replace
 from itertools import pairwise
 
 from jujiao.core.causes import Cause
-from jujiao.core.pages import Capture, Task
+from jujiao.core.pages import Capture, Page, Task
 from jujiao.core.revisits import AVERAGE_IMPORTANCE, History, interval
 from jujiao.core.states import Answer, Effect, Outcome, State, advance
 from jujiao.corpus.changes import Difference, difference
@@ -72,6 +72,8 @@ class Batch:
         self._others: list[bytes] = []
         """WARC records that no page points to."""
         self.rows: list[PageRow] = []
+        self.pages: list[tuple[Page, int]] = []
+        """The page and the checksum of each row."""
         self.size = 0
         """The bytes that were fetched for those rows."""
         self.doubted: dict[int, DownloadResult] = {}
@@ -145,6 +147,7 @@ class Batch:
             self._propose(task, judgement.candidates, promising=not judgement.hidden)
             if outcome != _SAME and not listing:
                 relevance = judgement.relevance
+                self.pages.append((parsed.page, parsed.row.checksum))
                 self._keep(
                     result, replace(parsed.row, relevance=relevance, hidden=judgement.hidden)
                 )

@@ -2,12 +2,14 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack, suppress
+from functools import partial
 
 from jujiao.config.loader import ConfigLoader
 from jujiao.core.causes import Cause
 from jujiao.core.errors import UnavailableError
+from jujiao.core.pages import Task
 from jujiao.core.reports import Ending, Problem, Progress
 from jujiao.core.states import QUICK_SECONDS, State
 from jujiao.core.urls import id_of
@@ -19,6 +21,7 @@ from jujiao.crawl.recent import Recent
 from jujiao.crawl.recorder import Batch, DownloadResult
 from jujiao.crawl.scope import Scope
 from jujiao.crawl.seeds import enqueue_seeds, rescope, scope_of
+from jujiao.crawl.traps.detector import TrapDetector
 from jujiao.ingest.examples import read_example_files
 from jujiao.maintenance.relevance import Relevance
 from jujiao.parse.pool import ParsePool
@@ -29,6 +32,7 @@ from jujiao.store.frontier.budget import Budget
 from jujiao.store.frontier.clock import follow_clock
 from jujiao.store.frontier.missing import settle_doubts
 from jujiao.store.frontier.queue import Frontier
+from jujiao.store.frontier.traps import TrapStore
 from jujiao.store.store import Store
 
 PAUSED = "paused"
@@ -67,7 +71,8 @@ class CrawlSession:
         self._own_pages: set[int] = set()
         self._doubted: Recent[int, DownloadResult] = Recent(_DOUBTED_KEPT)
         self._learned = store.database.counter("tick")
-        self._saving = Periodic(self._save_model, seconds=5)
+        self._traps = TrapDetector(TrapStore(store.database))
+        self._saving = Periodic(self._save_lessons, seconds=5)
         # Counting millions of URLs must not hold up the first request.
         self._counting = Periodic(self._count_queue, seconds=0.5, at_once=False)
         self._reclaiming = Periodic(self._reclaim, seconds=10)
@@ -100,6 +105,20 @@ class CrawlSession:
         if not joins or (self.plan.max_pages is not None and is_free):
             self.budget.set(self.plan.max_pages)
 
+    def claim(
+        self, wants: Mapping[str, int], busy: Mapping[str, Collection[int]]
+    ) -> dict[str, list[Task]]:
+        """Return as many of each site's best URLs as are wanted, after taking out the traps."""
+        frontier = self.frontier
+
+        def claim_at(site: str, count: int) -> list[Task]:
+            return frontier.claim({site: count}, busy)[site]
+
+        return {
+            site: self._traps.sift(site, tasks, busy[site], partial(claim_at, site))
+            for site, tasks in frontier.claim(wants, busy).items()
+        }
+
     def record(self, results: Sequence[DownloadResult], fences: Mapping[str, int]) -> set[str]:
         """Judge and store a batch of results. Returns the sites whose queues changed."""
         self._learn_from_others()
@@ -107,7 +126,7 @@ class CrawlSession:
             for prober in self._policy.probers:
                 stack.enter_context(prober.in_step())
             batch = Batch(self._store, self._policy, results, only_revisits=self._follows_revisits)
-        touched = batch.record(fences)
+        touched = batch.record(fences) | self._traps.learn(batch.pages)
         self._doubted.update(batch.doubted)
         # A page that seems replaced is mostly believed a moment later, and counted then.
         states = [
@@ -164,7 +183,7 @@ class CrawlSession:
         self._settle_doubts()
         self._announce(ending)
         self._policy.guide.retrain()
-        self._save_model()
+        self._save_lessons()
         if self.plan.max_pages is not None and not self._store.reports.workers():
             self.budget.set(None)  # It was this run's, and the last of the run has left.
         self._count_queue()
@@ -194,6 +213,10 @@ class CrawlSession:
     def _is_overruled(self) -> bool:
         """Whether the operator has marked a page or judged a site meanwhile."""
         return self._store.database.counter(DECISIONS) != self._decided
+
+    def _save_lessons(self) -> None:
+        self._traps.save()
+        self._save_model()
 
     def _save_model(self) -> None:
         if self._pages and not self._is_overruled():
