@@ -72,7 +72,7 @@ def read_listing(capture: Capture, expected: bool) -> tuple[Listed, ...] | None:
     content_type = capture.header("content-type")
     if not (expected or _ROOT.match(html_to_unicode(content_type, body[:2048])[1])):
         return None
-    text = html_to_unicode(content_type, body)[1]
+    text = html_to_unicode(content_type, body, url=capture.url)[1]
     if root := _ROOT.match(text):
         listed = _entries(text[root.start("tag") :], root["name"].lower(), capture.url)
     else:
@@ -87,7 +87,7 @@ def feeds_of(capture: Capture) -> tuple[Listed, ...]:
     head = capture.body[:_HEAD_BYTES]
     if not _FEED_TYPE.search(head):
         return ()
-    encoding, text = html_to_unicode(capture.header("content-type"), head)
+    encoding, text = html_to_unicode(capture.header("content-type"), head, url=capture.url)
     tree = LexborHTMLParser(text)
     base = tree.css_first("base[href]")
     base_url = resolve((base and base.attributes["href"]) or "", capture.url) or capture.url

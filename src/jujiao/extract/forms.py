@@ -35,7 +35,9 @@ class SearchForm:
 
 def find_form(capture: Capture, field: str) -> SearchForm:
     """Return the page's GET form with a text box of that name, or raise InputError."""
-    encoding, text = html_to_unicode(capture.header("content-type"), capture.body[:_PAGE_BYTES])
+    encoding, text = html_to_unicode(
+        capture.header("content-type"), capture.body[:_PAGE_BYTES], url=capture.url
+    )
     for form in LexborHTMLParser(text).css("form"):
         controls = form.css("input[name]:not([disabled]), select[name]:not([disabled])")
         boxes = {_get(node, "name") for node in controls if _kind(node) in ("text", "search")}
