@@ -1,7 +1,7 @@
 """What flows from the network to the index: Task -> Capture -> Page -> StoredPage."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -159,6 +159,10 @@ class Page(QuickToPickle):
     scanned: tuple[int, ...] = ()
     """For a PDF that has just been read, the numbers of the pages that are only pictures."""
 
+    def of_kind(self, kind: PageKind) -> "Page":
+        """Return the page as one of this kind. A list has no date."""
+        return replace(self, kind=kind, published=None if kind == "list" else self.published)
+
 
 @dataclass(frozen=True, slots=True)
 class StoredPage:
@@ -166,7 +170,7 @@ class StoredPage:
 
     id: int
     page: Page
-    """Without its links."""
+    """Without its links, and with the kind that the operator gave it, if any."""
     version: int = 1
     live: bool = True
     """False if it has left search: it was removed, has gone from its site, or has no text."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from jujiao.core.pages import Field
+from jujiao.core.pages import Field, PageKind
 from jujiao.core.reports import Problem
 
 DEFAULT_HITS = 10
@@ -41,6 +41,8 @@ class Hit:
     author: str = ""
     language: str = ""
     filetype: str = ""
+    kind: PageKind = "article"
+    """`list` for a page that mainly points to other pages."""
     keywords: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
     fields: tuple[Field, ...] = ()

@@ -143,6 +143,8 @@ class Batch:
         if capture and outcome == _SAME and not listing:
             self._others.append(revisit_of(capture, old.fetched_at))
         if capture and parsed and (outcome == _SAME or step.effect is Effect.REPLACE):
+            if old.corrected_kind:
+                parsed = replace(parsed, page=parsed.page.of_kind(old.corrected_kind))
             judgement = self._policy.judge(result.download, parsed)
             self._propose(task, judgement.candidates, promising=not judgement.hidden)
             if outcome != _SAME and not listing:

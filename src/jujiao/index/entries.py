@@ -16,7 +16,7 @@ from jujiao.text.folding import HAN, fold
 from jujiao.text.tokenised import PageTokens, tokenise
 from jujiao.text.tokens import runs, units
 
-_REVISION = 6
+_REVISION = 7
 """Raise it with any change to what an entry or a record holds."""
 FACETS = ("site", "language", "filetype", "date", "category")
 FORMAT = " ".join([str(_REVISION), *IndexField, *FACETS])

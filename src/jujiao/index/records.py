@@ -39,6 +39,7 @@ class Record:
             author=page.author,
             language=page.language,
             filetype=page.filetype,
+            kind=page.kind,
             keywords=doc.keywords,
             categories=doc.categories,
             fields=page.fields,
@@ -73,5 +74,5 @@ class Record:
 
 _STORED = (
     *("url", "title", "copies", "published", "fetched", "author", "language", "filetype"),
-    *("first_seen", "keywords", "categories", "relevance", "hidden"),
+    *("first_seen", "kind", "keywords", "categories", "relevance", "hidden"),
 )

@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from jujiao.core.causes import Cause
 from jujiao.core.names import SiteStanding
-from jujiao.core.pages import Page
+from jujiao.core.pages import Page, PageKind
 from jujiao.core.states import State
 from jujiao.core.urls import id_of, is_web, site_of
 from jujiao.store.db.database import KEYS, Queries, Transaction, rows_for
@@ -54,6 +54,10 @@ class Decisions(Queries):
         """Return the categories that the operator gave to pages, by the pages' ids."""
         query = select(pages.c.id, pages.c.filed).where(pages.c.filed.is_not(None))
         return {id: filed.splitlines() for id, filed in self._database.rows(query)}
+
+    def correct_kind(self, id: int, kind: PageKind | None) -> None:
+        """Make a page a list or an article for good, or with None take it as it was read."""
+        self._decide(id, {"corrected_kind": kind})
 
     def _decide(self, id: int, values: Mapping[str, Any]) -> None:
         with self._database.writing() as write:

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Table,
     Text,
     case,
+    func,
     literal_column,
     true,
 )
@@ -141,6 +142,9 @@ pages = Table(
     Column("mark", Boolean),
     _required("categories", Text, ""),
     Column("filed", Text),
+    # As it was read, and as the operator has corrected it. See `page_kind`.
+    _required("kind", Text, "article"),
+    Column("corrected_kind", Text),
     Column("importance", Double),
     _required("hub", Double),
     _required("anchors", Text, ""),
@@ -234,6 +238,7 @@ has_queue = sites.c.has_revisits | sites.c.best.is_not(None)
 is_stale = pages.c.version > pages.c.indexed
 is_urgent = pages.c.urgent > pages.c.indexed
 is_live = pages.c.withheld.is_(None) & ~pages.c.withdrawn
+page_kind = func.coalesce(pages.c.corrected_kind, pages.c.kind)
 is_ungrouped = ~pages.c.grouped
 is_unembedded = pages.c.embedded != case((is_live, pages.c.checksum), else_=literal_column("0"))
 is_waiting_scan = scans.c.waiting == true()

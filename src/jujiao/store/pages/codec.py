@@ -10,7 +10,7 @@ from datetime import date
 from typing import Any, NamedTuple, Self
 
 from jujiao.core.causes import Cause
-from jujiao.core.pages import Field, Link, Page, QuickToPickle, Section
+from jujiao.core.pages import Field, Link, Page, PageKind, QuickToPickle, Section
 from jujiao.core.urls import id_of
 
 if sys.version_info >= (3, 14):
@@ -47,6 +47,7 @@ class PageRow(QuickToPickle):
     withheld: Cause | None
     canonical: int | None
     published: str | None
+    kind: PageKind
     page: bytes
     targets: bytes
     anchors: str
@@ -75,6 +76,7 @@ class PageRow(QuickToPickle):
             withheld=page.withheld,
             canonical=id_of(page.canonical) if page.canonical else None,
             published=page.published.isoformat() if page.published else None,
+            kind=page.kind,
             page=_pack_page(page, keywords),
             targets=_pack_targets(page.links),
             anchors=_pack_anchors(page.links),
@@ -84,7 +86,7 @@ class PageRow(QuickToPickle):
 
     def page_columns(self) -> dict[str, Any]:
         """Those columns of `pages` that follow from the capture alone."""
-        names = "checksum", "size", "withheld", "fingerprint", "canonical", "published"
+        names = "checksum", "size", "withheld", "fingerprint", "canonical", "published", "kind"
         return {name: getattr(self, name) for name in names}
 
     def content_columns(self) -> dict[str, Any]:

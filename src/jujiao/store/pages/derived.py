@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Select, func, select
 
 from jujiao.core.causes import Cause
+from jujiao.core.pages import PageKind
 from jujiao.core.states import State
 from jujiao.store.archive.folder import Location
 from jujiao.store.db.database import KEYS, PER_TICK, Database, Queries, rows_for
-from jujiao.store.db.schema import contents, is_live, pages, tokens, urls
+from jujiao.store.db.schema import contents, is_live, page_kind, pages, tokens, urls
 from jujiao.store.pages.changes import note_first_showings, revised, touched
 from jujiao.store.pages.codec import PageRow
 from jujiao.store.pages.scans import note_scans
@@ -28,6 +29,7 @@ class JudgedPage(NamedTuple):
     categories: str
     imported: bool
     depth: int | None
+    kind: PageKind
 
 
 @dataclass(frozen=True, slots=True)
@@ -193,6 +195,7 @@ def _judged() -> Select[*tuple[Any, ...]]:
             pages.c.categories,
             pages.c.imported,
             urls.c.depth,
+            page_kind,
         )
         .select_from(pages)
         .outerjoin(urls, urls.c.id == pages.c.id)

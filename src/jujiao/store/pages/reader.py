@@ -100,6 +100,8 @@ def _load(sql: Connection, ids: Sequence[int]) -> list[StoredPage]:
 
 def _stored_page(row: Row[Any], copies: list[str]) -> StoredPage:
     page, keywords = unpack_page(row.url, row.title, row.page)
+    if row.corrected_kind:
+        page = page.of_kind(row.corrected_kind)
     categories = row.categories if row.filed is None else row.filed
     return StoredPage(
         row.id,

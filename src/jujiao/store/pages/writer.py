@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import case, func, select
 
 from jujiao.core.causes import Cause
+from jujiao.core.pages import PageKind
 from jujiao.core.settings import Settings
 from jujiao.core.states import Effect, Outcome, State, Step
 from jujiao.core.urls import id_of, site_of
@@ -34,6 +35,7 @@ class Previous:
     fetched_at: float = 0.0
     importance: float | None = None
     relevance: float | None = None
+    corrected_kind: PageKind | None = None
     history: str | None = None
     visited_at: float | None = None
     replaceable: bool = False
@@ -76,6 +78,7 @@ _STORED = (
         pages.c.fetched_at,
         pages.c.importance,
         pages.c.relevance,
+        pages.c.corrected_kind,
         urls.c.history,
         urls.c.visited_at,
         pages.c.replaceable,

@@ -23,6 +23,7 @@ def upgrade() -> None:
     op.add_column("pages", _required("first_seen", sa.Double()))
     op.execute("UPDATE pages SET first_seen = fetched_at")
     _regroup_copies()
+    _add_portals()
 
 
 def _separate_revisits() -> None:
@@ -46,6 +47,11 @@ def _regroup_copies() -> None:
     op.execute(
         f"UPDATE pages SET grouped = false WHERE original IS NOT NULL OR id IN ({originals})"
     )
+
+
+def _add_portals() -> None:
+    op.add_column("pages", _required("kind", sa.Text(), "article"))
+    op.add_column("pages", sa.Column("corrected_kind", sa.Text()))
 
 
 def _add_jobs() -> None:
