@@ -3,6 +3,7 @@
 import gzip
 import json
 import resource
+import shutil
 
 import pytest
 
@@ -16,9 +17,9 @@ pytestmark = pytest.mark.slow
 MEMORY = 2**30
 
 
-def capped(*args, **options):
+def capped(*args, memory=MEMORY, **options):
     def cap():
-        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
+        resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
 
     return jujiao(*args, preexec_fn=cap, **options)
 
@@ -40,6 +41,19 @@ def test_a_body_however_it_is_sent(collection, serve):
     capped("crawl", site.url(), "--dir", collection.folder)
     assert found(collection, "needle") == [site.url("/at")]
     assert collection.status().failures == {"too-large": 3}
+
+
+@pytest.mark.parametrize("stored_under", [600 * 10**6, 8 * MEMORY])
+def test_a_text_too_long_for_the_memory_stops_nothing_else(collection, tmp_path, stored_under):
+    (long := tmp_path / "long.txt").write_text(f"{prose(1, 2000)}\n" * 2000)
+    (short := tmp_path / "short.txt").write_text("An otter.")
+    said = capped("import", long, short, "--dir", collection.folder, memory=stored_under).stderr
+    assert ("too large" in said) == (stored_under < MEMORY)
+    shutil.rmtree(collection.folder / "index")
+    assert (
+        "1 result"
+        in capped("search", "otter", "--dir", collection.folder, memory=600 * 10**6).stdout
+    )
 
 
 def test_an_imported_file_or_line_and_what_follows_it(collection, tmp_path):

@@ -4,14 +4,17 @@ Each commit stamps the index with a random value that the store notes too. An in
 the store does not know, such as one that outlived the restoring of a backup, is built anew.
 """
 
+import logging
 import secrets
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from jujiao.core.pages import StoredPage
 from jujiao.corpus.anchors import AnchorTexts
 from jujiao.index.base import SearchIndex, Writer
 from jujiao.maintenance.job import FullPass, Job, JobContext
+from jujiao.process.memory import most_text_bytes
 from jujiao.store.cursors import Cursor
 from jujiao.store.store import Store
 
@@ -24,6 +27,8 @@ _STAMPS = "index stamps"
 _PAGES_A_COMMIT = 12_000
 # Most pages of a large collection turn out so near to this that they need no indexing again.
 _USUAL_IMPORTANCE = 0.07
+
+_log = logging.getLogger(__name__)
 
 
 class Indexing(Job):
@@ -54,7 +59,7 @@ def _rebuild(store: Store, index: SearchIndex) -> None:
     read: dict[int, int] = {}
     with index.rebuilding() as writer:
         for batch in store.reader.everything():
-            writer.put([stored for stored in batch if stored.live])
+            writer.put(_fitted(stored) for stored in batch if stored.live)
             read |= {stored.id: stored.version for stored in batch}
         stamp = _commit(store, writer)
     _acknowledge(store, read, stamp)
@@ -78,7 +83,7 @@ def _update(context: JobContext) -> bool:
     with context.index.updating() as writer:
         for batch in batches():
             writer.delete({stored.id: stored.version for stored in batch if not stored.live})
-            writer.put([stored for stored in batch if stored.live])
+            writer.put(_fitted(stored) for stored in batch if stored.live)
             read |= {stored.id: stored.version for stored in batch}
             has_removal = not batch[0].live and batch[0].first_live is not None
             if has_removal or len(read) >= _PAGES_A_COMMIT:
@@ -89,6 +94,16 @@ def _update(context: JobContext) -> bool:
         if read:
             _acknowledge(store, read, _commit(store, writer))
     return revised == _PAGES_A_COMMIT or store.database.counter(AWAITED) != awaited
+
+
+def _fitted(stored: StoredPage) -> StoredPage:
+    """A page that was stored where there was more memory must not stop the indexing of all."""
+    data, most = stored.page.text.encode(errors="replace"), most_text_bytes()
+    if len(data) <= most:
+        return stored
+    _log.warning("%s is too long for this machine: its end is not indexed", stored.page.url)
+    start = data[:most].decode(errors="ignore")
+    return replace(stored, page=replace(stored.page, text=start), tokens=b"")
 
 
 def _lend_first_anchors(store: Store) -> None:

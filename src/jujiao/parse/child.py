@@ -7,8 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from jujiao.core import limits
-from jujiao.core.causes import Cause
-from jujiao.core.errors import JujiaoError, PageError
+from jujiao.core.errors import JujiaoError
 from jujiao.core.pages import Capture
 from jujiao.parse.pipeline import ParsedPage, Pipeline, ReadAs
 from jujiao.process.children import serve
@@ -42,8 +41,6 @@ class _Worker:
         end_after(self.seconds)
         try:
             return self.pipeline.parse(capture, role)
-        except MemoryError:
-            return ParsedPage.failure(capture, PageError(Cause.TOO_COMPLEX, "memory"))
         except ImportError as error:
             raise JujiaoError(f"a parse worker could not run: {error}") from None
         finally:

@@ -7,12 +7,12 @@ from functools import cached_property
 from hashlib import blake2b
 from typing import TYPE_CHECKING
 
-from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.core.pages import Capture, Page, QuickToPickle
 from jujiao.focus.classifier.page_features import PageFeatures, features_of
 from jujiao.index.entries import pack_tokens
+from jujiao.process.memory import most_text_bytes
 from jujiao.store.archive.warc import record_of
 from jujiao.store.pages.codec import PageRow, ScanRow
 from jujiao.text.analyser import Analyser
@@ -102,9 +102,9 @@ class Pipeline:
         from jujiao.extract import reader
 
         page, analyser = reader.read(capture, self.wrappers), self.analyser
-        # The text is indexed outside the workers, where nothing bounds the memory.
-        if len(page.text.encode(errors="replace")) > limits.BODY_BYTES:
-            raise PageError(Cause.TOO_LARGE, f"over {limits.BODY_BYTES // 2**20} MiB of text")
+        # The text is indexed outside the workers, where running out of memory would stop all.
+        if len(f"{page.text}{page.aside}".encode(errors="replace")) > most_text_bytes():
+            raise PageError(Cause.TOO_LARGE, f"over {most_text_bytes() // 2**20} MiB of text")
         page = replace(page, title=page.title.replace("\0", ""))
         if not (page.withheld or page.title or page.text or page.aside):
             page = replace(page, withheld=Cause.NO_TEXT)

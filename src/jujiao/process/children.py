@@ -90,6 +90,8 @@ def _reply(
 ) -> tuple[object, Exception | None]:
     try:
         return started()(*question), None
+    except MemoryError:
+        os.abort()  # As native code does. What is left may not even hold a reply.
     except (JujiaoError, OSError) as error:
         return None, error
     except BaseException:  # A panic in Rust is not even an Exception.
