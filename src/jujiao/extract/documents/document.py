@@ -12,11 +12,11 @@ from jujiao.core.errors import PageError
 from jujiao.core.pages import Link, Page
 from jujiao.extract.cleaning import clean_line
 from jujiao.extract.documents.headings import heading_tag
-from jujiao.extract.html.formulas import formulas_to_tex
 from jujiao.extract.html.layout import HEADINGS, Layout, lay_out
 from jujiao.extract.html.parsing import parse
 from jujiao.extract.language import language_of
 from jujiao.extract.links import Resolver, anchor_links, one_per_target, written_links
+from jujiao.extract.markdown.formulas import formulas_to_tex
 from jujiao.extract.markdown.writer import write
 
 LOCAL_BASE = "file:///"

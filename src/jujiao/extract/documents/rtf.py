@@ -22,8 +22,10 @@ def read_rtf(url: str, body: bytes) -> Page:
         raise PageError(Cause.CORRUPT, "the file has no end")
     source = _PICTURE.sub("", _without_binary(body.decode("latin-1")))
     hrefs = _HYPERLINK.findall(source)
+    # The library's own search for links takes time that grows with the square of their number.
+    source = source.replace("{\\field{", "{{")
     # Written as escapes, raw bytes are decoded in the file's own code page.
-    source = _HIGH_BYTE.sub(lambda byte: f"\\'{ord(byte[0]):x}", _HYPERLINK.sub("", source))
+    source = _HIGH_BYTE.sub(lambda byte: f"\\'{ord(byte[0]):x}", source)
     try:
         text = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
     except (ValueError, LookupError, TypeError, OverflowError) as error:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
@@ -38,10 +39,15 @@ def language_of_code(elements: Iterable[LexborNode]) -> str:
     for element in elements:
         attributes = element.attributes
         declared = attributes.get("data-lang") or attributes.get("data-language") or ""
-        for name in (declared, *_LANGUAGE_CLASS.findall(attributes.get("class") or "")):
-            if _LANGUAGE_NAME.fullmatch(name := name.lower()) and name not in _NO_LANGUAGE:
-                return name
+        if language := _language_named(declared, attributes.get("class") or ""):
+            return language
     return ""
+
+
+@lru_cache(maxsize=256)
+def _language_named(declared: str, classes: str) -> str:
+    names = map(str.lower, (declared, *_LANGUAGE_CLASS.findall(classes)))
+    return next((n for n in names if _LANGUAGE_NAME.fullmatch(n) and n not in _NO_LANGUAGE), "")
 
 
 def _has_gutter_class(node: LexborNode) -> bool:

@@ -15,7 +15,6 @@ from jujiao.extract.directives import AGENTS, obey
 from jujiao.extract.html.bylines import find_author, find_published
 from jujiao.extract.html.content import Content, find_content
 from jujiao.extract.html.error_pages import error_cause
-from jujiao.extract.html.formulas import formulas_to_tex
 from jujiao.extract.html.forums import is_thread
 from jujiao.extract.html.head import Head, read_head
 from jujiao.extract.html.headlines import is_home_page
@@ -25,6 +24,7 @@ from jujiao.extract.html.parsing import parse
 from jujiao.extract.html.titles import Title, find_title, given_title
 from jujiao.extract.language import language_of
 from jujiao.extract.links import Resolver, anchor_links, bare_links, embedded_links, one_per_target
+from jujiao.extract.markdown.formulas import formulas_to_tex
 from jujiao.extract.markdown.writer import write
 from jujiao.extract.notices import notice_record
 from jujiao.extract.records import Record, apply_wrappers, find_fields

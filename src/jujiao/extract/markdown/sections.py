@@ -19,7 +19,7 @@ _DEEPEST_HEADING = 6
 _DEEPEST_PATH = 12
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Open:
     """A section whose end has not been reached."""
 
