@@ -165,12 +165,20 @@ class Page(QuickToPickle):
 
 
 @dataclass(frozen=True, slots=True)
+class Reference:
+    """Another page of the collection, as a notice and its attachments name each other."""
+
+    url: str
+    title: str
+
+
+@dataclass(frozen=True, slots=True)
 class StoredPage:
     """A page with what the collection knows about it: the unit of search and of export."""
 
     id: int
     page: Page
-    """Without its links, and with the kind that the operator gave it, if any."""
+    """Without its links. Its kind may be the operator's, and its title and date other pages'."""
     version: int = 1
     live: bool = True
     """False if it has left search: it was removed, has gone from its site, or has no text."""
@@ -201,5 +209,15 @@ class StoredPage:
     """For a copy, the id of its group's original."""
     copies: tuple[str, ...] = ()
     """For an original, its copies' URLs."""
+    notice: Reference | None = None
+    """For an attachment, the article that it belongs to."""
+    attachments: tuple[Reference, ...] = ()
     tokens: bytes = b""
     """What its parse worker made for the index, until the index has it."""
+    extracted: Page | None = None
+    """See `as_read`. None if that is `page`."""
+
+    @property
+    def as_read(self) -> Page:
+        """The page as its capture alone gives it, which is what a new version is compared with."""
+        return self.extracted or self.page

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from jujiao.core.pages import Field, PageKind
+from jujiao.core.pages import Field, PageKind, Reference
 from jujiao.core.reports import Problem
 
 DEFAULT_HITS = 10
@@ -46,6 +46,9 @@ class Hit:
     keywords: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
     fields: tuple[Field, ...] = ()
+    notice: Reference | None = None
+    """For an attachment, the article that it belongs to."""
+    attachments: tuple[Reference, ...] = ()
     relevance: float | None = None
     """To the collection's topic, from 0 to 1."""
     hidden: bool = False

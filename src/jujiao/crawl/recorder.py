@@ -178,7 +178,7 @@ class Batch:
         if parsed.is_listing or parsed.row.scan:  # It has no text to compare, or not yet.
             return None
         (stored,) = self._store.reader.get([task.id])
-        found = difference(stored.page, stored.fetched, parsed.page, parsed.row.fetched_at)
+        found = difference(stored.as_read, stored.fetched, parsed.page, parsed.row.fetched_at)
         if found is Difference.REPLACED and not old.replaceable:
             return Outcome(Answer.NOTHING, Cause.REPLACED, parsed.page.title)
         is_same = found is Difference.NONE and not parsed.page.withheld

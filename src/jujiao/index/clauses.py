@@ -99,6 +99,7 @@ EVERYTHING = And(())
 NOTHING = Or(())
 HIDDEN = Term(IndexField.TAGS, "is:hidden")
 RESTRICTED = Term(IndexField.TAGS, "is:restricted")
+LIST = Term(IndexField.TAGS, "is:list")
 GROUPED = Term(IndexField.TAGS, "is:grouped")
 """Pages that have copies or are copies."""
 

@@ -9,14 +9,14 @@ from urllib.parse import unquote
 
 from jujiao.core.pages import Field, Page, StoredPage
 from jujiao.core.urls import is_local, site_of
-from jujiao.index.clauses import GROUPED, HIDDEN, RESTRICTED, IndexField
+from jujiao.index.clauses import GROUPED, HIDDEN, LIST, RESTRICTED, IndexField
 from jujiao.index.records import Record
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import HAN, fold
 from jujiao.text.tokenised import PageTokens, tokenise
 from jujiao.text.tokens import runs, units
 
-_REVISION = 7
+_REVISION = 8
 """Raise it with any change to what an entry or a record holds."""
 FACETS = ("site", "language", "filetype", "date", "category")
 FORMAT = " ".join([str(_REVISION), *IndexField, *FACETS])
@@ -116,6 +116,8 @@ def entry_of(doc: StoredPage, analyser: Analyser) -> IndexEntry:
     anchors = tokenise(doc.anchors, analyser)
     values[IndexField.UNITS].append(anchors.units)
     values[IndexField.GRAMS].append(anchors.grams)
+    if page.kind == "list":
+        values[IndexField.NAMES] = list({*values[IndexField.NAMES], *_list_names(page.title)})
     values[IndexField.ANCHORS] = [anchors.terms]
     path = scoped("inurl", unquote(page.url), analyser) if is_local(page.url) else []
     values[IndexField.PATH] = [" ".join(path)]
@@ -181,6 +183,8 @@ def _tags(doc: StoredPage, analyser: Analyser) -> Iterator[str]:
         yield key_term_tag(word, analyser)
     if doc.hidden:
         yield HIDDEN.token
+    if page.kind == "list":
+        yield LIST.token
     if doc.restricted:
         yield RESTRICTED.token
     if doc.copies or doc.original is not None:
@@ -227,6 +231,13 @@ def _names(title: str, url: str) -> list[str]:
     return [name_of(name) for name in (title_head(title), file_name) if len(name) <= _NAME_LENGTH]
 
 
+def _list_names(title: str) -> Iterator[str]:
+    """A list is called by its section, by its site, or by both in either order."""
+    parts = _TITLE_BREAK.split(title)
+    names = *parts, title, " ".join(reversed(parts))
+    return filter(None, (name_of(name) for name in names if len(name) <= _NAME_LENGTH))
+
+
 def title_head(title: str) -> str:
     """A title without its chapter number, its subtitle and its site's name."""
     return _TITLE_BREAK.split(_NUMBERING.sub("", title), maxsplit=1)[0]
@@ -239,7 +250,7 @@ def _hints(doc: StoredPage) -> list[str]:
 
 def _recency(doc: StoredPage) -> int:
     """Return when the page was first seen, moved into its day of publication if it has one."""
-    moment = doc.first_seen
+    moment = 0.0 if doc.page.kind == "list" else doc.first_seen  # A list is never news.
     if published := doc.page.published:
         midnight = datetime.combine(published, time(), UTC).timestamp()
         moment = min(max(moment, midnight), midnight + _DAY_SECONDS - 1)

@@ -2,10 +2,10 @@
 
 import json
 from array import array
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Self
 
-from jujiao.core.pages import Field, StoredPage
+from jujiao.core.pages import Field, Reference, StoredPage
 from jujiao.core.results import Hit
 from jujiao.text.folding import Origins, fold, traced
 
@@ -43,6 +43,8 @@ class Record:
             keywords=doc.keywords,
             categories=doc.categories,
             fields=page.fields,
+            notice=doc.notice,
+            attachments=doc.attachments,
             relevance=doc.relevance,
             hidden=doc.hidden,
         )
@@ -55,6 +57,8 @@ class Record:
     def to_bytes(self) -> bytes:
         facts = {name: getattr(self.hit, name) for name in _STORED}
         facts["fields"] = [(field.name, field.value) for field in self.hit.fields]
+        facts["notice"] = self.hit.notice and astuple(self.hit.notice)
+        facts["attachments"] = list(map(astuple, self.hit.attachments))
         head = json.dumps([facts, self.main_end], ensure_ascii=False)
         parts = [part.encode(errors="replace") for part in (head, self.text, self.folded)]
         places = array("I", [*self.origins.folded, *self.origins.original])
@@ -65,6 +69,8 @@ class Record:
         head, text, folded, packed = data.split(_SEPARATOR, 3)
         facts, main_end = json.loads(head.decode())
         facts["fields"] = [Field(*pair) for pair in facts["fields"]]
+        facts["notice"] = facts["notice"] and Reference(*facts["notice"])
+        facts["attachments"] = [Reference(*pair) for pair in facts["attachments"]]
         facts |= {name: tuple(value) for name, value in facts.items() if type(value) is list}
         places = array("I", packed)
         half = len(places) // 2

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from jujiao.index.base import Scored, Snapshot
-from jujiao.index.clauses import HIDDEN, Clause, Ids, Signal, all_of
+from jujiao.index.clauses import HIDDEN, LIST, Clause, Ids, Signal, all_of
 from jujiao.search.planner import QueryPlan
 from jujiao.search.signals import COARSE
 
@@ -13,6 +13,12 @@ ENOUGH_FULL_HITS = 10
 """Partial hits follow only when the query's words have fewer full ones than this."""
 _RESCORED = 100
 """So many of the best pages get the costly signals too. It is fixed, so that paging is stable."""
+_LIST_WORTH = 0.25
+"""What multiplies the score of a list that the query doesn't name.
+
+Repeats at most double a word's BM25 score, and a list's opening and links add less again. So
+this puts a list of many matching headlines below an article that has the word once.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +50,7 @@ class Ranker:
         self._plan = plan
         self._by_date = by_date
         self._has_hidden = snapshot.frequencies(HIDDEN.field, [HIDDEN.token]) != [0]
+        self._has_lists = snapshot.frequencies(LIST.field, [LIST.token]) != [0]
         self._hides = self._has_hidden and not hidden
         self._coarse = [signal for signal in plan.signals if signal.name in COARSE]
 
@@ -73,6 +80,8 @@ class Ranker:
                     parts[page][name] = score / priors[page]
         for page, own in parts.items():
             own["prior"] = sum(own.values()) * (priors[page] - 1) if signals else priors[page]
+        for page in self._unnamed_lists(ids):
+            parts[page]["list"] = sum(parts[page].values()) * (_LIST_WORTH - 1)
         return parts
 
     def _has_few_full_hits(self, found: int) -> bool:
@@ -105,7 +114,9 @@ class Ranker:
             if len(found.best) < limit or len({page.group for page in found.best}) >= depth:
                 break
             limit *= 4  # Copies took the room.
-        groups = _first_of_each_group(self._rescored(found.best, partial))[:depth]
+        groups = _first_of_each_group(self._lists_lowered(self._rescored(found.best, partial)))[
+            :depth
+        ]
         copies = tuple(page.group for page in groups if page.id != page.group)
         originals = self._matching_ids(match, copies) if copies else set()
         return found.total, [
@@ -123,6 +134,22 @@ class Ranker:
         scores = self._scores([page.id for page in pages[:_RESCORED]], fine)
         head = [Scored(id, group, score + scores[id]) for id, group, score in pages[:_RESCORED]]
         return sorted(head, key=attrgetter("score"), reverse=True) + pages[_RESCORED:]
+
+    def _lists_lowered(self, pages: list[Scored]) -> list[Scored]:
+        if not (lists := self._unnamed_lists([page.id for page in pages[:_RESCORED]])):
+            return pages
+        head = [
+            Scored(id, group, score * _LIST_WORTH if id in lists else score)
+            for id, group, score in pages[:_RESCORED]
+        ]
+        return sorted(head, key=attrgetter("score"), reverse=True) + pages[_RESCORED:]
+
+    def _unnamed_lists(self, ids: Sequence[int]) -> set[int]:
+        """Return those of the pages that are lists with another title than the query."""
+        names = [signal.clause for signal in self._plan.signals if signal.name == "name"]
+        if self._by_date or not (ids and self._has_lists):
+            return set()
+        return self._matching_ids(all_of([LIST], without=names), tuple(ids))
 
     def _scores(self, ids: Sequence[int], signals: Sequence[Signal]) -> dict[int, float]:
         if not ids:

@@ -99,9 +99,8 @@ def _load(sql: Connection, ids: Sequence[int]) -> list[StoredPage]:
 
 
 def _stored_page(row: Row[Any], copies: list[str]) -> StoredPage:
-    page, keywords = unpack_page(row.url, row.title, row.page)
-    if row.corrected_kind:
-        page = page.of_kind(row.corrected_kind)
+    read, keywords = unpack_page(row.url, row.title, row.page)
+    page = read.of_kind(row.corrected_kind) if row.corrected_kind else read
     categories = row.categories if row.filed is None else row.filed
     return StoredPage(
         row.id,
@@ -123,4 +122,5 @@ def _stored_page(row: Row[Any], copies: list[str]) -> StoredPage:
         restricted=row.restricted,
         original=row.original,
         copies=tuple(copies[:_LISTED_COPIES]),
+        extracted=None if page is read else read,
     )
