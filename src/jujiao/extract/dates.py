@@ -11,13 +11,16 @@ _MONTH = (
 )
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>\d{4})"
-# 01/02/2024 is left alone: nothing says which number is the month.
+# 01/02/2024 is left alone: nothing says which number is the month, as 25 in 25/02/2024 does.
+_LATE_DAY = r"(?P<day>1[3-9]|2\d|3[01])"
 _FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
         rf"(?<!\d){_YEAR} ?[-/.年－／] ?(?P<month>\d\d?) ?[-/.月－／] ?(?P<day>\d\d?)(?!\d(?!\d:))",
         rf"\b{_MONTH} {_DAY},? {_YEAR}\b",
         rf"\b{_DAY} {_MONTH},? {_YEAR}\b",
+        rf"(?<![\d./-]){_LATE_DAY}[-/.](?P<month>\d\d?)[-/.]{_YEAR}\b",
+        rf"(?<![\d./-])(?P<month>\d\d?)[-/]{_LATE_DAY}[-/]{_YEAR}\b",
         rf"^(?:D:)?{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
     )
 ]

@@ -21,7 +21,10 @@ _ISSUER_LABEL = re.compile(r"(?:发文|发布|制发|印发|颁布|發文)(?:机
 _NEXT_LABEL = re.compile(
     r"(?:(?:发[布文]|成文|公开)(?:日期|时间|字号|方式|机关|机构|单位)|主题分类|文号|来源):.*"
 )
+_HINT = re.compile("[号號]|机[关构]|機關|单位|部门")
+"""Every number and label has one of these, and they are much quicker to look for."""
 _HAN_DATE = re.compile(r"[〇○零一二三四五六七八九]{4}年.{1,2}月.{1,3}日")
+_DATE_ENDS = tuple("日0123456789")
 _LINE_LENGTH = 120
 _COSIGNERS = 6
 
@@ -32,7 +35,8 @@ def notice_record(title: str, opening: Sequence[str], closing: Sequence[str]) ->
     `opening` has the lines around the title, and `closing` the last of the text. A number in a
     sentence is that of another document, and is left.
     """
-    opening = [_compact(line) for line in opening if len(line) <= _LINE_LENGTH]
+    opening = [line for line in opening if len(line) <= _LINE_LENGTH]
+    opening = list(map(_compact, opening)) if _HINT.search("".join(opening)) else []
     numbers = (*_labelled(_NUMBER_LABEL, opening), *opening, _compact(title).partition("(")[2])
     issuers = (
         [name for name in _labelled(_ISSUER_LABEL, opening) if _ISSUER.fullmatch(name)][:1]
@@ -65,7 +69,9 @@ def _as_number(text: str) -> str:
 def _signers(closing: Sequence[str]) -> list[str]:
     """The bodies that sign above the closing date, or before it on its line."""
     for number, line in reversed(list(enumerate(closing))):
-        rest = without_date(_HAN_DATE.sub("2000-01-01", line[:_LINE_LENGTH]))
+        if len(line) > _LINE_LENGTH or not line.endswith(_DATE_ENDS):
+            continue
+        rest = without_date(_HAN_DATE.sub("2000-01-01", line))
         if len(rest) == 1 or rest[1].strip(" 日"):
             continue
         signers = _names(rest[0])

@@ -81,7 +81,7 @@ class Pipeline:
         """Read a capture. One that cannot be read gives a withheld page with the cause."""
         # Loaded here, since only the workers need them.
         from jujiao.extract.feeds import feeds_of, read_listing
-        from jujiao.extract.html.shells import is_shell
+        from jujiao.extract.shells import is_shell
 
         try:
             if role in (ReadAs.FILE, ReadAs.STORED):

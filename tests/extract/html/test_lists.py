@@ -44,6 +44,12 @@ def test_dated_headlines_are_a_list_with_no_date_of_its_own(shape, language, nam
     assert all(headline in page.text for headline in HEADLINES[language])
 
 
+@pytest.mark.parametrize("name", ["政府采购中标成交结果公告", "某某市发展和改革委员会"])
+def test_a_list_may_be_named_like_a_notice_or_after_its_site(name):
+    today = "<div>2024年3月15日 星期五</div>" * ("委员会" in name)
+    assert read_page(f"<title>{name}</title><h1>{name}</h1>{today}{rows()}").kind == "list"
+
+
 def test_the_last_page_of_a_list_is_a_list():
     assert read_page(f"<title>通知公告</title><h2>通知公告</h2>{rows(count=1)}").kind == "list"
 
@@ -63,7 +69,7 @@ def test_a_home_page_is_a_list_unless_it_is_mostly_prose():
     assert read_page(f"{MENU}{welcome * 20}{rows(count=3)}", url=home).kind == "article"
 
 
-@pytest.mark.parametrize(("paragraphs", "kind"), [(1, "list"), (30, "article")])
+@pytest.mark.parametrize(("paragraphs", "kind"), [(1, "list"), (40, "article")])
 def test_a_chapter_that_is_little_but_its_contents_is_a_list(paragraphs, kind):
     prose = "<p>These modules deal with the harbour, its tides and its moorings.</p>" * paragraphs
     links = "".join(f'<li><a href="{n}">{text}</a></li>' for n, text in enumerate(HEADLINES["en"]))
@@ -91,6 +97,12 @@ def test_a_short_notice_among_many_links_is_an_article(article, beside):
 def test_an_undated_note_beside_other_links_is_an_article(beside):
     note = "<div><h1>Office closed</h1><p>We are shut on Friday.</p></div>"
     assert read_page(f"<title>Office closed</title>{note}{beside}").kind == "article"
+
+
+def test_a_short_story_above_many_teasers_is_an_article():
+    story = "<p>The storm took the roof off the harbour office during the night.</p>" * 4
+    teasers = rows("teasers", "en", count=6)
+    assert read_page(f"<title>Storm</title><h1>Storm</h1>{story}{teasers}").kind == "article"
 
 
 def test_a_notice_that_is_only_attachments_keeps_its_date():

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.support.documents import read_page
 
@@ -9,6 +11,10 @@ STORY = [
 ]
 PARAGRAPHS = "".join(f"<p>{sentence}</p>" for sentence in STORY)
 NOTE = "Neighbours have set up a rota to bring meals to every household that is cut off."
+NAME_WORDS = (
+    "nav menu share social ad sponsor newsletter subscriber login modal brand cookie related "
+    "author comments sidebar widget hidden content story science"
+).split()
 MENU = '<div><a href="/">Home</a> <a href="/sport">Sport</a> <a href="/about">About us</a></div>'
 FOOTER = "<footer>The Valley Post is printed and published by the Valley Press company.</footer>"
 
@@ -172,3 +178,16 @@ def test_a_word_in_a_slug_or_headline_makes_no_thread(path):
     page = read_page(html, url=f"http://site.test/{path}")
     assert page.text.split("\n") == STORY
     assert NOTE in page.aside
+
+
+def test_a_long_title_does_not_stand_in_for_a_text_of_short_lines():
+    title = "Brass bilge pump with a manual lever, for boats of up to ten metres"
+    page = read_page(f"<title>{title}</title><div><h1>{title}</h1></div><p>In stock<p>$90")
+    assert page.text == "In stock\n$90"
+
+
+@given(st.lists(st.sampled_from(NAME_WORDS), min_size=1, max_size=3), st.sampled_from("-_ "))
+def test_no_class_name_loses_a_paragraph(words, joiner):
+    box = f'<div class="{joiner.join(words)}"><p>{NOTE}</p></div>'
+    page = read_page(f"<h1>Flood</h1>{PARAGRAPHS}{box}{FOOTER}")
+    assert NOTE in page.text + page.aside

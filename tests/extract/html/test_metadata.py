@@ -49,6 +49,8 @@ def test_the_title_loses_the_sites_name_only_where_that_can_be_told(html, title)
         ('<time datetime="2024-03-05T08:00Z">Tuesday</time>', date(2024, 3, 5)),
         (linked_data({"datePublished": "2024-03-05T23:00:00-08:00"}), date(2024, 3, 5)),
         (linked_data({"datePublished": "2099-01-01"}) + "<p>2024年3月5日</p>", date(2024, 3, 5)),
+        ("<p>25/03/2024</p>", date(2024, 3, 25)),
+        ("<p>03-25-2024, 09:14 PM</p>", date(2024, 3, 25)),
         ("<p>03/05/2024</p><p>2024-13-45</p>", None),
         ("", None),
     ],

@@ -62,6 +62,14 @@ def test_a_pages_own_title_is_not_given_up_for_a_subtitle(title, body):
     assert read_page(f"<title>{title}</title>{MENU}{body}{TEXT}").title == title
 
 
+@pytest.mark.parametrize("title", ["某某市人民政府", "通知公告_某某市人民政府"])
+def test_the_sites_name_under_a_notice_is_its_signature(title):
+    body = f"<div>{HEADLINE}</div><div>2024-03-05</div>{TEXT}<p>某某市人民政府<p>2024年3月4日"
+    page = read_page(f"<title>{title}</title>{body}")
+    assert (page.title, page.published) == (HEADLINE, DAY)
+    assert page.text == f"{SENTENCE}\n某某市人民政府\n2024年3月4日"
+
+
 def test_a_wrappers_title_and_date_win():
     wrappers = [Wrapper(url=".", fields={"Title": ".a", "published": ".b"})]
     head = '<title>Other</title><meta name="PubDate" content="2020-01-01"><h1>Other</h1>'

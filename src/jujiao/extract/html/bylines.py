@@ -47,7 +47,7 @@ _OWN_LABEL = re.compile(
 _LABEL_END = re.compile(r"(?i)(?:[:：]|\b(?:on|by|from|to|of)|[于於自至到]) ?$")
 _RUNS_ON = re.compile(r"日?[前起止至到—~～]|日[^\W\d星周上下来作发浏点阅]")
 _SCRIPT_TIME = re.compile(
-    r"""\bvar (?:ct|(?:oriC|c)reate_?[Tt]ime|publish_?[Tt]ime) ?= ?["']?([\d-]{10})(?!\d)"""
+    r"""var (?:ct|(?:oriC|c)reate_?[Tt]ime|publish_?[Tt]ime) ?= ?["']?([\d-]{10})(?!\d)"""
 )
 _BYLINE_LENGTH = 120
 _BARE_LETTERS = 12
@@ -74,7 +74,7 @@ def find_published(
     """Returns the date of publication, from the surest source that has one up to `latest`.
 
     A date in a sentence is what the page is about, so of the `nearby` lines only those with a
-    labelled or bare date count.
+    labelled or bare date count. `source` is searched for the date in a WeChat article's script.
     """
     days = _candidate_days(url, source, head, nearby)
     return next((day for day in days if day and day <= latest), None)
@@ -127,8 +127,7 @@ def _candidate_days(
     if len(set(map(date_in, bare))) < _DATED_ROWS:
         yield from (date_in(line) for line in bare if not _UPDATED.search(without_date(line)[0]))
     yield marked
-    # WeChat's articles leave their date to a script.
-    if match := "var " in source and _SCRIPT_TIME.search(source):
+    if match := _SCRIPT_TIME.search(source):
         yield date_of_timestamp(int(match[1])) if match[1].isdecimal() else date_in(match[1])
     yield date_in_url(url)
 

@@ -148,7 +148,13 @@ def _teaser_lines(layout: Layout, scores: LineScores, headline: int | None) -> s
 def _best_boxes(layout: Layout, scores: LineScores, headline: int | None) -> tuple[Box, Box]:
     """The box with the best score, and the innermost that has nearly all of it."""
     score_of = Sums(_line_worth(layout, scores, headline))
-    boxes = [box for box in layout.boxes if box.tag not in _PARTS_OF_TEXT]
+    *parts, page = layout.boxes
+    boxes = [
+        box
+        for box in parts
+        if box.tag not in _PARTS_OF_TEXT and not (box.start == headline == box.end - 1)
+    ]
+    boxes.append(page)
     best = max(boxes, key=score_of)
     declared = [
         box
@@ -157,7 +163,7 @@ def _best_boxes(layout: Layout, scores: LineScores, headline: int | None) -> tup
         and all(outer.role is _MAIN for outer in boxes_around(box) if outer in scores.marked)
         and (box.holds(headline) or score_of(box) >= _DECLARED_SHARE * score_of(best))
     ]
-    whole = max(declared, key=score_of, default=boxes[-1])
+    whole = max(declared, key=score_of, default=page)
     if not whole.contains(best):
         best = max(filter(whole.contains, boxes), key=score_of)
     if score_of(best) <= 0 or _is_listing(whole, best, scores, headline):

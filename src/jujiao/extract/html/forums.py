@@ -15,7 +15,8 @@ _TYPES = frozenset(("DiscussionForumPosting", "QAPage", "Question"))
 _ADDRESS = re.compile(
     r"(?i)//[^/]*(?:forum|bbs)|//(?:ask|answers|boards?|club|community|discuss\w*)\."
     r"|/(?:\w*[-_]?forums?|bbs|discuss(?:ions?)?|questions?|threads?|comments|t)(?:/|\.\w+\?|\?)"
-    r"|[/=](?:forum|thread)[-_=]?\d|(?:view|show)(?:thread|topic)|/topic/.*\d|/issues/\d"
+    r"|[/=](?:forum|thread)[-_=]?\d|(?:view|show)(?:thread|topic)|/issues/\d"
+    r"|/topic/.*\d|//[^/]+/[^/]+/topic/"
 )
 _SITE_NAME = re.compile(r"(?i)(?:forums?|community|[论論][坛壇]|社[区區]|贴吧|问答)$|\bforums\b")
 _TITLE_END = re.compile(r"(?:[|｜_•·»–—]| - |(?<=[^ -~])-)([^|｜_•·»–—]*)$")

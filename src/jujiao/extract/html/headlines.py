@@ -5,6 +5,7 @@ table cell.
 """
 
 import re
+from itertools import takewhile
 
 from jujiao.extract.cleaning import letters_of, width_of
 from jujiao.extract.dates import date_in
@@ -18,6 +19,7 @@ _NAME_WIDTH = 90
 _HEADLINE_WIDTHS = range(12, 300)
 _LINES_TO_BYLINE = 3
 _LINES_TO_TEXT = 20
+_MENU_LINES = 300
 _SIGNS_NEEDED = 3
 _SURE_SIGNS = 5
 _REPEATS = 3
@@ -63,9 +65,12 @@ def names_a_section(title: str, is_main_heading: bool, layout: Layout) -> bool:
     if is_main_heading and any(width_of(part) > _SECTION_WIDTH for part in parts):
         return False
     unknown = {letters_of(p) for p in parts if is_main_heading or width_of(p) > _SECTION_WIDTH}
-    # Only links above the title can be menu items: further down, a page may link to itself.
-    end = next((n for n, line in enumerate(layout.lines) if _is_text(line)), 0) if unknown else 0
-    return unknown <= {letters_of("".join(a.parts)) for a in layout.anchors if a.line < end}
+    if not unknown:
+        return True
+    # Only links above the text can be menu items: further down, a page may link to itself.
+    end = next((n for n, line in enumerate(layout.lines[:_MENU_LINES]) if _is_text(line)), 0)
+    above = takewhile(lambda anchor: anchor.line < end, layout.anchors)
+    return unknown <= {letters_of("".join(anchor.parts)) for anchor in above}
 
 
 def find_headline(lines: list[Line], shown: int | None, must_be_sure: bool) -> int | None:

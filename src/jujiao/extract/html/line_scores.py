@@ -22,6 +22,7 @@ _MISNAMED_RATIO = 2.0
 _MISNAMED_DISTANCE = 30
 _MISNAMED_CHROME_WIDTH = 1000
 _SEPARATOR = re.compile(r" ?[|｜·•>›»【】] ?")
+_PROSE_PARTS = 3
 _SENTENCE_SHARE = 0.5
 _BODY_SHARE = 0.7
 _APPEAL_SHARE = 0.25
@@ -85,7 +86,7 @@ def score_lines(layout: Layout, headline: int | None, is_thread: bool) -> LineSc
     named = [box for box in telling if box.role not in text_roles]
     misnamed = _misnamed(named, lines, prose, headline)
     marked = {box: box.role for box in named if box not in misnamed}
-    marked.update(_prose_in_chrome(marked, lines, prose, headline))
+    marked.update(_prose_in_chrome(marked, lines, widths, prose, headline))
     marked.update({box: box.role for box in telling if box.role in TEXT_ROLES})
     roles = [_PLAIN] * len(lines)
     for box, role in sorted(marked.items(), key=itemgetter(1)):
@@ -106,7 +107,11 @@ def _link_share(line: Line) -> float:
 
 
 def _prose_in_chrome(
-    boxes: Iterable[Box], lines: list[Line], prose: list[float], headline: int | None
+    boxes: Iterable[Box],
+    lines: list[Line],
+    widths: list[int],
+    prose: list[float],
+    headline: int | None,
 ) -> dict[Box, Role]:
     """The true roles of boxes that are boilerplate by their names alone.
 
@@ -118,7 +123,8 @@ def _prose_in_chrome(
         for box in boxes
         if box.role is Role.CHROME
         and box.tag not in TELLING_TAGS
-        and any(prose[box.start : box.end])
+        and _PROSE_PARTS * sum(prose[box.start : box.end]) > sum(widths[box.start : box.end])
+        and not _is_footer(box, lines)
     ]
     if not suspects:
         return {}
@@ -135,15 +141,19 @@ def _prose_in_chrome(
     roles = {}
     for box in suspects:
         length, sentences, appeals = (sum(v[box.start : box.end]) for v in (lengths, said, asked))
-        names = f"{box.classes} {box.identifier}"
-        is_control = _CONTROL_NAME.search(names)
-        is_footer = len(lines) - box.end < _FOOTER_LINES and _FOOTER_NAME.search(names)
+        is_control = _CONTROL_NAME.search(f"{box.classes} {box.identifier}")
         is_appeal = appeals > (0 if is_control else _APPEAL_SHARE * sentences)
-        if not (is_footer or is_appeal) and sentences >= _SENTENCE_SHARE * length:
+        if not is_appeal and sentences >= _SENTENCE_SHARE * length:
             is_body = sentences >= _BODY_SHARE * length and not is_control
             is_below_title = headline is None or box.start > headline
             roles[box] = Role.PLAIN if is_body and is_below_title else Role.EXTRA
     return roles
+
+
+def _is_footer(box: Box, lines: list[Line]) -> bool:
+    """Its place at the end of the page bears out its name."""
+    is_last = len(lines) - box.end < _FOOTER_LINES
+    return is_last and bool(_FOOTER_NAME.search(f"{box.classes} {box.identifier}"))
 
 
 def _misnamed(

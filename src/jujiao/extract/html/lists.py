@@ -12,8 +12,8 @@ from itertools import compress, count
 
 from jujiao.extract.dates import without_date
 from jujiao.extract.html.boilerplate import SENTENCE_ENDS
-from jujiao.extract.html.bylines import is_dateline
-from jujiao.extract.html.headlines import is_notice_title
+from jujiao.extract.html.bylines import is_byline, is_dateline
+from jujiao.extract.html.headlines import is_notice_title, is_organisation
 from jujiao.extract.html.layout import Box, Layout, Line, boxes_around
 from jujiao.extract.html.line_scores import LineScores
 from jujiao.extract.html.roles import TEXT_ROLES, Role
@@ -23,12 +23,12 @@ _FILE = re.compile(
     r"|download|attach|附件"
 )
 _DAY = re.compile(r"\d{4}|\d[-/月]\d")
-# Tuned on two thirds of the kinds in benchmarks/extraction.py, and on Debian's manuals.
+# Tuned on two thirds of the pages in benchmarks/kinds.py, and on Debian's manuals.
 _REPEATS = 3
 _ITEM_LINES = 20
 _ITEM_PROSE = 1200
 _LINES_TO_LINK = 4
-_LINES_TO_DATE = 4
+_LINES_TO_DATE = 8
 _BUTTON_WIDTH = 9
 _CATALOGUE_CARDS = 12
 _MENU_ITEM_WIDTH = 19
@@ -36,14 +36,16 @@ _HEADLINE_WIDTH = 30
 _LONG_TITLE = 40
 _LEAST_LINK_SHARE = 0.03
 _LEAST_WIDTH = 150
-_INTRO_WIDTH = 700
+_INTRO_LINES = 2
+_LONG_LIST = 4
+_INTRO_WIDTH = 500
 _INTRO_SHARE = 0.3
 _OPENING_SHARE = 0.2
 _STRAY_PROSE = 200
 _MANY_ITEMS = 8
-_CARDS_RATIO = 0.3
+_CARDS_RATIO = 0.4
 _ROWS_RATIO = 2.0
-_CONTENTS_PROSE = 2000
+_CONTENTS_PROSE = 2500
 _LINKED_SHARE = 0.3
 
 
@@ -87,7 +89,9 @@ def is_contents(chapter: Box, scores: LineScores) -> bool:
     inside = slice(chapter.start, chapter.end)
     linked = sum(compress(scores.widths[inside], scores.is_link[inside]))
     rest = sum(scores.widths[inside]) - linked
-    return linked > max(rest, _LEAST_WIDTH) and rest < max(_CONTENTS_PROSE, _INTRO_SHARE * linked)
+    if linked < _LEAST_WIDTH or rest > max(_CONTENTS_PROSE, _INTRO_SHARE * linked):
+        return False
+    return linked > (rest / 2 if Role.CONTENTS in scores.roles[inside] else rest)
 
 
 def list_lines(layout: Layout, scores: LineScores, context: Context, text: list[int]) -> list[int]:
@@ -98,12 +102,22 @@ def list_lines(layout: Layout, scores: LineScores, context: Context, text: list[
     linked = sum(compress(scores.widths, scores.is_link))
     if not layout.lines or linked < _LEAST_LINK_SHARE * sum(scores.prose):
         return []
-    split = _split(layout, scores, context.headline, text)
-    if not split or (context.is_thread and not _are_topics(split, layout, scores)):
+    if _has_an_articles_headline(layout, context):
         return []
-    if not _is_list(split, layout, scores, context):
+    split = _split(layout, scores, context.headline, text)
+    if not split or not _is_list(split, layout, scores, context):
         return []
     return sorted(split.pointing + split.own)
+
+
+def _has_an_articles_headline(layout: Layout, context: Context) -> bool:
+    """A long title bears out a page that calls itself an article or a thread."""
+    return (
+        (context.is_declared_article or context.is_thread)
+        and context.headline is not None
+        and layout.lines[context.headline].width > _LONG_TITLE
+        and not context.is_home_page
+    )
 
 
 def _split(
@@ -201,13 +215,19 @@ def _are_topics(split: _Split, layout: Layout, scores: LineScores) -> bool:
     """Posts open with links too, but only a forum's index has many long ones that differ."""
     links = {layout.lines[n].text: scores.widths[n] for n in split.pointing if scores.is_link[n]}
     long = [width for text, width in links.items() if width > _HEADLINE_WIDTH]
-    return len(long) >= _MANY_ITEMS and sum(long) >= _LINKED_SHARE * (split.width + split.prose)
+    return (
+        split.intro <= _STRAY_PROSE
+        and len(long) >= _MANY_ITEMS
+        and sum(long) >= _LINKED_SHARE * (split.width + split.prose)
+    )
 
 
 def _is_list(split: _Split, layout: Layout, scores: LineScores, context: Context) -> bool:
     """Tells whether the items are what the page is for, and its own lines only introduce them."""
     if context.is_home_page and split.width >= max(_LEAST_WIDTH, split.prose):
         return True
+    if context.is_thread and not _are_topics(split, layout, scores):
+        return False
     if not _items_prevail(split) or (split.prose and _are_attachments(split, layout)):
         return False
     if context.is_declared_article and not _belies_declaration(split, scores):
@@ -216,11 +236,16 @@ def _is_list(split: _Split, layout: Layout, scores: LineScores, context: Context
         is_little = split.prose < max(_STRAY_PROSE, _INTRO_SHARE * split.width)
         return split.has_cards or (split.width >= _LEAST_WIDTH and is_little)
     title = layout.lines[context.headline]
-    if is_notice_title(title.text) or _is_dated(split, layout.lines, context.headline):
+    # A list has a name, and an article a headline.
+    is_section_name = title.width <= _LONG_TITLE or is_organisation(title.text)
+    if is_notice_title(title.text) and (
+        split.prose or not is_section_name or _are_attachments(split, layout)
+    ):
+        return False
+    if not is_organisation(title.text) and _is_dated(split, layout.lines, context.headline):
         return False
     if split.has_cards or scores.roles[split.first_items] is Role.CONTENTS:
-        return True
-    is_section_name = title.width <= _LONG_TITLE
+        return is_section_name or split.cards >= _MANY_ITEMS or not split.prose
     if not split.opening:
         return is_section_name or split.width > _INTRO_WIDTH
     # A few words and then bare headlines may be a short notice beside the latest news.
@@ -232,14 +257,19 @@ def _is_list(split: _Split, layout: Layout, scores: LineScores, context: Context
 
 def _items_prevail(split: _Split) -> bool:
     """A shop may follow many cards with a long text for search engines. Bare links weigh less."""
-    ratio = _CARDS_RATIO if split.cards >= _MANY_ITEMS else 1 if split.has_cards else _ROWS_RATIO
+    ratio = _CARDS_RATIO if split.cards >= _MANY_ITEMS else _ROWS_RATIO
     is_enough = not split.prose or split.width >= max(_LEAST_WIDTH, ratio * split.prose)
-    return is_enough and split.intro <= max(_INTRO_WIDTH, _INTRO_SHARE * split.width)
+    is_introduction = len(split.opening) <= _INTRO_LINES or split.width > _LONG_LIST * split.intro
+    return (
+        is_enough
+        and is_introduction
+        and split.intro <= max(_INTRO_WIDTH, _INTRO_SHARE * split.width)
+    )
 
 
 def _belies_declaration(split: _Split, scores: LineScores) -> bool:
     """Some sites call every page an article, even one that is plainly a catalogue."""
-    if split.has_cards and not split.opening and split.prose <= _STRAY_PROSE:
+    if split.cards >= _MANY_ITEMS and not split.opening and split.prose <= _STRAY_PROSE:
         return True
     linked = _width([n for n in split.pointing if scores.is_link[n]], scores)
     return split.cards >= _CATALOGUE_CARDS and linked >= _LINKED_SHARE * max(
@@ -250,7 +280,7 @@ def _belies_declaration(split: _Split, scores: LineScores) -> bool:
 def _is_dated(split: _Split, lines: list[Line], headline: int) -> bool:
     """A date between the title and the first item is the page's own. A list's name is short."""
     below = lines[headline + 1 : min(split.pointing[0], headline + 1 + _LINES_TO_DATE)]
-    has_date = any(is_dateline(line.text) for line in below)
+    has_date = any(is_dateline(line.text) or is_byline(line.text) for line in below)
     return has_date and (split.prose > 0 or lines[headline].width > _MENU_ITEM_WIDTH)
 
 

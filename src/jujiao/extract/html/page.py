@@ -85,10 +85,10 @@ def read_html(
     onward = one_per_target(bare_links([refresh.href] if refresh else [], resolver), url)
     anchors = anchor_links(layout, set(content.numbers), resolver)
     nearby = _byline_candidates(layout, title, content)
+    language = language_of(f"{title.text}\n{text}", head.language)
     published = _wrapped_date(wrapped, content.is_list)
     if not (published or content.is_list):
-        published = find_published(url, source, head, nearby, latest)
-    language = language_of(f"{title.text}\n{text}", head.language)
+        published = find_published(url, source if language == "zh" else "", head, nearby, latest)
     is_notice = language == "zh" and not content.is_list
     stated = _notice_record(layout, title, content) if is_notice else {}
     page = Page(

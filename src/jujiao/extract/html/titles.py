@@ -29,7 +29,7 @@ _HOST_NAME = re.compile(
     r"https?://(?:[^/.]+\.)*?([^/.]{3,})(?:\.(?:com?|org|net|gov|edu|ac))?\.[a-z]+(?:[:/]|$)"
 )
 _STEM = re.compile(rf"[{HAN}]|(?<![^\W{HAN}])[^\W{HAN}]{{1,4}}")
-# Tuned on two thirds of the kinds in benchmarks/extraction.py.
+# Tuned on two thirds of the pages in benchmarks/kinds.py.
 _SHARED_WORDS = 0.7
 _FEWEST_WORDS = 6
 _OWN_WIDTH = 20
@@ -157,7 +157,12 @@ def _shown_title(declared: list[str], sites: set[str], lines: list[Line]) -> Tit
     lengths = range(min(map(len, parts), default=0), 2 * longest + _DECORATION)
     fitting = [(number, line) for number, line in enumerate(lines) if len(line.text) in lengths]
     headings = _showing(parts, (n for n, line in fitting if _heading_of(line)), lines)
-    others = (n for n, line in fitting if not line.linked and 2 * len(line.text) > longest)
+    # A body's name in a plain line is its signature under a notice, or part of the footer.
+    others = (
+        number
+        for number, line in fitting
+        if not line.linked and 2 * len(line.text) > longest and not is_organisation(line.text)
+    )
     if not (found := headings or _showing(parts, others, lines)):
         return Title(_without_site(declared, sites))
     # A tag or a section's name may be a heading too, and is far shorter.
@@ -198,7 +203,9 @@ def _key_among(parts: set[str], text: str) -> str:
 
 
 def _rank(line: Line) -> tuple[bool, bool]:
-    return _heading_of(line) == "h1", not line.linked
+    """A main heading may link to its own page. Any other link is likely a breadcrumb."""
+    is_main = _heading_of(line) == "h1"
+    return is_main, is_main or not line.linked
 
 
 def _is_in_banner(line: Line, lines: list[Line]) -> bool:
