@@ -39,6 +39,17 @@ def targets(html, **options):
         (r'<script>var next = "\/news\/2.html";</script>', ["/news/2.html"]),
         ('<script>location.href = "/item/" + id; u = root + "/a.html"</script>', []),
         ('<script>$.get("part.html"); a = "/ajax.php"; b = "text/html"</script>', []),
+        ('<link rel="next" href="2"><link rel="next nofollow" href="3">', ["/dir/2"]),
+        ('<embed src="a.pdf"><object data="b.ofd"></object>', ["/dir/a.pdf", "/dir/b.ofd"]),
+        ('<object><param name="src" value="a.doc"><param value="no"></object>', ["/dir/a.doc"]),
+        ('<iframe src="/v/v.html?file=..%2Fa.pdf">', ["/v/v.html?file=..%2Fa.pdf", "/a.pdf"]),
+        ('<a href="/viewer?file=/a.pdf">x</a>', ["/viewer?file=/a.pdf", "/a.pdf"]),
+        ('<a href="/get?name=a.pdf">x</a>', ["/get?name=a.pdf"]),
+        ('<div data-file="/a.pdf"></div><div data-file="/photo"></div>', ["/a.pdf"]),
+        ('<script>viewer.load("/a.xlsx")</script>', ["/a.xlsx"]),
+        ('<p data-href="#tab">1</p><p data-url="/ajax/like">2</p><p data-link="true">3</p>', []),
+        ("""<script>s = '<a href="' + u + '">x</a><a href="/n/{{id}}">y</a>'</script>""", []),
+        ('<script>$.ajax({url: "/list"}); a = {title: "x", imgUrl: "/i/1"}</script>', []),
         ('<a rel="ugc NoFollow" href="a">1</a><a href="b">2</a>', ["/dir/b"]),
         ('<nav hidden><a href="a">1</a></nav>', ["/dir/a"]),
         ('<p>Text <noscript><a href="a">1</a></noscript>', ["/dir/a"]),
@@ -48,6 +59,28 @@ def targets(html, **options):
 )
 def test_links_are_found_as_a_browser_would_request_them(html, expected):
     assert targets(html) == expected
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        '<li data-href="/n/1?a&amp;b"><span>2024-05-06</span><b>关于储能的通知</b></li>',
+        """<table><tr onclick="location.href='/n/1?a&b'"><td>1<td>关于储能的通知</table>""",
+        '<script type="text/xml"><records><record><![CDATA[<li><a href="/n/1?a&b" '
+        'title="关于储能的通知">关于…</a><span>2024-05-06</span></li>]]></record></script>',
+        '<script type="text/xml"><item><url>/n/1?a&amp;b</url><title><![CDATA[关于储能的通知]]>'
+        "</title></item></script>",
+        '<script type="text/xml"><item title="关于储能的通知" url="/n/1?a&amp;b"/></script>',
+        '<script type="application/json">[{"title": "另一条"}, {"linkUrl": "\\/n\\/1?a\\u0026b", '
+        '"siteName": "某市", "title": "\\u5173于储能的通知"}]</script>',
+        "<script>var list = [{docTitle: '关于储能的通知', url: '/n/1?a&b'}]</script>",
+        r"""<script>document.write("<a href=\"/n/1?a&b\">关于储能的通知<\/a>")</script>""",
+    ],
+)
+def test_a_link_in_attributes_or_data_has_its_headline(html):
+    (link,) = read_page(html).links
+    assert (link.url, link.anchor) == ("http://site.test/n/1?a&b", "关于储能的通知")
+    assert link.in_content
 
 
 def test_the_query_is_in_the_pages_encoding_and_the_path_in_utf8():

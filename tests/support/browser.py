@@ -6,6 +6,12 @@ from contextlib import contextmanager
 
 import pytest
 
+from jujiao.fetch.browser import find_chromium
+
+needs_chromium = pytest.mark.skipif(
+    not (find_chromium() or os.environ.get("CI")), reason="Chromium is missing"
+)
+
 _ARGUMENTS = [
     "--disable-background-networking",
     "--disable-component-update",

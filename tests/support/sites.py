@@ -1,6 +1,7 @@
 """A mock web on loopback: each `Site` is a real HTTP server that logs what it is asked."""
 
 import random
+import re
 import threading
 import time
 from contextlib import suppress
@@ -8,6 +9,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import TCPServer
 
+_SITEMAP = re.compile(r"(?:http://[^/]+)?/sitemap\.xml")  # A proxy is sent the whole URL.
 _SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in "aeiou"]
 
 
@@ -62,6 +64,7 @@ class Site:
     """`pages` maps a path and query to text, bytes, a `Response`, or a function of the `Request`.
 
     It may be changed while the site runs. `otherwise` answers all other paths.
+    Every crawl asks for /sitemap.xml. Unless `pages` has it, that is a 404 which is logged apart.
     """
 
     def __init__(self, pages=(), otherwise=None, host="127.0.0.1", port=0, tls=None, delay=0.0):
@@ -69,6 +72,7 @@ class Site:
         self.otherwise = otherwise
         self.delay = delay
         self.requests = []
+        self.sitemap_probes = []
         self._server = _Server((host, port), _Handler)
         self._server.site = self
         if tls:
@@ -130,6 +134,10 @@ class _Handler(BaseHTTPRequestHandler):
             self.close_connection = True
             return
         request = Request(self.requestline.split()[1], self.headers, time.time())
+        if _SITEMAP.fullmatch(request.path) and request.path not in site.pages:
+            site.sitemap_probes.append(request)
+            self._send(Response("Not found", 404), site)
+            return
         site.requests.append(request)
         response = site.answer(request)
         site.closed.wait(response.delay + site.delay)

@@ -122,6 +122,9 @@ def _show_status(report: Status) -> None:
             report.replaced_sites
         ),
         "Postponed sites": list(report.postponed_sites),
+        "Sites with lists whose pagers could not be followed": [
+            f"{site}  such as {lists[0]}" for site, lists in report.unfollowed_pagers.items()
+        ],
         "Best hubs": [f"{hub.url}  {hub.title}" for hub in report.hubs],
         "Most productive sites that were not seeds": [
             f"{site.site}  {site.on_topic:,} of {counted(site.pages, 'page')} on topic"

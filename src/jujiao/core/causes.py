@@ -42,6 +42,7 @@ class Cause(StrEnum):
     SOFT_404 = "soft-404"
     NEEDS_BROWSER = "needs-browser"
     RESULTS = "results"
+    WRONG_GUESS = "wrong-guess"
     # Our own fault.
     INTERNAL = "internal-error"
 
@@ -86,6 +87,7 @@ _MEANINGS = {
     Cause.NEEDS_BROWSER: "it is empty without JavaScript, which takes the extra `browser` and "
     "Chromium",
     Cause.INTERNAL: "an error in Jujiao kept it from being read; the log has the details",
+    Cause.WRONG_GUESS: "it was only guessed, as a sitemap or a list's next page, and is none",
     Cause.RESULTS: "it is a search form's list of results",
     Cause.SOFT_404: 'it only says "page not found", or that the site is out of order',
 }

@@ -47,6 +47,10 @@ class Task:
     """It keeps the collection fresh: a page that is due, or a new one that such a page links to."""
     is_stored: bool = False
     """The collection has a page from this URL."""
+    guessed: bool = False
+    """No link names it, so it is no failure if it is not there."""
+    continues_seed: bool = False
+    """It is a further page of a list that is a seed."""
 
 
 class PrintedLine(NamedTuple):
@@ -62,6 +66,30 @@ Transcript = Mapping[int, Sequence[PrintedLine]]
 
 
 @dataclass(frozen=True, slots=True)
+class PagerAids:
+    """What the crawler has fetched since a list's own HTML did not tell where its pager leads."""
+
+    scripts: tuple["Capture", ...] = ()
+    """The outside scripts that the page loads."""
+    turned: str | None = None
+    """The links that a browser saw as it clicked through the list, as HTML."""
+    is_whole: bool = False
+    """Whether those leave nothing more to find."""
+
+
+@dataclass(frozen=True, slots=True)
+class StuckPager:
+    """A pager whose links could not be read."""
+
+    scripts: tuple[str, ...] = ()
+    """The URLs of the outside scripts that may define it."""
+    is_sure: bool = False
+    """False if it may be no pager at all, and so is worth no browser, guess or report."""
+    guess: str = ""
+    """The likeliest URL of the next page, which is among the links; empty if there is none."""
+
+
+@dataclass(frozen=True, slots=True)
 class Capture(QuickToPickle):
     """A response, or an imported file, with its body already decompressed."""
 
@@ -74,6 +102,7 @@ class Capture(QuickToPickle):
     resource: bool = False
     """True for what never was an HTTP response, such as a file."""
     transcript: Transcript | None = None
+    pager_aids: PagerAids | None = None
 
     def header(self, name: str) -> str | None:
         return next(iter(self.header_values(name)), None)
@@ -93,6 +122,8 @@ class Link(QuickToPickle):
     """The text around the link."""
     in_content: bool = True
     """False for a link that stands only in menus, footers and the like."""
+    pager: bool = False
+    """Whether it leads to another page of the same list."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,6 +189,7 @@ class Page(QuickToPickle):
     kind: PageKind = "article"
     scanned: tuple[int, ...] = ()
     """For a PDF that has just been read, the numbers of the pages that are only pictures."""
+    stuck_pager: StuckPager | None = None
 
     def of_kind(self, kind: PageKind) -> "Page":
         """Return the page as one of this kind. A list has no date."""

@@ -103,6 +103,8 @@ class Status:
     postponed_sites: tuple[str, ...] = ()
     replaced_sites: tuple[str, ...] = ()
     """The sites that give one and the same page in place of several stored ones."""
+    unfollowed_pagers: dict[str, list[str]] = field(default_factory=dict)
+    """For each site, some of the lists whose further pages could not be reached."""
     hubs: tuple[PageReport, ...] = ()
     found_sites: tuple[SiteReport, ...] = ()
     """The most productive sites that were not seeds."""

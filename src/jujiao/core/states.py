@@ -114,7 +114,7 @@ def advance(outcome: Outcome, attempts: int, searchable: bool) -> Step:
     if cause is Cause.PRIVATE_ADDRESS:
         # During an outage, a captive portal may answer for every name.
         return Step(State.SKIPPED, Effect.KEEP, failed, later)
-    if cause in OUT_OF_SCOPE:
+    if cause in OUT_OF_SCOPE or cause is Cause.WRONG_GUESS:
         return Step(State.SKIPPED, Effect.KEEP)
     if cause is Cause.ROBOTS:
         return Step(State.SKIPPED, Effect.WITHDRAW, failed, later)

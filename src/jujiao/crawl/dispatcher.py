@@ -10,10 +10,12 @@ from enum import Enum, auto
 from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
-from jujiao.core.pages import Capture
+from jujiao.core.pages import Capture, StuckPager
 from jujiao.core.states import Answer, Outcome
 from jujiao.core.urls import id_of, resolve
 from jujiao.crawl.downloader import Downloader
+from jujiao.crawl.pagers.aids import PagerHelper
+from jujiao.crawl.pagers.guesses import may_follow
 from jujiao.crawl.recorder import DownloadResult
 from jujiao.crawl.scheduler import Download, Hop, Scheduler, Site
 from jujiao.fetch.replies import Reply
@@ -50,6 +52,7 @@ class Dispatcher:
     ) -> None:
         self._scheduler, self._downloader, self._workers = scheduler, downloader, workers
         self._route = route
+        self._pagers = PagerHelper(downloader)
         self._tasks: set[asyncio.Task[None]] = set()
         self._timer: asyncio.TimerHandle | None = None
         self._failure: BaseException | None = None
@@ -153,12 +156,13 @@ class Dispatcher:
         if cleared:
             self._begin(site)
             site.asked += 1
-            self.budget -= not (download.trail or download.shell or download.task.listing)
-            self._spawn(
-                self._render(site, download, download.shell)
-                if download.shell
-                else self._visit(site, download)
-            )
+            if download.stuck:
+                self._spawn(self._help_pager(site, download, *download.stuck))
+            elif download.shell:
+                self._spawn(self._render(site, download, download.shell))
+            else:
+                self.budget -= not (download.trail or download.task.listing)
+                self._spawn(self._visit(site, download))
         else:
             site.reading_robots = True
             self._robots += 1
@@ -171,13 +175,10 @@ class Dispatcher:
     async def _read_robots(self, site: Site, download: Download) -> None:
         try:
             rules = await self._downloader.read_robots(site, download.task.url)
-            if sitemaps := [resolve(url, download.task.url) for url in rules.sitemaps]:
+            if self._downloader.scope.is_wanted_whole(site.lease.name):
+                named = filter(None, (resolve(url, download.task.url) for url in rules.sitemaps))
                 self.under_way += 1
-                self._finish(
-                    DownloadResult(
-                        Download(download.task), None, sitemaps=[*filter(None, sitemaps)]
-                    )
-                )
+                self._finish(DownloadResult(Download(download.task), None, sitemaps=[*named]))
         except PageError as error:
             # The URL that called for it bears the failure, so that `why` can name the cause.
             if (site.hops or site.queue) and site.head() == download:
@@ -199,7 +200,7 @@ class Dispatcher:
         outcome, capture = reply.outcome, reply.capture
         if outcome.answer is Answer.BODY:
             await self._read(site, replace(download, may_be_cut=reply.may_be_cut), capture)
-        elif reply.location:
+        elif reply.location and may_follow(download.task, reply.location):
             await self._follow(site, download, reply, reply.location)
         else:
             if outcome.answer is Answer.UNCHANGED and not (
@@ -215,6 +216,12 @@ class Dispatcher:
         except PageError as error:
             await self._read(site, download, shell, error.detail)
 
+    async def _help_pager(
+        self, site: Site, download: Download, capture: Capture, stuck: StuckPager
+    ) -> None:
+        helped = await self._pagers.help(site, download.task, capture, stuck)
+        await self._read(site, download, helped)
+
     async def _read(
         self, site: Site, download: Download, capture: Capture, excuse: str = ""
     ) -> None:
@@ -227,16 +234,22 @@ class Dispatcher:
         self._free(site)
         parsed = await asyncio.wrap_future(parsing)
         outcome = Outcome(Answer.BODY, parsed.page.withheld, parsed.detail)
-        if parsed.is_shell and not capture.resource:
-            if self._downloader.can_render and not (download.shell or site.throttle.postponed):
-                self._arrived -= 1
-                self._bytes -= len(capture.body)
-                site.hops.append(replace(download, shell=capture))
-                self._scheduler.wake(site)
-                self.dispatch()
-                return
+        task, stuck, again = download.task, parsed.page.stuck_pager, None
+        if stuck and self._pagers.can_help(task, capture, stuck):
+            again = replace(download, stuck=(capture, stuck))
+        # An application may answer any URL, and so a guessed sitemap's, with its shell.
+        if parsed.is_shell and not (capture.resource or (task.listing and task.guessed)):
+            if self._downloader.can_render and not download.shell:
+                again = replace(download, shell=capture, stuck=None)
             outcome = Outcome(Answer.BODY, Cause.NEEDS_BROWSER, excuse)
-        self._finish(DownloadResult(download, outcome, capture, parsed))
+        if again is None or site.throttle.postponed:
+            self._finish(DownloadResult(download, outcome, capture, parsed))
+            return
+        self._arrived -= 1
+        self._bytes -= len(capture.body)
+        site.hops.append(again)
+        self._scheduler.wake(site)
+        self.dispatch()
 
     async def _follow(self, site: Site, download: Download, reply: Reply, url: str) -> None:
         if len(download.trail) >= limits.REDIRECTS:

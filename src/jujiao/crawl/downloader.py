@@ -2,7 +2,9 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from jujiao.core import limits
 from jujiao.core.causes import Cause
@@ -20,6 +22,7 @@ from jujiao.fetch.guard import Guard
 from jujiao.fetch.replies import Reply
 from jujiao.fetch.robots import Rules, ask_robots, rules_of
 from jujiao.fetch.throttle import LONGEST_CRAWL_DELAY, Pace
+from jujiao.fetch.turning import Turned, turn_pages
 
 _REMEMBERED = 5000
 _REMEMBERED_SCRIPTS = 16
@@ -118,7 +121,7 @@ class Downloader:
             reply = await self._client.get(self._request(task.url, headers, cut_at))
         except PageError as error:
             # A page that has failed before says little about its site.
-            if error.cause in _NO_ANSWER and not task.attempts:
+            if error.cause in _NO_ANSWER and not (task.attempts or task.guessed):
                 site.throttle.unanswered(time.time())
             raise
         site.throttle.failures = 0
@@ -128,9 +131,16 @@ class Downloader:
     async def render(self, site: Site, shell: Capture) -> Capture:
         """Run a page's scripts in the browser, and return the page that they make."""
         assert self._renderer is not None
-        return await self._renderer.render(shell, lambda url: self._for_browser(site, url))
+        return await self._renderer.render(shell, lambda url: self.fetch_part(site, url))
 
-    async def _for_browser(self, site: Site, asked: str) -> Capture:
+    async def turn_pages(
+        self, site: Site, page: Capture, is_next: Callable[[str], bool], most: int
+    ) -> Turned:
+        """Click through a list in the browser, for at most so many pages."""
+        assert self._renderer is not None
+        return await turn_pages(self._renderer, page, partial(self.fetch_part, site), is_next, most)
+
+    async def fetch_part(self, site: Site, asked: str) -> Capture:
         """A script or its data, under the crawler's own rules. Its site is held meanwhile."""
         # By site too, so that one site's page never gets what only another's may fetch.
         key = site.lease.name, asked

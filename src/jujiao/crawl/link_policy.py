@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Link, Page, Task
-from jujiao.core.urls import id_of, site_of
+from jujiao.core.urls import id_of, origin_of, site_of
 from jujiao.crawl.form_probing import FormProber
+from jujiao.crawl.pagers.guesses import SITEMAP_PATH, Guesses
 from jujiao.crawl.scheduler import Download
 from jujiao.crawl.scope import Scope
 from jujiao.crawl.traps.shapes import grows
@@ -40,6 +41,7 @@ class LinkPolicy:
 
     def __init__(self, scope: Scope, guide: Guide, probers: list[FormProber]) -> None:
         self.scope, self.guide, self.probers = scope, guide, probers
+        self.guesses = Guesses()
         topic = scope.settings.with_whole_topic()
         self._lessons = dict.fromkeys(map(id_of, topic.examples), True)
         self._lessons |= dict.fromkeys(map(id_of, topic.counter_examples), False)
@@ -73,6 +75,8 @@ class LinkPolicy:
         candidates = [
             self._candidate(task, x, by_id.pop(x.id, None), causes[x.id]) for x in page.links
         ]
+        if guess := self.guesses.note(task, page):
+            candidates = [replace(x, guessed=x.id == guess) for x in candidates]
         candidates += [
             Candidate(id, priority, inherited=inherited, revises=revises, cause=self._low(priority))
             for id, priority, inherited, revises in by_id.values()
@@ -83,6 +87,13 @@ class LinkPolicy:
         if reading is None or task.depth == 0:
             return Judgement(candidates, relevance)
         return Judgement(candidates, relevance, bool(self.guide.judge(task.id, reading).hidden))
+
+    def sitemaps(self, finder: Task, named: Iterable[str]) -> list[Candidate]:
+        """Return candidates for the sitemaps that robots.txt names, and for the usual place."""
+        usual = self.listings(finder, [origin_of(finder.url) + SITEMAP_PATH])
+        is_wanted = self.scope.settings.max_depth != 0
+        guesses = [replace(x, guessed=True) for x in usual if is_wanted and not x.cause]
+        return [*self.listings(finder, named), *guesses]
 
     def listings(self, finder: Task, urls: Iterable[str]) -> list[Candidate]:
         """Return candidates for the sitemaps or feeds that a site names."""
@@ -120,7 +131,7 @@ class LinkPolicy:
         return {
             link.id: Cause.TRAP
             if grows(link.url) or self.is_result_list(link.url)
-            else self.scope.refusal(link.url, task.depth + 1)
+            else self.scope.refusal(link.url, _depth_of(link, task))
             for link in page.links
         }
 
@@ -130,10 +141,19 @@ class LinkPolicy:
             bid = Bid(link.id, task.priority / 2 if cause else 0.0)
             cause = cause or Cause.UNPROMISING
         cause = cause or self._low(bid.priority)
-        depth = task.depth + 1
-        return Candidate(
+        depth = _depth_of(link, task)
+        candidate = Candidate(
             link.id, bid.priority, link.url, depth, task.id, bid.inherited, bid.revises, cause
         )
+        candidate.continues_seed = link.pager and (task.depth == 0 or task.continues_seed)
+        return candidate
 
     def _low(self, priority: float) -> Cause | None:
         return Cause.UNPROMISING if priority < self.scope.settings.min_score else None
+
+
+def _depth_of(link: Link, finder: Task) -> int:
+    """A list's pages all count as its first does, except that only a seed has the depth 0."""
+    if finder.continues_seed:
+        return 1
+    return max(finder.depth, 1) if link.pager else finder.depth + 1

@@ -11,6 +11,7 @@ from jujiao.core.causes import Cause
 from jujiao.core.pages import Capture, Page, Task
 from jujiao.core.revisits import AVERAGE_IMPORTANCE, History, interval
 from jujiao.core.states import Answer, Effect, Outcome, State, advance
+from jujiao.core.urls import id_of
 from jujiao.corpus.changes import Difference, difference
 from jujiao.crawl.link_policy import LinkPolicy
 from jujiao.crawl.scheduler import Download
@@ -42,8 +43,8 @@ class DownloadResult:
     """None if it is a redirect's target that is fetched in its own right."""
     capture: Capture | None = None
     parsed: ParsedPage | None = None
-    sitemaps: Sequence[str] = ()
-    """Those in the robots.txt that was read for it."""
+    sitemaps: Sequence[str] | None = None
+    """If a robots.txt was read for it, those that it names."""
 
     @property
     def held(self) -> list[Task]:
@@ -84,9 +85,9 @@ class Batch:
         """Of the new pages that are not seeds."""
         for result in results:
             self._add_redirects(result.download)
-            self._propose(
-                result.download.task, policy.listings(result.download.task, result.sitemaps)
-            )
+            if result.sitemaps is not None:
+                task = result.download.task
+                self._propose(task, policy.sitemaps(task, result.sitemaps))
             if result.outcome is not None:
                 self._add(result, result.outcome)
 
@@ -103,7 +104,7 @@ class Batch:
         for hop, (source, to) in zip(download.trail, pairwise(download.tasks), strict=True):
             if to.id != source.id:
                 candidate = Candidate(to.id, to.priority, to.url, to.depth, source.id, to.inherited)
-                self._propose(to, [replace(candidate, listing=to.listing)])
+                self._propose(to, [replace(candidate, listing=to.listing, guessed=to.guessed)])
             # A redirect that only sets a cookie comes back to where it began.
             if source.id == download.tasks[0].id != download.task.id and download.went_for_a_cookie:
                 self._add(DownloadResult(Download(source), _SENT_OFF), _SENT_OFF)
@@ -123,6 +124,9 @@ class Batch:
     def _add(self, result: DownloadResult, outcome: Outcome) -> None:
         task, capture, parsed = result.download.task, result.capture, result.parsed
         old = self._stored.get(task.id, Previous())
+        if self._is_wrong_guess(task, outcome, parsed, old):
+            outcome = Outcome(Answer.NOTHING, Cause.WRONG_GUESS, outcome.detail)
+            capture = parsed = None
         listing = parsed.is_listing if parsed and not outcome.cause else task.listing
         if parsed and self._policy.is_result_list(task.url):
             parsed = replace(parsed, row=replace(parsed.row, withheld=Cause.RESULTS))
@@ -155,7 +159,11 @@ class Batch:
                 )
         now = time.time()
         due = None if step.retry_in is None else now + step.retry_in
-        update = UrlUpdate(task.id, task.url, outcome, step, now, due, listing=listing)
+        update = UrlUpdate(
+            task.id, task.url, outcome, step, now, due, listing=listing, was_parsed=bool(parsed)
+        )
+        if parsed and (stuck := parsed.page.stuck_pager) and stuck.guess and not task.guessed:
+            update = replace(update, pager_guess=id_of(stuck.guess))
         if capture and step.state is State.FETCHED:
             past = History(*json.loads(old.history or "[]"))
             if old.visited_at is not None:
@@ -184,6 +192,16 @@ class Batch:
         is_same = found is Difference.NONE and not parsed.page.withheld
         return _SAME if is_same and old.checksum != LOST_CHECKSUM else None
 
+    def _is_wrong_guess(
+        self, task: Task, outcome: Outcome, parsed: ParsedPage | None, old: Previous
+    ) -> bool:
+        """A guess that has once been a hit is a page like any other."""
+        if not task.guessed or old.searchable or outcome.answer is Answer.UNCHANGED:
+            return False
+        if outcome.cause in (Cause.THROTTLED, Cause.CONNECTION) and not task.attempts:
+            return False  # That says nothing of the URL, so it gets another try.
+        return not self._policy.guesses.is_hit(task, parsed)
+
     def _propose(self, finder: Task, candidates: list[Candidate], promising: bool = True) -> None:
         if self._only_revisits and promising and finder.revisit:
             candidates = [replace(candidate, revisit=True) for candidate in candidates]
@@ -193,7 +211,7 @@ class Batch:
         download = result.download
         self.rows.append(replace(row, logged_in=self._settings.login_for(row.url) is not None))
         self.size += len(result.capture.body) if result.capture else 0
-        if download.shell and download.shell is not result.capture:
+        if download.shell and result.capture and result.capture.resource:
             self._others.append(record_of(download.shell))
         if row.relevance is not None and download.task.depth and not row.withheld:
             self.relevances.append(row.relevance)

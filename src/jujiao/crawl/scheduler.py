@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import count
 
-from jujiao.core.pages import Capture, Task
+from jujiao.core.pages import Capture, StuckPager, Task
 from jujiao.core.urls import site_of
 from jujiao.fetch.throttle import Pace, Throttle
 from jujiao.store.frontier.leases import Lease
@@ -37,6 +37,8 @@ class Download:
     trail: tuple[Hop, ...] = ()
     shell: Capture | None = None
     """The page has been fetched, and is now to be rendered."""
+    stuck: tuple[Capture, StuckPager] | None = None
+    """The page has been read, and its pager is now to be helped."""
     may_be_cut: bool = False
     """The page has been fetched, and its body ended irregularly."""
 
@@ -60,7 +62,7 @@ class Site:
     throttle: Throttle
     queue: deque[Task] = field(default_factory=deque)
     hops: deque[Download] = field(default_factory=deque)
-    """Downloads that are under way already and need a turn here: redirects and shells."""
+    """Downloads that are under way already and need a turn here: redirects, shells and pagers."""
     busy: set[int] = field(default_factory=set)
     """Its URLs that have left the queue and are not recorded yet."""
     drained: bool = False

@@ -18,7 +18,7 @@ def obey(page: Page, directives: Iterable[str]) -> Page:
     if rules & {"noindex", "none"}:
         page = replace(page, withheld=Cause.NOINDEX)
     if rules & {"nofollow", "none"}:
-        page = replace(page, links=())
+        page = replace(page, links=(), stuck_pager=None)
     return page
 
 

@@ -3,10 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate
-
-from selectolax.lexbor import LexborHTMLParser
 
 from jujiao.core import limits
 from jujiao.core.pages import Link
@@ -16,9 +15,8 @@ from jujiao.extract.html.layout import Anchor, Layout
 from jujiao.extract.scripts import urls_in_script
 
 _CONTEXT_EACH_SIDE = 50
-_ANCHOR_LENGTH = 200
+ANCHOR_LENGTH = 200
 _ANCHOR_DRIFT = 2000
-_SCRIPT_LENGTH = 50_000
 _ANY_BASE = "http://unused/"
 _WRITTEN_URL = re.compile(r"https?://[A-Za-z0-9][\w.~:/?#@!$&*+,;=%-]*[\w/=]", re.ASCII)
 # Such a link leads to the same place from every page of a folder.
@@ -73,7 +71,9 @@ def one_per_target(links: Iterable[Link], own_url: str) -> tuple[Link, ...]:
         if rival := best.get(link.id):
             if (link.in_content, len(link.anchor)) > (rival.in_content, len(rival.anchor)):
                 anchor = link.anchor or rival.anchor
-                best[link.id] = Link(link.id, rival.url, anchor, link.context, link.in_content)
+                best[link.id] = replace(link, url=rival.url, anchor=anchor, pager=rival.pager)
+            if link.pager:
+                best[link.id] = replace(best[link.id], pager=True)
         elif link.id != own_id:
             if len(best) == limits.LINKS_PER_PAGE:
                 break
@@ -145,25 +145,9 @@ def _label(anchor: Anchor) -> str:
         images = (node for node in anchor.node.traverse() if node.tag in ("img", "area"))
         alt = next(filter(None, (image.attributes.get("alt") for image in images)), "")
         label = clean_line(alt or anchor.node.attributes.get("title") or "")
-    return label[:_ANCHOR_LENGTH]
+    return label[:ANCHOR_LENGTH]
 
 
 def _around(text: str, start: int, end: int) -> str:
     start = start - _CONTEXT_EACH_SIDE if start > _CONTEXT_EACH_SIDE else 0
     return text[start : end + _CONTEXT_EACH_SIDE].replace("\n", " ").strip()
-
-
-def embedded_links(tree: LexborHTMLParser, resolver: Resolver) -> Iterator[Link]:
-    """Yield the links in frames, event handlers and inline scripts."""
-    code: list[str] = []
-    for node in tree.css("frame, iframe, script, [onclick], [onchange]"):
-        tag, attributes = node.tag, node.attributes
-        if tag in ("frame", "iframe"):
-            yield from bare_links([attributes.get("src") or ""], resolver, tag == "frame")
-        elif tag != "script":
-            code += [attributes.get("onclick") or "", attributes.get("onchange") or ""]
-        elif "script" in (attributes.get("type") or "script").lower():
-            code.append(node.text())
-    # A long script is a library or its data, whose strings are not this page's links.
-    short = ";".join([script for script in code if len(script) <= _SCRIPT_LENGTH])
-    yield from bare_links(urls_in_script(short), resolver, in_content=False)

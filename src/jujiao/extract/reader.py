@@ -64,7 +64,9 @@ def _read(capture: Capture, wrappers: Sequence["Wrapper"]) -> Page:
             if refresh:
                 content = escape(header_text(refresh, capture.url))
                 source += f'<meta http-equiv="refresh" content="{content}">'
-            return read_html(capture.url, source, encoding, _latest_date(capture), wrappers)
+            return read_html(
+                capture.url, source, encoding, _latest_date(capture), wrappers, capture.pager_aids
+            )
         case FileType.XML | FileType.MARKDOWN | FileType.TEXT:
             from jujiao.extract.documents.texts import READERS
 

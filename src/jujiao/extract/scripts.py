@@ -6,20 +6,33 @@ Scripts are most of a modern page, so each pattern starts with a literal, which 
 import re
 from collections.abc import Iterator
 
-_IN_URL = r"""[^\s"'<>{}`+$^*|()]"""
-_WHOLE_STRING = rf"""(["'])({_IN_URL}{{1,2000}}+)\1(?!\s*+\+)"""
+DOCUMENT_SUFFIXES = "pdf|ofd|docx?|xlsx?|pptx?|wps|rtf|od[tsp]|epub"
+IN_URL = r"""[^\s"'<>{}`+$^*|()]"""
+_WHOLE_STRING = rf"""(["'])({IN_URL}{{1,2000}}+)\1(?!\s*+\+)"""
 _NAVIGATIONS = (
     re.compile(rf"location(?:(?:\.href)?\s*+=|\.(?:replace|assign)\s*+\()\s*+{_WHOLE_STRING}"),
     re.compile(rf"window\.open\s*+\(\s*+{_WHOLE_STRING}"),
 )
-_PAGE_SUFFIX = re.compile(r"""\.(?:s?html?|php|aspx?|jsp|pdf|docx)(?=[?#"'])""")
-_STRING = re.compile(_WHOLE_STRING)
-# What a script joins to something, compares, or loads for itself.
-_OTHER_USES = tuple(
-    "+ += == != get( post( ajax( fetch( load( json( indexof( includes( with( match(".split()
+_PAGE_SUFFIX = re.compile(
+    rf"""\.(?:s?html?|php|aspx?|jsp|(?P<file>{DOCUMENT_SUFFIXES}))(?=[?#"'])"""
 )
+_STRING = re.compile(_WHOLE_STRING)
+_JOINS_OR_COMPARES = tuple("+ += == != indexof( includes( with( match(".split())
+# What a script loads for itself is a part of a page, unless it is a document for a viewer.
+_LOADS = tuple("get( post( ajax( fetch( load( json(".split())
 _ENDPOINT = re.compile(r"(?i)ajax|admin|\bapi\b|action=|template|\btpl\b")
+_NO_PAGE = re.compile(
+    r"(?i)\.(?:js|css|json|m3u8|jpe?g|png|gif|webp|svg|mp4)(?:\?|$)|\\|=$|ajax|\bapi\b"
+)
 _LOOK_BACK = 300
+_ADDRESS = re.compile(
+    rf"(?=https?://|\.{{0,2}}/|\?|[^:?#]+\.[a-z]{{2,5}}(?:[?#]|$)|[\w-]+[/?]){IN_URL}++"
+)
+
+
+def is_address(text: str) -> bool:
+    """Tell whether a value in a page's data looks like the whole address of a page or a file."""
+    return bool(_ADDRESS.fullmatch(text)) and not _NO_PAGE.search(text)
 
 
 def urls_in_script(code: str) -> Iterator[str]:
@@ -37,6 +50,7 @@ def _page_names(code: str) -> Iterator[str]:
         quote = max(code.rfind(mark, floor, suffix.start()) for mark in "\"'")
         string = _STRING.match(code, quote) if quote >= 0 else None
         if string and string.end() > suffix.end() and code[suffix.start() - 1].isalnum():
-            is_used_otherwise = code[floor:quote].rstrip().lower().endswith(_OTHER_USES)
+            other_uses = _JOINS_OR_COMPARES + (() if suffix["file"] else _LOADS)
+            is_used_otherwise = code[floor:quote].rstrip().lower().endswith(other_uses)
             if not is_used_otherwise and not _ENDPOINT.search(string[2]):
                 yield string[2]

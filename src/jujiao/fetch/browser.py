@@ -5,8 +5,8 @@ import logging
 import os
 import shutil
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -18,7 +18,7 @@ from jujiao.core.pages import Capture
 from jujiao.fetch.client import USER_AGENT
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, Route
+    from playwright.async_api import Browser, Page, Request, Route
 
 _log = logging.getLogger(__name__)
 
@@ -59,7 +59,8 @@ class Renderer:
         self._browser: Browser | None = None
         self._open = AsyncExitStack()
         self._starting = asyncio.Lock()
-        self._slots = asyncio.Semaphore(_AT_ONCE)
+        self.slots = asyncio.Semaphore(_AT_ONCE)
+        """Hold one while a page is open."""
 
     async def close(self) -> None:
         await self._open.aclose()
@@ -68,13 +69,17 @@ class Renderer:
         """Return the page after its scripts have run. All their requests go through `fetch`."""
         from playwright.async_api import Error
 
-        async with self._slots:
-            try:
-                async with asyncio.timeout(limits.FETCH_SECONDS):
-                    text = await self._render(shell, _Requests(shell, fetch))
-            except (Error, TimeoutError) as error:
-                _log.info("Chromium could not render %s: %r", shell.url, error)
-                raise PageError(Cause.NEEDS_BROWSER, "the browser could not render it") from None
+        try:
+            async with (
+                self.slots,
+                asyncio.timeout(limits.FETCH_SECONDS),
+                self.opened(PageRequests(shell, fetch)) as page,
+                asyncio.timeout(limits.SCRIPT_SECONDS),
+            ):
+                text = await page.content()
+        except (Error, TimeoutError) as error:
+            _log.info("Chromium could not render %s: %r", shell.url, error)
+            raise PageError(Cause.NEEDS_BROWSER, "the browser could not render it") from None
         if len(body := text.encode(errors="replace")) > limits.BODY_BYTES:
             raise PageError(Cause.TOO_LARGE, "once rendered")
         # The shell's other headers, such as its ETag, say nothing of what its scripts have made.
@@ -83,17 +88,18 @@ class Renderer:
         # Later than its shell, which must not replace it when the archive is imported.
         return replace(shell, body=body, headers=headers, time=time.time(), resource=True)
 
-    async def _render(self, shell: Capture, requests: "_Requests") -> str:
+    @asynccontextmanager
+    async def opened(self, requests: "PageRequests") -> AsyncIterator["Page"]:
+        """Yield a browser's tab with the page, once its scripts have come to rest."""
         browser = await self._started()
         async with await browser.new_context(
             user_agent=USER_AGENT, service_workers="block", accept_downloads=False
         ) as context:
             await context.route("**/*", requests.answer)
             page = await context.new_page()
-            await page.goto(shell.url, wait_until="commit")
+            await page.goto(requests.url, wait_until="commit")
             await requests.settled()
-            async with asyncio.timeout(limits.SCRIPT_SECONDS):
-                return await page.content()
+            yield page
 
     async def _started(self) -> "Browser":
         from playwright.async_api import async_playwright
@@ -113,7 +119,7 @@ class Renderer:
             return self._browser
 
 
-class _Requests:
+class PageRequests:
     """Answers a page's requests: only GETs for scripts and data, one at a time, up to a limit."""
 
     _QUIET_SECONDS = 0.7
@@ -123,11 +129,23 @@ class _Requests:
         self._fetch = fetch
         self._turn = asyncio.Lock()
         self._count = self._bytes = 0
+        self.url = shell.url
+        self.destination = ""
+        """Where the page last tried to go."""
+        self.was_refused = False
+        """Whether it has asked for something that it did not get."""
+
+    def begin_anew(self) -> None:
+        """Allow as many requests again, for what a click sets off."""
+        self._count = self._bytes = 0
+        self.destination, self.was_refused = "", False
 
     async def answer(self, route: "Route") -> None:
         from playwright.async_api import Error
 
         capture = await self._capture_for(route)
+        if route.request.resource_type in ("document", *_NEEDED):
+            self.was_refused |= capture is None
         with suppress(Error):  # The page is closed already.
             if capture is None:
                 # Unlike a failure, this leaves the page where it is when a script navigates.
@@ -148,6 +166,8 @@ class _Requests:
         request = route.request
         if request.resource_type == "document":
             shell, self._shell = self._shell, None
+            if shell is None and request.method == "GET" and _is_of_main_frame(request):
+                self.destination = request.url
             return shell
         if request.method != "GET" or request.resource_type not in _NEEDED:
             return None
@@ -161,3 +181,12 @@ class _Requests:
                 return None
             self._bytes += len(capture.body)
             return capture
+
+
+def _is_of_main_frame(request: "Request") -> bool:
+    from playwright.async_api import Error
+
+    try:
+        return request.frame.parent_frame is None
+    except Error:  # It is for a new window, which has no frame yet.
+        return False

@@ -24,6 +24,7 @@ from jujiao.store.db.schema import (
 )
 
 _LISTED = 10
+_LISTS_A_SITE = 3
 _LONGEST_PATH = 200
 _EVEN = 0.5
 
@@ -69,7 +70,8 @@ class Reports(Queries):
             func.avg(case((~pages.c.imported, pages.c.relevance))),
         ).where(is_live)
         causes = select(urls.c.cause, urls.c.state == State.FAILED, func.count())
-        causes = causes.where(urls.c.cause.is_not(None)).group_by(urls.c.cause, urls.c.state)
+        is_told = urls.c.cause.is_not(None) & (urls.c.cause != Cause.WRONG_GUESS)
+        causes = causes.where(is_told).group_by(urls.c.cause, urls.c.state)
         failures: dict[str, int] = {}
         skipped: dict[str, int] = {}
         every_site = self.sites(seed_sites)
@@ -91,6 +93,7 @@ class Reports(Queries):
                 skipped=skipped,
                 replaced_sites=self.replaced_sites(),
                 postponed_sites=self.postponed_sites(),
+                unfollowed_pagers=_unfollowed_pagers(sql),
                 hubs=_best(sql, pages.c.hub, pages.c.hub.desc(), pages.c.hub > 0, _LISTED),
                 found_sites=tuple([s for s in every_site if s.on_topic and not s.seed][:_LISTED]),
             )
@@ -159,6 +162,23 @@ class Reports(Queries):
             if stored := sql.execute(page.where(pages.c.id == id)).first():
                 why = _of_page(sql, stored, why)
         return why
+
+
+def _unfollowed_pagers(sql: Connection) -> dict[str, list[str]]:
+    guess = urls.alias()
+    place = func.row_number().over(partition_by=urls.c.site, order_by=urls.c.found)
+    lists = (
+        select(urls.c.site, urls.c.url, place.label("place"))
+        .join(guess, guess.c.id == urls.c.pager_guess)
+        .where(urls.c.pager_guess.is_not(None), urls.c.state == State.FETCHED)
+        .where(guess.c.cause == Cause.WRONG_GUESS)
+        .subquery()
+    )
+    found: dict[str, list[str]] = {}
+    first = select(lists.c.site, lists.c.url).where(lists.c.place <= _LISTS_A_SITE)
+    for site, url in sql.execute(first.order_by(lists.c.site, lists.c.place)):
+        found.setdefault(site, []).append(url)
+    return found
 
 
 def _best(

@@ -1,19 +1,11 @@
 """A rendered page is stored as a resource record, which has no HTTP headers of its own."""
 
-import os
-
-import pytest
-
 from jujiao import Collection
 from jujiao.core.pages import Capture
-from jujiao.fetch.browser import find_chromium
 from jujiao.store.archive.warc import capture_in, record_of
+from tests.support.browser import needs_chromium
 from tests.support.running import found
 from tests.support.sites import Response, html, prose
-
-needs_chromium = pytest.mark.skipif(
-    not (find_chromium() or os.environ.get("CI")), reason="Chromium is missing"
-)
 
 
 def test_a_resource_record_keeps_the_directives_to_robots():

@@ -5,6 +5,7 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from jujiao.core import limits
+from tests.support.pagers import list_page
 from tests.support.sites import html
 
 PAGES = "/ /review /sites /submissions /why /categories /settings /files/synonyms.txt".split()
@@ -229,3 +230,11 @@ def test_an_approved_site_still_cannot_have_a_private_address(library, visitor, 
     assert library.why(inside.url()).cause == "private-address"
     assert inside.requests == []
     assert "not public" in operator.get("/admin/why", params={"url": inside.url()}).text
+
+
+def test_the_overview_names_a_list_whose_pager_was_not_followed(library, operator, serve):
+    site = serve({"/list": list_page(0, '<a href="javascript:goPage(2)">下一页</a>')})
+    library.crawl(site.url("/list"), delay=0, browser=False)
+    findings = LexborHTMLParser(operator.get("/admin").text).css_first("#findings").text()
+    assert "could not be followed" in findings
+    assert f"{site.name}/list" in findings

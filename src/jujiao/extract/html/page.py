@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from selectolax.lexbor import LexborHTMLParser
 
 from jujiao.core.causes import Cause
-from jujiao.core.pages import Page
+from jujiao.core.pages import Page, PagerAids
 from jujiao.extract.dates import date_in
 from jujiao.extract.directives import AGENTS, obey
+from jujiao.extract.embedded_links import embedded_links, with_viewed_files
 from jujiao.extract.html.bylines import find_author, find_published
 from jujiao.extract.html.content import Content, find_content
 from jujiao.extract.html.error_pages import error_cause
@@ -23,10 +24,11 @@ from jujiao.extract.html.lists import Context
 from jujiao.extract.html.parsing import parse
 from jujiao.extract.html.titles import Title, find_title, given_title
 from jujiao.extract.language import language_of
-from jujiao.extract.links import Resolver, anchor_links, bare_links, embedded_links, one_per_target
+from jujiao.extract.links import Resolver, anchor_links, bare_links, one_per_target
 from jujiao.extract.markdown.formulas import formulas_to_tex
 from jujiao.extract.markdown.writer import write
 from jujiao.extract.notices import notice_record
+from jujiao.extract.pagers.reader import with_pager
 from jujiao.extract.records import Record, apply_wrappers, find_fields
 
 if TYPE_CHECKING:
@@ -71,7 +73,12 @@ def analyze(url: str, source: str, wrappers: Sequence["Wrapper"] = ()) -> Analys
 
 
 def read_html(
-    url: str, source: str, encoding: str, latest: date, wrappers: Sequence["Wrapper"]
+    url: str,
+    source: str,
+    encoding: str,
+    latest: date,
+    wrappers: Sequence["Wrapper"],
+    pager_aids: PagerAids | None = None,
 ) -> Page:
     """Reads all that a page has. `latest` is the last day on which it can have been published."""
     tree, head, layout, wrapped, title, content = analyze(url, source, wrappers)
@@ -83,7 +90,7 @@ def read_html(
     is_stub, is_blank = width < _STUB_WIDTH, width < _BLANK_WIDTH
     refresh = head.refresh if head.refresh and (is_blank or not head.refresh.in_noscript) else None
     onward = one_per_target(bare_links([refresh.href] if refresh else [], resolver), url)
-    anchors = anchor_links(layout, set(content.numbers), resolver)
+    anchors = with_viewed_files(anchor_links(layout, set(content.numbers), resolver))
     nearby = _byline_candidates(layout, title, content)
     language = language_of(f"{title.text}\n{text}", head.language)
     published = _wrapped_date(wrapped, content.is_list)
@@ -105,8 +112,11 @@ def read_html(
         kind="list" if content.is_list else "article",
         canonical=head.canonical and resolver.url(head.canonical),
         fields=find_fields(wrapped, head, stated),
-        links=one_per_target(chain(onward, anchors, embedded_links(tree, resolver)), url),
+        links=one_per_target(
+            chain(onward, anchors, embedded_links(source, tree, resolver, text)), url
+        ),
     )
+    page = with_pager(page, source, tree, layout, resolver, pager_aids or PagerAids())
     forwards = is_stub and onward and refresh and refresh.seconds <= _FORWARD_SECONDS
     # An error's heading may have become the title, while the checks expect it atop the text.
     as_shown = page

@@ -101,6 +101,10 @@ urls = Table(
     Column("parent", BigInteger),
     Column("redirect", BigInteger),
     _required("listing", Boolean),
+    _required("guessed", Boolean),
+    _required("continues_seed", Boolean),
+    # For a list whose pager could not be read, the id of the URL that was guessed in its place.
+    Column("pager_guess", BigInteger),
     _required("attempts", Integer),
     Column("visited_at", Double),
     Column("due_at", Double),
@@ -251,6 +255,7 @@ def _partial(name: str, where: object, *columns: object) -> None:
 
 
 _partial("urls_queued", is_queued, urls.c.site, *QUEUE_ORDER)
+_partial("urls_with_guesses", urls.c.pager_guess.is_not(None), urls.c.site)
 _partial("urls_due", urls.c.due_at.is_not(None), urls.c.state, urls.c.due_at)
 _partial("urls_by_cause", urls.c.cause.is_not(None), urls.c.cause, urls.c.state)
 _partial("urls_redirected", urls.c.redirect.is_not(None), urls.c.redirect)

@@ -1,5 +1,6 @@
 """The way into the frontier: new URLs, and better reasons to fetch known ones."""
 
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,7 @@ from jujiao.store.pages.codec import unpack_targets
 
 # A page that its sitemap says has changed goes before most pages that are merely due.
 _MODIFIED_PRIORITY = 0.75
+_GUESS_AGAIN_SECONDS = 7 * 24 * 3600
 
 _KNOWN = select(
     urls.c.id,
@@ -25,6 +27,7 @@ _KNOWN = select(
     urls.c.priority,
     urls.c.depth,
     urls.c.revisit,
+    urls.c.guessed,
     urls.c.visited_at,
 ).where(urls.c.id.in_(KEYS))
 _SITES = select(sites.c.name, sites.c.best, sites.c.has_revisits).where(sites.c.name.in_(KEYS))
@@ -51,6 +54,8 @@ class Candidate:
     """If it is new, it goes among the revisits."""
     modified: float | None = None
     """When a sitemap or feed says that the page last changed."""
+    guessed: bool = False
+    continues_seed: bool = False
 
 
 @dataclass(slots=True)
@@ -64,6 +69,7 @@ class _Known:
     priority: float
     depth: int
     revisit: bool
+    guessed: bool
     visited_at: float | None = None
 
 
@@ -95,7 +101,9 @@ def enqueue(
 def _admit(candidate: Candidate, url: str) -> _Known:
     state = State.SKIPPED if candidate.cause else State.NEW
     order = candidate.priority, candidate.depth, candidate.revisit
-    return _Known(site_of(url), state, candidate.cause, not candidate.cause, *order)
+    return _Known(
+        site_of(url), state, candidate.cause, not candidate.cause, *order, candidate.guessed
+    )
 
 
 def _values(candidate: Candidate, row: _Known, found: int) -> dict[str, Any]:
@@ -113,6 +121,8 @@ def _values(candidate: Candidate, row: _Known, found: int) -> dict[str, Any]:
         "depth": candidate.depth,
         "parent": candidate.parent,
         "listing": candidate.listing,
+        "guessed": row.guessed,
+        "continues_seed": candidate.continues_seed,
     }
 
 
@@ -122,6 +132,10 @@ def _improve(row: _Known, candidate: Candidate) -> dict[str, Any]:
     if candidate.url is not None and candidate.depth < row.depth:
         row.depth = candidate.depth
         change |= {"depth": candidate.depth, "parent": candidate.parent}
+    if candidate.continues_seed:
+        change["continues_seed"] = True
+    if row.guessed and candidate.url is not None and not (candidate.guessed or candidate.cause):
+        row.guessed = change["guessed"] = False
     if candidate.cause is not None:
         if candidate.url is None and row.state == State.NEW:
             row.state, row.cause, row.queued = State.SKIPPED, candidate.cause, False
@@ -130,7 +144,8 @@ def _improve(row: _Known, candidate: Candidate) -> dict[str, Any]:
     if row.state == State.FETCHED and (candidate.modified or 0) > (row.visited_at or 0):
         row.queued, row.priority, row.revisit = True, _MODIFIED_PRIORITY, True
         return change | {"queued": True, "due_at": None, "priority": row.priority, "revisit": True}
-    if row.state == State.SKIPPED and _reopens(row.cause, candidate):
+    if row.state == State.SKIPPED and _reopens(row, candidate):
+        row.revisit = change["revisit"] = candidate.revisit
         row.state, row.cause, row.queued = State.NEW, None, True
         change |= {"state": row.state, "cause": None, "queued": True}
     elif row.state != State.NEW or not (candidate.revises or candidate.priority > row.priority):
@@ -139,10 +154,13 @@ def _improve(row: _Known, candidate: Candidate) -> dict[str, Any]:
     return change | {"priority": row.priority, "inherited": candidate.inherited}
 
 
-def _reopens(cause: str | None, candidate: Candidate) -> bool:
+def _reopens(row: _Known, candidate: Candidate) -> bool:
     """Only what was held against an earlier link can be outweighed by a later one."""
+    cause = row.cause
     if candidate.url is None:
         return cause == Cause.UNPROMISING
+    if cause == Cause.WRONG_GUESS:
+        return not candidate.guessed or time.time() - (row.visited_at or 0) > _GUESS_AGAIN_SECONDS
     return cause in OUT_OF_SCOPE and (cause != Cause.PRIVATE_ADDRESS or candidate.parent is None)
 
 

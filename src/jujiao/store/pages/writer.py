@@ -58,6 +58,9 @@ class UrlUpdate:
     listing: bool = False
     witness: bool = False
     """A page that we already had is still there, so its site is well."""
+    was_parsed: bool = False
+    pager_guess: int | None = None
+    """If the page's pager could not be read, the id of the URL that was guessed."""
 
     @property
     def site(self) -> str:
@@ -243,6 +246,10 @@ def _url_columns(update: UrlUpdate) -> dict[str, Any]:
         "visited_at": update.time,
         "listing": update.listing,
     }
+    if update.listing and update.step.state is State.FETCHED:
+        columns["guessed"] = False  # A sitemap that was found is from now on like a named one.
+    if update.was_parsed:
+        columns["pager_guess"] = update.pager_guess
     if update.validators is not None:
         columns["etag"], columns["last_modified"] = update.validators
         columns["history"] = update.history

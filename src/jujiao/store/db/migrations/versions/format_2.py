@@ -39,6 +39,10 @@ def _separate_revisits() -> None:
     _partial_index("urls_queued", "urls", is_queued, *order)
     has_queue = sa.column("has_revisits", sa.Boolean) | sa.column("best").is_not(None)
     _partial_index("sites_waiting", "sites", has_queue, "has_revisits", "best")
+    op.add_column("urls", _required("guessed", sa.Boolean()))
+    op.add_column("urls", _required("continues_seed", sa.Boolean()))
+    op.add_column("urls", sa.Column("pager_guess", sa.BigInteger()))
+    _partial_index("urls_with_guesses", "urls", sa.column("pager_guess").is_not(None), "site")
 
 
 def _regroup_copies() -> None:

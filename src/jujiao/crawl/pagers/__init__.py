@@ -1,0 +1,1 @@
+"""Gets past the pagers that a list's own HTML does not open, by fetching more or by guessing."""

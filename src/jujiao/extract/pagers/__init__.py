@@ -1,0 +1,1 @@
+"""Finds the further pages of a list, also where only a script knows their addresses."""
