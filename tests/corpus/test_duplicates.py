@@ -115,6 +115,8 @@ def test_on_one_site_any_difference_counts(ours, theirs):
         (EN, "The {} supply will be cut. {}", "water", "power"),
         (EN, "Fares will {} next year. {}", "increase", "decrease"),
         (EN, "The plan was {} today. {}", "approved", "rejected"),
+        (EN, "Traffic goes from {} today. {}", "north to south", "south to north"),
+        (ZH, "费用由{}支付。{}", "甲方向乙方", "乙方向甲方"),
         (EN, "{}\n{}", "Approved", "Rejected"),
         (EN, "{1}\n{0}", "5 March 2027", "9 April 2027"),
         (EN, "{}\n{}", "2027-03-01", "2027-03-08"),

@@ -122,20 +122,21 @@ def is_copy(a: Page, b: Page) -> bool:
     """
     if (a.url, a.text) > (b.url, b.text):  # Alignment has a direction, and the answer must not.
         a, b = b, a
-    apart = _are_apart(a, b)
-    if not apart and (_records_differ(a, b) or not _say_the_same(a.text, b.text)):
+    apart, same = _are_apart(a, b), _say_the_same(a.text, b.text)
+    if not apart and (not same or _records_differ(a, b)):
+        return False
+    if same and a.title == b.title:
+        return True
+    if not same and max(len(a.text), len(b.text)) > COMPARED_LENGTH:
         return False
     ours = ComparedText.of(without_credits(a.text[:COMPARED_LENGTH]))
-    theirs = ComparedText.of(without_credits(b.text[:COMPARED_LENGTH])) if apart else ours
+    theirs = ours if same else ComparedText.of(without_credits(b.text))
     tokens = min(len(ours), len(theirs))
     may_be_retitled = apart and tokens >= TELLING_TOKENS
     declared = _declares(a, b) or _declares(b, a)
     if not (declared or titles_agree(a.title, b.title, ours, apart=may_be_retitled)):
         return False
-    if not apart or _say_the_same(a.text, b.text):
-        return True
-    is_comparable = tokens >= SHORT_TOKENS and max(len(a.text), len(b.text)) <= COMPARED_LENGTH
-    return is_comparable and _is_reprint(a, b, ours, theirs)
+    return same or (tokens >= SHORT_TOKENS and _is_reprint(a, b, ours, theirs))
 
 
 def _is_reprint(a: Page, b: Page, ours: ComparedText, theirs: ComparedText) -> bool:

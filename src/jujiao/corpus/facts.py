@@ -20,6 +20,8 @@ LOPSIDED = 6
 """Where one side of an edit is this many times the other, a passage was cut, not a fact changed."""
 SWAPPED_TOKENS = 3
 """A longer edit rewrites a passage, and is not read for a swapped word or a negation."""
+REORDERED_TOKENS = 12
+"""The same words in another order may turn a clause around. A longer edit only moves sentences."""
 
 _NEGATIONS = frozenset(
     "no not never none nor neither cannot without non 不 未 无 非 没 否 勿 禁".split()
@@ -48,7 +50,7 @@ class _Change(Enum):
     NEGATION = auto()
     NAME = auto()
     WORD = auto()
-    """Each text has a word here that the other has nowhere: `water` for `power`."""
+    """One word for another that means something else: `water` for `power`."""
     DOUBTFUL = auto()
     """A fact or a slip, such as 450 for 4500, or two names that have changed places."""
     SLIP = auto()
@@ -68,7 +70,7 @@ def facts_differ(edits: Iterable[Edit], *, credited: bool) -> bool:
     """
     changes = Counter(map(_judge, edits))
     if not changes[_Change.WORDING]:
-        return bool(changes.keys() - ({_Change.SLIP} if credited else set()))
+        return changes.total() > (changes[_Change.SLIP] if credited else 0)
     weight = sum(weight * changes[change] for change, weight in _WEIGHTS.items())
     return weight > changes[_Change.WORDING] + changes[_Change.SLIP]
 
@@ -84,6 +86,8 @@ def _judge(edit: Edit) -> _Change:
     ours, theirs = map(_letters, edit)
     if ours == theirs:
         return _Change.WORDING
+    if long <= REORDERED_TOKENS and sorted(edit[0].tokens) == sorted(edit[1].tokens):
+        return _Change.DOUBTFUL
     if names := _swapped(edit, _names):
         if _is_mangled(edit):
             return _Change.SLIP

@@ -55,19 +55,27 @@ class RelatedTerms:
 
         A cluster holds exactly those of the hits that its filter keeps, so clusters may overlap.
         """
-        # A filter keeps a hit if it keeps any of its copies.
-        urls = {page_id(url): hit.url for hit in hits for url in (hit.url, *hit.copies)}
         clusters: dict[tuple[str, ...], Cluster] = {}
-        for label in self._cluster_labels(hits):
-            keeps = all_of([Ids(tuple(urls)), match, match_key_term(label, self._analyser)])
-            kept = {urls[page.id] for page in self._snapshot.search(keeps, limit=len(urls)).best}
-            members = tuple(hit.url for hit in hits if hit.url in kept)
+        for label, having in self._cluster_labels(hits).items():
+            having |= self._kept_by_copies(match, label, hits)
+            members = tuple(hits[number].url for number in sorted(having))
             if 1 < len(members) < len(hits):
                 clusters.setdefault(members, Cluster(label, members, word_filter("keyterm", label)))
         return tuple(clusters.values())
 
-    def _cluster_labels(self, hits: Sequence[Hit]) -> list[str]:
-        """Choose title words and key terms greedily, each for the most hits that have none yet."""
+    def _kept_by_copies(self, match: Clause, label: str, hits: Sequence[Hit]) -> set[int]:
+        """Return the places of the hits that a key term's filter keeps for one of their copies."""
+        places = {page_id(url): number for number, hit in enumerate(hits) for url in hit.copies}
+        if not places:
+            return set()
+        keeps = all_of([Ids(tuple(places)), match, match_key_term(label, self._analyser)])
+        return {places[page.id] for page in self._snapshot.search(keeps, limit=len(places)).best}
+
+    def _cluster_labels(self, hits: Sequence[Hit]) -> dict[str, set[int]]:
+        """Return the labels, each with the places of the hits that have it.
+
+        They are chosen greedily, each for the most hits that have no label yet.
+        """
         members: dict[str, set[int]] = {}
         shown: dict[str, str] = {}
         for number, hit in enumerate(hits):
@@ -78,12 +86,12 @@ class RelatedTerms:
         most = _NEARLY_ALL * len(hits)
         rarity = self._rarity([term for term, have in members.items() if 1 < len(have) <= most])
         left = set(range(len(hits)))
-        labels: list[str] = []
+        labels: dict[str, set[int]] = {}
         while rarity and len(labels) < _CLUSTERS:
             term = max(rarity, key=lambda t: (len(members[t] & left) - 1) * rarity[t])
             if len(taken := members[term] & left) < 2:
                 break
-            labels.append(shown[term])
+            labels[shown[term]] = members[term]
             left -= taken
         return labels
 
