@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from enum import Enum, auto
 
-from jujiao.core.pages import Page
+from jujiao.core.pages import Field, Page
 from jujiao.text.folding import fold
 from jujiao.text.tokens import units
 
@@ -78,19 +78,31 @@ def difference(old: Page, old_time: float, new: Page, new_time: float) -> Differ
     return Difference.REPLACED
 
 
+def without_counters(text: str) -> str:
+    """Return the text without the figures that count views and the like."""
+    parts = _FIGURE.split(text)
+    return "".join(part for at, part in enumerate(parts) if not (at % 2 and _is_count(parts, at)))
+
+
+def lasting_fields(page: Page) -> list[Field]:
+    """Return the page's record without the stamps that a server renews at every request."""
+    return [field for field in page.fields if not re.search("modified|updated", field.name)]
+
+
 def _visible_text(page: Page) -> str:
-    # Publishing systems stamp a page's record with the time at which it was served.
-    fields = (
-        f"{f.name}: {f.value}" for f in page.fields if not re.search("modified|updated", f.name)
-    )
+    fields = (f"{field.name}: {field.value}" for field in lasting_fields(page))
     return "\n".join([page.title, page.text, *fields])
 
 
 def _is_labelled(parts: list[str], at: int) -> bool:
+    return _is_count(parts, at) or bool(_BEFORE_A_CLOCK.search(fold(parts[at - 1][-_CONTEXT:])))
+
+
+def _is_count(parts: list[str], at: int) -> bool:
     before, after = fold(parts[at - 1][-_CONTEXT:]), fold(parts[at + 1][:_CONTEXT])
-    if ":" not in parts[at] and (_BEFORE_A_COUNT.search(before) or _AFTER_A_COUNT.match(after)):
-        return True
-    return _BEFORE_A_CLOCK.search(before) is not None
+    return ":" not in parts[at] and bool(
+        _BEFORE_A_COUNT.search(before) or _AFTER_A_COUNT.match(after)
+    )
 
 
 def _is_clock(old: str, old_time: float, new: str, new_time: float) -> bool:

@@ -23,10 +23,6 @@ _DATE_PART = re.compile(rf"\d+|[{_NUMERALS}]+|\b{_MONTH}\b")
 _DATE_FILLER = re.compile(
     r"[\W年月日号时分秒]|(?:星期|周)[日天]?|\b(?:[a-z]{3,6}day|[ap]m|st|nd|rd|th)\b"
 )
-_VIEW_COUNT = re.compile(
-    r"(?:(?:阅读|浏览|点击|访问)(?:次数|量|数)?|\b(?:views|hits)) ?: ?[\d,]+"
-    r"|\b\d[\d,]{0,12} views\b"
-)
 _CREDIT = re.compile(
     rf"""
       (?: 来源 | 出处 | 作者 | 编辑 | 责编 | 撰稿 | 供稿 | 校对 | 审核 | 发布者 | 发布人
@@ -78,11 +74,6 @@ def _pieces(text: str) -> list[tuple[str, bool]]:
 def _is_credit(sentence: str) -> bool:
     folded = fold(sentence).strip()
     return bool(_CREDIT.search(folded) or _DATE_LINE.fullmatch(folded))
-
-
-def without_view_counts(folded: str) -> str:
-    """Return a folded text without its counter of visits, which differs at every fetch."""
-    return _VIEW_COUNT.sub("", folded)
 
 
 def dates_differ(ours: str, theirs: str) -> bool:

@@ -9,7 +9,8 @@ from itertools import zip_longest
 
 from jujiao.core.pages import Field, Page
 from jujiao.core.urls import key_of, site_of
-from jujiao.corpus.credits import credits_of, dates_differ, without_credits, without_view_counts
+from jujiao.corpus.changes import lasting_fields, without_counters
+from jujiao.corpus.credits import credits_of, dates_differ, without_credits
 from jujiao.corpus.edits import THOUSANDS_COMMA, ComparedText, Comparison, Edit
 from jujiao.corpus.facts import SWAPPED_TOKENS, facts_differ
 from jujiao.corpus.fingerprints import Fingerprint
@@ -36,6 +37,7 @@ TEMPLATE_TOKENS = 12
 TEMPLATE_SHARE = 0.1
 """Lines at an edge may be a site's own if they are within this count or this share of tokens."""
 
+_DIGITS = re.compile(r"\d+(?:\.\d+)?")
 _SAID = re.compile(
     rf"[{HAN}]|[^\W{HAN}]+|[-−.](?=\d)|[^\w\s,.:;!?'\"()\[\]\-‐–—‘’“”、。《》「」『』【】·•|]"
 )
@@ -161,9 +163,16 @@ def _say_the_same(ours: str, theirs: str) -> bool:
     """Whether the texts differ in no more than script, spacing, punctuation and a view count."""
     if ours == theirs:
         return bool(ours.strip())
-    texts = (without_view_counts(fold(text)) for text in (ours, theirs))
-    a, b = (_SAID.finditer(THOUSANDS_COMMA.sub("", text)) for text in texts)
-    return all(x and y and x[0] == y[0] for x, y in zip_longest(a, b))
+    a, b = (THOUSANDS_COMMA.sub("", fold(text)) for text in (ours, theirs))
+    # Counters take long to find, so the texts must first agree but for their figures.
+    return _same_words(_DIGITS.sub("0", a), _DIGITS.sub("0", b)) and _same_words(
+        without_counters(a), without_counters(b)
+    )
+
+
+def _same_words(ours: str, theirs: str) -> bool:
+    pairs = zip_longest(_SAID.finditer(ours), _SAID.finditer(theirs))
+    return all(a and b and a[0] == b[0] for a, b in pairs)
 
 
 def _records_differ(a: Page, b: Page) -> bool:
@@ -175,7 +184,7 @@ def _records_differ(a: Page, b: Page) -> bool:
 def _record_of(page: Page) -> dict[str, set[str]]:
     record = defaultdict(set)
     byline = Field("published", str(page.published or "")), Field("author", page.author)
-    for field in (*byline, *page.fields):
+    for field in (*byline, *lasting_fields(page)):
         if field.value:
             record[field.name].add(fold(field.value))
     return record
