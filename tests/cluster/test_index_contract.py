@@ -15,7 +15,7 @@ from jujiao.index.opensearch.index import OpenSearchIndex
 from jujiao.index.public import PublicIndex
 from jujiao.index.tantivy.index import TantivyIndex
 from tests.support.narrowing import broad_queries, check_narrowing, varied_docs
-from tests.support.searching import ANALYSER, Searcher, doc, marked, names, url_of
+from tests.support.searching import ANALYSER, Searcher, doc, marked, names, sectioned, url_of
 
 
 @pytest.fixture(params=["tantivy", "opensearch"])
@@ -46,6 +46,14 @@ def test_an_index_without_pages_is_current(open_index):
         pass
     assert open_index().stamp() is not None
     assert Searcher(open_index(), ANALYSER).search("cat -dog 琥珀", facets=True).total == 0
+
+
+def test_a_definition_comes_first_with_its_anchor(open_index):
+    defining = sectioned("a", ("Path.exists()", "lib.Path.exists", "Whether it is there."))
+    searcher = searcher_over(open_index(), defining, doc("b", "lib.Path.exists " * 5))
+    first, _ = searcher.search("lib.Path.exists", explain=True).hits
+    assert first.section.url == url_of("a") + "#lib.Path.exists"
+    assert first.explanation["definition"] == pytest.approx(20)
 
 
 def test_changes_show_to_another_reader_at_commit(open_index):

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from jujiao.index.records import Record
 from jujiao.search.highlights import Highlighter
+from jujiao.search.passages import best_passage
 from jujiao.search.snippets import snippet_of
 from tests.support.searching import ANALYSER, doc, marked, searcher_of
 
@@ -55,7 +56,8 @@ noise = st.lists(st.sampled_from(["ﬁ…" * 90, "\u200b" * 150, "文字" * 99, 
 @given(noise, noise)
 def test_the_match_is_always_shown(before, after):
     highlighter = Highlighter(["琥珀"], [], ANALYSER)
-    snippet = snippet_of(Record.of(doc("page", "".join([*before, "琥珀", *after]))), highlighter)
+    record = Record.of(doc("page", "".join([*before, "琥珀", *after])))
+    snippet = snippet_of(record, *best_passage(record, "琥珀", highlighter))
     assert [
         snippet[start:end].strip("\u200b") for start, end in highlighter.highlights(snippet)
     ] == ["琥珀"]

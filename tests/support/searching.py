@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from jujiao.core.pages import Page, StoredPage
+from jujiao.core.pages import Page, Section, StoredPage
 from jujiao.core.urls import id_of
 from jujiao.index.tantivy.index import TantivyIndex
 from jujiao.search import searcher
@@ -29,6 +29,15 @@ def doc(name, text="", **facts):
     return StoredPage(
         id_of(page.url), page, **{k: v for k, v in facts.items() if k not in _PAGE_FACTS}
     )
+
+
+def sectioned(name, *parts, **facts):
+    """A page of sections, each given as its title, its fragment and its text."""
+    text, sections = "", []
+    for title, fragment, body in parts:
+        start, text = len(text), text + f"{title}\n{body}\n".lstrip()
+        sections.append(Section((title,) if title else (), fragment, start, len(text), 0, 0))
+    return doc(name, text, sections=tuple(sections), **facts)
 
 
 def index_of(folder, docs, analyser=ANALYSER):

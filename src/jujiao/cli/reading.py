@@ -72,7 +72,9 @@ def _show_hit(number: int, hit: Hit) -> None:
         f" ({note})" for note in (hit.published, "partial" * hit.partial, hit.source) if note
     )
     typer.secho(printable(f"{number}. {hit.title or hit.url}{notes}"), bold=True)
-    typer.secho(printable(f"   {hit.url}"), fg="green")
+    typer.secho(printable(f"   {(hit.section or hit).url}"), fg="green")
+    if hit.section:
+        show(f"   § {hit.section.title}")
     snippet = printable(hit.snippet).replace("\n", " ")
     for start, end in reversed(hit.highlights):
         snippet = snippet[:start] + typer.style(snippet[start:end], fg="red") + snippet[end:]

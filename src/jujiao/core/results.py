@@ -18,6 +18,15 @@ Span = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
+class SectionLink:
+    """A part of a page: its heading or the term that it defines, and the URL that leads to it."""
+
+    title: str
+    url: str
+    """The page's URL with the page's own fragment."""
+
+
+@dataclass(frozen=True, slots=True)
 class Hit:
     """One page in the results of a search."""
 
@@ -56,6 +65,8 @@ class Hit:
     """The parts that add up to the score."""
     source: str = ""
     """In a metasearch, the engines that gave it, with commas between. Ours is `local`."""
+    section: SectionLink | None = None
+    """The part that matches best, which the snippet is from. None if no fragment leads to it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,13 +27,17 @@ class IndexField(StrEnum):
     ANCHORS = "anchors"
     NAMES = "names"
     """What the page is called, whole: its title's first part and its file name."""
+    HEADINGS = "headings"
+    """The words of its sections' titles."""
+    DEFINITIONS = "definitions"
+    """The names that its sections bear, whole, each after the way in which it is borne."""
     HINTS = "hints"
     """Its title and key terms, whole: for suggestions."""
 
 
 POSITIONAL = frozenset({IndexField.UNITS, IndexField.SCOPED, IndexField.PATH})
 """The fields in which a `Phrase` can be sought."""
-WHOLE = frozenset({IndexField.TAGS, IndexField.NAMES, IndexField.HINTS})
+WHOLE = frozenset({IndexField.TAGS, IndexField.NAMES, IndexField.DEFINITIONS, IndexField.HINTS})
 """The fields whose values are one token each. The others' values are tokens joined by spaces."""
 
 
@@ -112,6 +116,8 @@ class Signal:
     boost: float
     name: str
     """The part of the score's explanation that it belongs to."""
+    is_flat: bool = False
+    """It adds just `boost`, however long the field and however rare the token."""
 
 
 def phrase_of(field: IndexField, tokens: Iterable[str]) -> Term | Phrase:

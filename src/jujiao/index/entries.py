@@ -10,13 +10,14 @@ from urllib.parse import unquote
 from jujiao.core.pages import Field, Page, StoredPage
 from jujiao.core.urls import is_local, site_of
 from jujiao.index.clauses import GROUPED, HIDDEN, LIST, RESTRICTED, IndexField
+from jujiao.index.outline import NUMBERING, bare_title, names_of
 from jujiao.index.records import Record
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import HAN, fold
 from jujiao.text.tokenised import PageTokens, tokenise
 from jujiao.text.tokens import runs, units
 
-_REVISION = 8
+_REVISION = 9
 """Raise it with any change to what an entry or a record holds."""
 FACETS = ("site", "language", "filetype", "date", "category")
 FORMAT = " ".join([str(_REVISION), *IndexField, *FACETS])
@@ -33,11 +34,11 @@ _DAY_SECONDS = 24 * 3600
 _OWN_FIELDS = (
     *(IndexField.UNITS, IndexField.GRAMS, IndexField.SCOPED, IndexField.WORDS),
     *(IndexField.LEAD, IndexField.TITLE, IndexField.ASIDE, IndexField.NAMES),
+    *(IndexField.HEADINGS, IndexField.DEFINITIONS),
 )
 # Neither byte is ever part of UTF-8.
 _BETWEEN_FIELDS, _BETWEEN_VALUES = b"\xff", b"\xfe"
 _TITLE_BREAK = re.compile(rf"\s[-–·]\s|[—|｜»]|:\s|[_-](?=[{HAN}])")
-_NUMBERING = re.compile(r"^\d+(?:\.\d+)*\.\s")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +82,8 @@ def _own_values(page: Page, tokens: PageTokens, analyser: Analyser) -> list[list
     aside = tokenise("\n".join([page.aside, *(field.value for field in fields)]), analyser)
     findable = [part for part in (title, text, aside) if part.units]
     scopes = (Field("intitle", page.title), Field("inurl", _public_part(page.url)), *fields)
+    sections = dict.fromkeys((section.title, section.fragment) for section in page.sections)
+    names = (naming.token(name) for section in sections for naming, name in names_of(*section))
     return [
         [part.units for part in findable],
         [part.grams for part in findable],
@@ -90,6 +93,8 @@ def _own_values(page: Page, tokens: PageTokens, analyser: Analyser) -> list[list
         [title.terms],
         [aside.terms],
         _names(page.title, page.url),
+        [tokenise("\n".join(bare_title(heading) for heading, _ in sections), analyser).terms],
+        list(dict.fromkeys(names)),
     ]
 
 
@@ -240,7 +245,7 @@ def _list_names(title: str) -> Iterator[str]:
 
 def title_head(title: str) -> str:
     """A title without its chapter number, its subtitle and its site's name."""
-    return _TITLE_BREAK.split(_NUMBERING.sub("", title), maxsplit=1)[0]
+    return _TITLE_BREAK.split(NUMBERING.sub("", title), maxsplit=1)[0]
 
 
 def _hints(doc: StoredPage) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Self
 
 from jujiao.core.pages import Field, Reference, StoredPage
 from jujiao.core.results import Hit
+from jujiao.index.outline import SectionTable
 from jujiao.text.folding import Origins, fold, traced
 
 _SEPARATOR = b"\xff"  # Never part of UTF-8.
@@ -25,6 +26,7 @@ class Record:
     origins: Origins
     main_end: int
     """Where the main text ends in `folded`."""
+    sections: SectionTable
 
     @classmethod
     def of(cls, doc: StoredPage) -> Self:
@@ -52,14 +54,16 @@ class Record:
         rest = "".join(f"\n{other}" for other in others)
         text = page.text + rest
         folded, origins = traced(text)
-        return cls(hit, text, folded, origins, main_end=len(folded) - len(fold(rest)))
+        main_end = len(folded) - len(fold(rest))
+        return cls(hit, text, folded, origins, main_end, SectionTable.of(page.sections))
 
     def to_bytes(self) -> bytes:
         facts = {name: getattr(self.hit, name) for name in _STORED}
         facts["fields"] = [(field.name, field.value) for field in self.hit.fields]
         facts["notice"] = self.hit.notice and astuple(self.hit.notice)
         facts["attachments"] = list(map(astuple, self.hit.attachments))
-        head = json.dumps([facts, self.main_end], ensure_ascii=False)
+        table = self.sections.starts, self.sections.titles, self.sections.fragments
+        head = json.dumps([facts, self.main_end, table], ensure_ascii=False)
         parts = [part.encode(errors="replace") for part in (head, self.text, self.folded)]
         places = array("I", [*self.origins.folded, *self.origins.original])
         return _SEPARATOR.join([*parts, places.tobytes()])
@@ -67,7 +71,7 @@ class Record:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         head, text, folded, packed = data.split(_SEPARATOR, 3)
-        facts, main_end = json.loads(head.decode())
+        facts, main_end, table = json.loads(head.decode())
         facts["fields"] = [Field(*pair) for pair in facts["fields"]]
         facts["notice"] = facts["notice"] and Reference(*facts["notice"])
         facts["attachments"] = [Reference(*pair) for pair in facts["attachments"]]
@@ -75,7 +79,8 @@ class Record:
         places = array("I", packed)
         half = len(places) // 2
         origins = Origins(places[:half], places[half:]) if places else Origins()
-        return cls(Hit(**facts), text.decode(), folded.decode(), origins, main_end)
+        texts = text.decode(), folded.decode()
+        return cls(Hit(**facts), *texts, origins, main_end, SectionTable(*table))
 
 
 _STORED = (

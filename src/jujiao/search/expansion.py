@@ -7,6 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 from jujiao.index.clauses import Clause, IndexField, Near, Term, all_of, any_of, phrase_of
+from jujiao.index.outline import Naming, name_key
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
 from jujiao.text.regional import regional_words, spellings
@@ -72,7 +73,11 @@ def match_word(folded: str, analyser: Analyser) -> Clause:
     """Return a word's clause: Chinese matches as a string, and other words in any inflection."""
     if runs(folded) == [folded] and not is_han(folded):
         return Term(IndexField.GRAMS, *analyser.stems([folded]))
-    return match_phrase(folded)
+    if "." not in folded:
+        return match_phrase(folded)
+    # A page that defines pathlib.Path.exists may show only Path.exists.
+    tokens = (naming.token(name_key(folded)) for naming in (Naming.DEFINED, Naming.ABRIDGED))
+    return any_of([match_phrase(folded), *(Term(IndexField.DEFINITIONS, one) for one in tokens)])
 
 
 def match_phrase(folded: str) -> Clause:

@@ -75,15 +75,15 @@ class Highlighter:
         present.sort(key=lambda pair: len(pair[1]) / pair[0].worth)
         places = [span for _, spans in present for span in spans][: _PLACES * 2]
 
-        def worth(span: Span) -> float:
-            around = folded[max(0, span[0] - reach // 4) : span[1] + reach]
-            total = 0.0
-            for term, _ in present:
-                if term.root in around and (not term.pattern or term.pattern.search(around)):
-                    total += term.worth
-            return total
+        return max(sorted(places), key=lambda span: self.worth(around(folded, span, reach)))
 
-        return max(sorted(places), key=worth)
+    def worth(self, folded: str) -> float:
+        """Return about how much of the query a short text has. A word is worth 2 as a rule."""
+        total = 0.0
+        for term in self._terms:
+            if term.root in folded and (not term.pattern or term.pattern.search(folded)):
+                total += term.worth
+        return total
 
     def _word(self, word: str, worth: float) -> _SearchTerm:
         if is_han(word):
@@ -122,6 +122,11 @@ class Highlighter:
             elif not _INSIDE_WORD.match(folded, end):
                 spans.append((start, end))
         return spans
+
+
+def around(folded: str, match: Span, reach: int) -> str:
+    """Return the text that a snippet with this match would show."""
+    return folded[max(0, match[0] - reach // 4) : match[1] + reach]
 
 
 def _phrase(folded: str, worth: float) -> _SearchTerm:

@@ -33,6 +33,8 @@ class QueryPlan:
     """The phrases to highlight, folded."""
     plain: tuple[str, ...] = ()
     """The plain words, folded."""
+    text: str = ""
+    """The words and phrases that are sought, as they were typed."""
 
 
 class Planner:
@@ -72,10 +74,11 @@ class Planner:
             full=all_of([full, *narrowing]),
             loose=all_of([loose, *narrowing]),
             unfiltered=full,
-            signals=signals_of(self._texts, self._alternatives, self._analyser),
+            signals=signals_of(list(map(fold, self._texts)), self._alternatives, self._analyser),
             words=tuple(dict.fromkeys(self._words + self._alternatives + self._field_words)),
             phrases=tuple(dict.fromkeys(self._phrases)),
             plain=tuple(word for concept in plain for word in concept.words),
+            text=" ".join(self._texts),
         )
 
     def _items(self, group: Group) -> Iterator[Node]:
@@ -104,14 +107,14 @@ class Planner:
                     return None
                 phrases = self._analyser.cut(runs(folded)) if slop else [folded]
                 if wanted:
-                    self._texts.append(folded)
+                    self._texts.append(text)
                     self._phrases += phrases
                 return match_near(phrases, slop) if slop else match_phrase(folded)
             case Filter(name, value):
                 if (clause := self._filter(node)) is None:
                     return self._clause(Group((Words(name), value)), wanted)
                 if wanted and filters.is_about_text(node):
-                    self._texts.append(fold(value.text))
+                    self._texts.append(value.text)
                     self._field_words += runs(fold(value.text))
                 return clause
             case NotNode(item):
@@ -132,7 +135,7 @@ class Planner:
         if not wanted:  # Synonyms widen a query, so they must not widen what it leaves out.
             return [Concept((word,)) for word in words]
         if words:
-            self._texts.append(fold(text))
+            self._texts.append(text)
         return list(self._expander.concepts(words))
 
     def _without_stop_words(self, concepts: list[Concept]) -> list[Concept]:

@@ -17,6 +17,7 @@ from jujiao.search.cache import ResultCache
 from jujiao.search.expansion import QueryExpander
 from jujiao.search.facets import facets_of, filter_totals
 from jujiao.search.highlights import Highlighter
+from jujiao.search.passages import best_passage, section_of
 from jujiao.search.planner import Planner, QueryPlan
 from jujiao.search.ranking import Ranked, Ranker
 from jujiao.search.related import CLUSTERED_HITS, RelatedTerms
@@ -154,10 +155,12 @@ class Searcher:
         highlighter = Highlighter(plan.words, plan.phrases, self._analyser)
         hits = []
         for ranked, record in zip(shown, records, strict=True):
-            snippet = snippet_of(record, highlighter)
+            passage = best_passage(record, plan.text, highlighter)
+            snippet = snippet_of(record, *passage)
             hit = replace(
                 record.hit,
                 snippet=snippet,
+                section=section_of(record, passage),
                 highlights=highlighter.highlights(snippet),
                 title_highlights=highlighter.highlights(record.hit.title),
                 score=ranked.score,

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from jujiao.index.clauses import IndexField, Phrase, Signal, Term
 from jujiao.index.entries import name_of
+from jujiao.index.outline import Naming, name_key
 from jujiao.text.analyser import Analyser
 from jujiao.text.stopwords import LIGHT_WORDS
 from jujiao.text.tokens import bigrams, is_han, runs, units
@@ -13,6 +14,7 @@ from jujiao.text.tokens import bigrams, is_han, runs, units
 WEIGHTS = {
     "words": 1.0,
     "title": 0.6,
+    "headings": 0.3,
     "anchors": 0.3,
     "aside": 0.3,
     "name": 1.0,
@@ -23,9 +25,14 @@ WEIGHTS = {
     "phrase": 0.5,
 }
 """What multiplies each part's BM25 score, fitted to the four retrieval sets of docs/search.md."""
-COARSE = frozenset({"words", "title", "anchors", "name"})
+COARSE = frozenset({"words", "title", "anchors", "name", "definition"})
 """The parts that are worked out for every matching page. The rest only reorder the best."""
 
+_NAMED = {Naming.DEFINED: 20.0, Naming.ABRIDGED: 10.0, Naming.HEADED: 3.0}
+"""What a section adds that bears the whole query as its name, fitted to the Python manual.
+
+It is not a BM25 score, which would count for little on a page that defines hundreds of names.
+"""
 _ALTERNATIVE = 0.6
 """What a synonym or a regional variant is worth beside the word that was typed."""
 _LIGHT = 0.2
@@ -41,6 +48,7 @@ _WORD_PAIR = 0.3
 _WORD_FIELDS = (
     IndexField.WORDS,
     IndexField.TITLE,
+    IndexField.HEADINGS,
     IndexField.ANCHORS,
     IndexField.ASIDE,
     IndexField.LEAD,
@@ -59,10 +67,17 @@ def signals_of(
     for text, worth in ((" ".join(texts), 1.0), *((text, _ALTERNATIVE) for text in alternatives)):
         for name, clause, share in _contributions(text, analyser):
             shares[name, clause].append(worth * share)
-    return tuple(
+    scored = (
         Signal(clause, WEIGHTS[name] * max(own) * len(own) ** _REPEAT_POWER, name)
         for (name, clause), own in list(shares.items())[:_MOST_SIGNALS]
     )
+    return (*_definitions(name_key(" ".join(texts))), *scored)
+
+
+def _definitions(name: str) -> Iterator[Signal]:
+    for naming, boost in _NAMED.items() if name else ():
+        term = Term(IndexField.DEFINITIONS, naming.token(name))
+        yield Signal(term, boost, "definition", is_flat=True)
 
 
 def _contributions(text: str, analyser: Analyser) -> Iterator[_Contribution]:

@@ -1,9 +1,9 @@
-"""The passage of a page that best shows why it was found, cut at sensible places."""
+"""The line that shows why a page was found, cut at sensible places."""
 
 import re
 
+from jujiao.core.results import Span
 from jujiao.index.records import Record
-from jujiao.search.highlights import Highlighter
 
 _WIDTH = 220
 """A snippet's length in Latin letters. A Han character takes the room of two."""
@@ -12,22 +12,26 @@ _PAUSE = re.compile(r"[，、：]|\s+")
 _SPACES = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
-def snippet_of(record: Record, highlighter: Highlighter) -> str:
-    """Return the passage of the page that has most of the query, as one line of plain text."""
-    text = record.text
-    width = _width_for(text[: 2 * _WIDTH])
-    match = highlighter.best(record.folded, width * 2 // 3)
-    first, last = record.origins[match[0]], record.origins[match[1]]
-    if match[0] < record.main_end < len(record.folded):
-        text = text[: record.origins[record.main_end]]  # Don't run on into comments and fields.
-    last = min(last, first + 2 * width)
+def snippet_of(record: Record, match: Span, floor: int) -> str:
+    """Return the text around the match as one plain line, which does not start before `floor`."""
+    width = _width_in(record)
+    main_end = record.origins[record.main_end]
+    # Don't run on into comments and fields.
+    text = record.text[floor : main_end if match[0] < main_end else None]
+    first, last = match[0] - floor, min(match[1], match[0] + 2 * width) - floor
     start = 0 if len(text) <= width else _start_before(text, first, (width - (last - first)) // 2)
     end = _end_after(text, last, max(start + width, last))
     snippet = _SPACES.sub(" ", text[start:end]).strip()
     return _ellipsis(text, start) + snippet + _ellipsis(text, end)
 
 
-def _width_for(sample: str) -> int:
+def reach_in(record: Record) -> int:
+    """Return how many characters after a match its snippet is sure to show."""
+    return _width_in(record) * 2 // 3
+
+
+def _width_in(record: Record) -> int:
+    sample = record.text[: 2 * _WIDTH]
     wide = (len(sample.encode()) - len(sample)) // 2  # A Han character is three bytes.
     return _WIDTH * len(sample) // max(1, len(sample) + wide)
 

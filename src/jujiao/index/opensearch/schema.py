@@ -143,9 +143,12 @@ def scored_query_of(match: Clause, signals: Sequence[Signal]) -> Json:
     """Return a query that scores by the signals. The last are dropped if there are too many."""
     query: Json = {"constant_score": {"filter": query_of(match)}}
     if signals:
-        shoulds = [
-            {"bool": {"must": query_of(signal.clause), "boost": signal.boost}}
-            for signal in signals[: MOST_CLAUSES - cost_of(match)]
-        ]
+        shoulds = list(map(_signal_query, signals[: MOST_CLAUSES - cost_of(match)]))
         query = {"bool": {"filter": query_of(match), "should": shoulds}}
     return {"function_score": {"query": query, "field_value_factor": {"field": "prior"}}}
+
+
+def _signal_query(signal: Signal) -> Json:
+    if signal.is_flat:
+        return {"constant_score": {"filter": query_of(signal.clause), "boost": signal.boost}}
+    return {"bool": {"must": query_of(signal.clause), "boost": signal.boost}}

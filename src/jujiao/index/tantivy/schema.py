@@ -111,7 +111,9 @@ def scored_query_of(match: Clause, signals: Sequence[Signal]) -> Query:
 
 def _signal_query(signal: Signal) -> Query:
     clause = signal.clause
-    if isinstance(clause, clauses.Term):
+    if signal.is_flat:
+        query = Query.const_score_query(query_of(clause), 1)
+    elif isinstance(clause, clauses.Term):
         query = Query.term_query(SCHEMA, clause.field, clause.token, index_option="freq")
     else:
         query = query_of(clause)

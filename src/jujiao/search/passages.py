@@ -1,0 +1,90 @@
+"""Which part of a page answers a query best."""
+
+from heapq import nlargest
+from typing import NamedTuple
+
+from jujiao.core.results import SectionLink, Span
+from jujiao.index.entries import title_head
+from jujiao.index.outline import Naming, bare_title, name_key, names_of
+from jujiao.index.records import Record
+from jujiao.search.highlights import Highlighter, around
+from jujiao.search.snippets import reach_in
+from jujiao.text.folding import fold, traced
+from jujiao.text.tokens import units
+
+_HEADINGS_WEIGHED = 6
+_SECTION_READ = 1500
+"""In characters: how far below a heading the rest of the query is looked for."""
+
+
+class Passage(NamedTuple):
+    """A place in a record's text."""
+
+    match: Span
+    """What a snippet must show."""
+    floor: int = 0
+    """Where its section starts, before which no snippet does."""
+
+
+def best_passage(record: Record, name: str, highlighter: Highlighter) -> Passage:
+    """Return the section that bears the query's `name`, or else the place with most of the query.
+
+    A word counts up to twice more in a section's title, the more the less else that title says.
+    """
+    table = record.sections
+    named = table.named(name)
+    is_about_page = name_key(name) == name_key(title_head(record.hit.title))
+    if named is not None and (not is_about_page or _defines(record, named, name)):
+        return passage_at(table.starts[named])
+    reach = reach_in(record)
+    match = highlighter.best(record.folded, reach)
+    first, last = record.origins[match[0]], record.origins[match[1]]
+    if len(table.starts) < 2 or match[0] >= record.main_end:
+        return Passage((first, last))
+    if is_about_page:
+        return Passage((first, last) if table.at(first) == 0 else (0, 0))
+
+    titles = fold(table.titles).split("\n")
+    titles[0] = titles[0] or fold(record.hit.title)
+
+    def title_worth(number: int) -> float:
+        title = bare_title(titles[number])
+        worth = highlighter.worth(title)
+        return worth and worth * (1 + min(1, worth / 2 / max(len(units(title)), 1)))
+
+    own = table.at(first)
+    best = highlighter.worth(around(record.folded, match, reach)) + title_worth(own)
+    passage = Passage((first, last), table.starts[own])
+    likely = [number for number, title in enumerate(titles) if highlighter.worth(title)]
+    for number in nlargest(_HEADINGS_WEIGHED, likely, title_worth):
+        start = table.starts[number]
+        end = min([start + _SECTION_READ, *table.starts[number + 1 : number + 2]])
+        worth = highlighter.worth(fold(record.text[start:end])) + title_worth(number)
+        if worth > best and number != own:
+            best, passage = worth, passage_within(record, start, end, highlighter)
+    return passage
+
+
+def passage_at(start: int) -> Passage:
+    return Passage((start, start), start)
+
+
+def passage_within(record: Record, start: int, end: int, highlighter: Highlighter) -> Passage:
+    """Return the place with most of the query in a stretch of one section, or else its start."""
+    folded, origins = traced(record.text[start:end])
+    first, last = highlighter.best(folded, reach_in(record))
+    return Passage((start + origins[first], start + origins[last]), start)
+
+
+def section_of(record: Record, passage: Passage) -> SectionLink | None:
+    """Return the passage's section, if the page has a fragment that leads to it."""
+    table, place = record.sections, passage.match[0]
+    number = table.at(place)
+    if number < 0 or not table.fragment(number) or place >= record.origins[record.main_end]:
+        return None
+    return SectionLink(table.title(number), f"{record.hit.url}#{table.fragment(number)}")
+
+
+def _defines(record: Record, number: int, name: str) -> bool:
+    names = names_of(record.sections.title(number), record.sections.fragment(number))
+    return (Naming.DEFINED, name_key(name)) in names
