@@ -139,6 +139,12 @@ def test_a_single_page_or_a_gallery_is_not_stuck(pager):
     assert read(pager).stuck_pager is None
 
 
+def test_the_last_page_is_not_stuck_and_makes_up_no_url_for_the_first():
+    back = '<a href="javascript:go(1)">上一页</a><a href="javascript:;">下一页</a>'
+    page = read(script("go = n => location = '?page=' + n") + back, "?page=2")
+    assert (turns(page), page.stuck_pager) == ([], None)
+
+
 def test_only_the_scripts_that_may_hold_the_pager_are_asked_for():
     sources = "/js/jquery-1.8.3.min.js", "/js/all.js", "//ads.test/a.js", "//cdn.test/paging.js"
     head = "".join(f'<script src="{source}"></script>' for source in sources)

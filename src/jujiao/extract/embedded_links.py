@@ -16,10 +16,10 @@ _SOURCES = {"frame": "src", "iframe": "src", "embed": "src", "object": "data", "
 _LINK_ATTRIBUTES = ("data-href", "data-url", "data-link")
 _FILE_ATTRIBUTES = ("data-file", "data-pdf")
 _HANDLERS = ("onclick", "onchange")
-_USUAL = ("frame", "iframe", "script", *(f"[{name}]" for name in _HANDLERS))
-# Each further selector costs a test of every element, so these are used only where they may match.
-_RARE_TAG = re.compile("<(?i:(embed|object|param|xml))")
-_RARE_ATTRIBUTE = re.compile("|".join(_LINK_ATTRIBUTES + _FILE_ATTRIBUTES))
+_SELECTOR = ", ".join(
+    [*_SOURCES, "script", "xml"]
+    + [f"[{name}]" for name in (*_HANDLERS, *_LINK_ATTRIBUTES, *_FILE_ATTRIBUTES)]
+)
 _DOCUMENT = re.compile(rf"[^?#]*\.(?:{DOCUMENT_SUFFIXES})(?:[?#]|$)", re.IGNORECASE)
 _VIEWER = re.compile(r"[^?]*view", re.IGNORECASE)
 # A longer script is a library or an application, whose strings are not this page's links.
@@ -33,15 +33,12 @@ _ROW_LENGTH = 1000
 _HEADLINE_WIDTH = 15
 
 
-def embedded_links(
-    source: str, tree: LexborHTMLParser, resolver: Resolver, main_text: str
-) -> Iterator[Link]:
+def embedded_links(tree: LexborHTMLParser, resolver: Resolver, main_text: str) -> Iterator[Link]:
     """Yield the links, each with its headline as the anchor where the page gives one."""
     is_sparse = len(main_text) < _SPARSE_TEXT
     code: list[str] = []
     found: list[DataLink] = []
-    rare = {*_RARE_TAG.findall(source), *map("[{}]".format, _RARE_ATTRIBUTE.findall(source))}
-    for node in tree.css(", ".join([*_USUAL, *rare])):
+    for node in tree.css(_SELECTOR):
         tag, attributes = node.tag or "", node.attributes
         if tag in ("script", "xml"):
             kind = (attributes.get("type") or tag).lower()

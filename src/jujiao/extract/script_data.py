@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from jujiao.core import limits
 from jujiao.extract.cleaning import clean_line
 from jujiao.extract.scripts import IN_URL, is_address
 
@@ -67,7 +68,7 @@ def _anchors(code: str) -> Iterator[DataLink]:
 
 def _json_links(code: str) -> Iterator[DataLink]:
     found = sorted((url for key in _JSON_URLS for url in key.finditer(code)), key=re.Match.start)
-    for url in found:
+    for url in found[: limits.LINKS_PER_PAGE]:
         href = _string(url)
         if not is_address(href) or _NO_PAGE_KEY.search(code, max(0, url.start() - 20), url.start()):
             continue

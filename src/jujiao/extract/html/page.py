@@ -112,9 +112,7 @@ def read_html(
         kind="list" if content.is_list else "article",
         canonical=head.canonical and resolver.url(head.canonical),
         fields=find_fields(wrapped, head, stated),
-        links=one_per_target(
-            chain(onward, anchors, embedded_links(source, tree, resolver, text)), url
-        ),
+        links=one_per_target(chain(onward, anchors, embedded_links(tree, resolver, text)), url),
     )
     page = with_pager(page, source, tree, layout, resolver, pager_aids or PagerAids())
     forwards = is_stub and onward and refresh and refresh.seconds <= _FORWARD_SECONDS

@@ -136,6 +136,7 @@ class _ScriptedPager:
         self._controls = controls_in(tree, _SCRIPTED_CONTROLS)
         self._is_promised = promise_more(self._controls)
         self._failed: list[Call] = []
+        self._is_read = False
         self.links: list[Link] = []
         scripts, calls = [], list[Call]()
         for number, node in enumerate(filter(_is_code, tree.css("script"))):
@@ -148,7 +149,7 @@ class _ScriptedPager:
 
     def stuck(self) -> StuckPager | None:
         """Return what may still be tried, or None if there is no pager or it has been read."""
-        if self.links or not (self._is_promised or self._failed):
+        if self._is_read or not (self._is_promised or self._failed):
             return None
         sure = next((call for call in self._failed if call.is_sure), None)
         unread = sorted(self._unread, key=lambda url: not _PAGING.search(url.rpartition("/")[2]))
@@ -189,7 +190,10 @@ class _ScriptedPager:
             if (href or control.href) and (target := self._resolver.target(href or control.href)):
                 is_scripted = bool(href) or place < len(written)
                 if self._turns(control, target[1], is_scripted):
-                    self.links.append(Link(*target, control.label, in_content=False, pager=True))
+                    self._is_read = True
+                    # A handler that turns back would only make up a second URL for the first page.
+                    if not href or control.is_next or control.number > 1:
+                        self.links.append(Link(*target, control.label, "", False, pager=True))
 
     def _turns(self, control: Control, url: str, is_scripted: bool) -> bool:
         """Tell whether the control leads to another page of this list, and not to an article."""
