@@ -21,6 +21,7 @@ from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.names import ExportFormat
 from jujiao.core.printing import printable
+from jujiao.core.query import exclusions, without_exclusions
 from jujiao.core.reports import NEEDS_OCR, Status, Why
 from jujiao.core.results import DEFAULT_HITS, Hit, Sort
 
@@ -63,8 +64,15 @@ def search(
     show(counted(results.total, "result") + ".")
     if results.hidden:
         show(f"{results.hidden:,} more hidden as off topic; --all includes them.")
-    if results.did_you_mean:
+    if results.corrected:
+        show(
+            f"Nothing matches the query as typed. These are the results for: {results.did_you_mean}"
+        )
+    elif results.did_you_mean:
         show(f"Did you mean: {results.did_you_mean}")
+    if excluded := exclusions(text):
+        other_reading = without_exclusions(text)
+        show(f"Pages with {', '.join(excluded)} are left out. To find them: {other_reading}")
 
 
 def _show_hit(number: int, hit: Hit) -> None:

@@ -80,6 +80,11 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _PLAIN_VALUE = re.compile(r"[\w/.-]+")
+_FILTER_NAME = r"(?:site|filetype|lang|category|before|after|intitle|inurl|intext|author):"
+# Chinese has no spaces, so none is typed before a filter either.
+_BEFORE_FILTER = re.compile(rf'("[^"]*")|(?<=[^\x00-\x7f])[,;]?(?={_FILTER_NAME})', re.IGNORECASE)
+_EXCLUSION = re.compile(r'"[^"]*"|(?<!\S)-(?P<excluded>\w[\w.-]*)(?!\S)')
+_SYNTAX = re.compile(r'\b(?:AND|OR|NOT)\s+|(?<![^\s(])-(?:\S+\s+)?|[("]\s*|\)\s*|\w:\S+\s+')
 _JOINERS = ("AND", "OR")
 _LAST_OPERATOR = re.compile(r"\b(?:AND|OR|NOT)$")
 # A name such as “双碳”政策 has quotes of its own, which must not end it.
@@ -90,8 +95,33 @@ def parse(query: str) -> Group:
     """Return a query's tree. Raises InputError only past the limits of length and nesting."""
     if len(query) > limits.QUERY_LENGTH:
         raise InputError(f"the query is longer than {limits.QUERY_LENGTH} characters")
-    tokens = [_token(match) for match in _TOKEN.finditer(_in_ascii_forms(query))]
+    spaced = _BEFORE_FILTER.sub(lambda found: found[1] or " ", _in_ascii_forms(query))
+    tokens = [_token(match) for match in _TOKEN.finditer(spaced)]
     return _Parser(_without_stray_operators(_without_stray_brackets(tokens))).group(0)
+
+
+def exclusions(query: str) -> list[str]:
+    """Return the words that a minus sign excludes. It may be meant as a dash: `python -m`."""
+    return [found["excluded"] for found in _exclusions(query)]
+
+
+def without_exclusions(query: str) -> str:
+    """Return the query in which those words are sought, with their dashes."""
+    for found in reversed(_exclusions(query)):
+        query = (
+            f'{query[: found.start()]}"{query[found.start() : found.end()]}"{query[found.end() :]}'
+        )
+    return query
+
+
+def before_last_words(query: str) -> str:
+    """Return a query up to the plain words that end it: through its last operator or filter."""
+    ends = [found.end() for found in _SYNTAX.finditer(query.translate(_ASCII_FORMS))]
+    return query[: ends[-1]] if ends else ""
+
+
+def _exclusions(query: str) -> list[re.Match[str]]:
+    return [found for found in _EXCLUSION.finditer(_in_ascii_forms(query)) if found["excluded"]]
 
 
 def category_filter(name: str) -> str:

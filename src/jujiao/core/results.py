@@ -105,6 +105,8 @@ class Results:
     related: tuple[str, ...] = ()
     dead_sources: tuple[Problem, ...] = ()
     """In a metasearch, the sources that gave no usable answer."""
+    corrected: bool = False
+    """The query as typed found nothing, so these are the results of `did_you_mean`."""
 
     def as_json(self) -> dict[str, Any]:
         """Plain values, ready for `json.dumps`."""

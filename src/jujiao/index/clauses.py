@@ -12,6 +12,8 @@ class IndexField(StrEnum):
     """Every Han character and every other word, in order: for phrases."""
     GRAMS = "grams"
     """Every two adjacent Han characters, and every other word's stem: for plain words."""
+    INNER = "inner"
+    """The stems of the words inside compounds, and every two adjacent kana or hangul."""
     SCOPED = "scoped"
     """Units of the title, URL and record fields, each after its field's name."""
     PATH = "path"

@@ -13,11 +13,12 @@ from jujiao.index.clauses import GROUPED, HIDDEN, LIST, RESTRICTED, IndexField
 from jujiao.index.outline import NUMBERING, bare_title, names_of
 from jujiao.index.records import Record
 from jujiao.text.analyser import Analyser
+from jujiao.text.compounds import inner_words, syllable_pairs
 from jujiao.text.folding import HAN, fold
 from jujiao.text.tokenised import PageTokens, tokenise
 from jujiao.text.tokens import runs, units
 
-_REVISION = 9
+_REVISION = 10
 """Raise it with any change to what an entry or a record holds."""
 FACETS = ("site", "language", "filetype", "date", "category")
 FORMAT = " ".join([str(_REVISION), *IndexField, *FACETS])
@@ -34,7 +35,7 @@ _DAY_SECONDS = 24 * 3600
 _OWN_FIELDS = (
     *(IndexField.UNITS, IndexField.GRAMS, IndexField.SCOPED, IndexField.WORDS),
     *(IndexField.LEAD, IndexField.TITLE, IndexField.ASIDE, IndexField.NAMES),
-    *(IndexField.HEADINGS, IndexField.DEFINITIONS),
+    *(IndexField.HEADINGS, IndexField.DEFINITIONS, IndexField.INNER),
 )
 # Neither byte is ever part of UTF-8.
 _BETWEEN_FIELDS, _BETWEEN_VALUES = b"\xff", b"\xfe"
@@ -84,6 +85,7 @@ def _own_values(page: Page, tokens: PageTokens, analyser: Analyser) -> list[list
     scopes = (Field("intitle", page.title), Field("inurl", _public_part(page.url)), *fields)
     sections = dict.fromkeys((section.title, section.fragment) for section in page.sections)
     names = (naming.token(name) for section in sections for naming, name in names_of(*section))
+    inner = analyser.stems(sorted(inner_words(f"{page.title}\n{page.text}\n{page.aside}")))
     return [
         [part.units for part in findable],
         [part.grams for part in findable],
@@ -95,6 +97,7 @@ def _own_values(page: Page, tokens: PageTokens, analyser: Analyser) -> list[list
         _names(page.title, page.url),
         [tokenise("\n".join(bare_title(heading) for heading, _ in sections), analyser).terms],
         list(dict.fromkeys(names)),
+        [" ".join(inner + [pair for part in findable for pair in syllable_pairs(part.units)])],
     ]
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
-from jujiao.index.clauses import Clause, IndexField, Near, Term, all_of, any_of, phrase_of
+from jujiao.index.clauses import NOTHING, Clause, IndexField, Near, Term, all_of, any_of, phrase_of
 from jujiao.index.outline import Naming, name_key
 from jujiao.text.analyser import Analyser
+from jujiao.text.compounds import is_syllabic, syllable_pairs
 from jujiao.text.folding import fold
 from jujiao.text.regional import regional_words, spellings
 from jujiao.text.tokens import LETTER, RUN, bigrams, is_han, runs, units
@@ -57,10 +58,11 @@ class QueryExpander:
             yield Concept(tuple(words[at:end]), alternatives)
             at = end
 
-    def match_concept(self, concept: Concept) -> Clause:
+    def match_concept(self, concept: Concept, in_compounds: bool) -> Clause:
         """Return the clause for the pages that have the concept's words, or an alternative."""
         match = partial(match_word, analyser=self._analyser)
-        return any_of([all_of(map(match, concept.words)), *map(match, concept.alternatives)])
+        own = partial(match_anywhere, analyser=self._analyser) if in_compounds else match
+        return any_of([all_of(map(own, concept.words)), *map(match, concept.alternatives)])
 
     def _synonyms_of(self, words: list[str]) -> tuple[str, ...]:
         return tuple(self._synonyms.get(self._key(" ".join(words)), ()))
@@ -78,6 +80,19 @@ def match_word(folded: str, analyser: Analyser) -> Clause:
     # A page that defines pathlib.Path.exists may show only Path.exists.
     tokens = (naming.token(name_key(folded)) for naming in (Naming.DEFINED, Naming.ABRIDGED))
     return any_of([match_phrase(folded), *(Term(IndexField.DEFINITIONS, one) for one in tokens)])
+
+
+def match_anywhere(folded: str, analyser: Analyser) -> Clause:
+    """Return the clause for a word by itself or inside another, as `iphone` is in iPhone15."""
+    inner = [Term(IndexField.INNER, token) for token in inner_tokens(folded, analyser)]
+    return any_of([match_word(folded, analyser), all_of(inner) if inner else NOTHING])
+
+
+def inner_tokens(folded: str, analyser: Analyser) -> list[str]:
+    """Return what `IndexField.INNER` holds for a page that has this word inside another."""
+    if is_syllabic(folded):
+        return syllable_pairs(folded)
+    return analyser.stems([folded]) if folded.isascii() and folded.isalnum() else []
 
 
 def match_phrase(folded: str) -> Clause:

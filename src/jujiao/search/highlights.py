@@ -1,12 +1,17 @@
 """Where a query's words and phrases stand in a text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from copy import copy
 from dataclasses import dataclass
+from itertools import islice
 from math import inf
+from typing import Self
 
 from jujiao.core.results import Span
+from jujiao.index.records import Record
 from jujiao.text.analyser import Analyser
+from jujiao.text.compounds import LONGEST_COMPOUND, inner_words, is_syllabic
 from jujiao.text.folding import traced
 from jujiao.text.regional import spellings
 from jujiao.text.stopwords import LIGHT_WORDS
@@ -15,6 +20,7 @@ from jujiao.text.tokens import LETTER, is_han, runs, units
 _MOST_TERMS = 32
 _PLACES = 8
 """How many places are weighed in seeking the best, so that a page's length costs little."""
+_COMPOUND = re.compile("[A-Za-z0-9-]+")
 _LETTERS = re.compile(f"{LETTER}*")
 _INSIDE_WORD = re.compile(f"(?<={LETTER}){LETTER}")
 
@@ -43,6 +49,27 @@ class Highlighter:
         inner = (part for word in words for part in analyser.parts(word) or runs(word))
         terms += [self._word(part, 1) for part in dict.fromkeys(inner) if part not in words]
         self._terms = list(dict.fromkeys(terms))[:_MOST_TERMS]
+
+    def with_compounds(self, record: Record) -> Self:
+        """Return a highlighter that also marks the page's compounds, such as Wi-Fi for `wifi`.
+
+        They are sought only for the words that the page does not have by themselves.
+        """
+        lacking = (t for t in self._terms if t.stem and not self._find(t, record.folded, 1))
+        compounds = [word for term in lacking for word in self._compounds(term, record)]
+        if not compounds:
+            return self
+        widened = copy(self)
+        widened._terms = [*self._terms, *(_phrase(word, 2) for word in dict.fromkeys(compounds))]
+        return widened
+
+    def _compounds(self, term: _SearchTerm, record: Record) -> Iterator[str]:
+        for found in islice(re.finditer("-?".join(term.root), record.folded), _PLACES):
+            place = record.origins[found.start()]
+            near = record.text[max(0, place - LONGEST_COMPOUND) : place + LONGEST_COMPOUND]
+            for word in _COMPOUND.findall(near):
+                if term.stem in self._analyser.stems(inner_words(word)):
+                    yield word.lower()
 
     def highlights(self, text: str) -> tuple[Span, ...]:
         """Return the ranges of `text` that match the query, in order and apart."""
@@ -86,7 +113,7 @@ class Highlighter:
         return total
 
     def _word(self, word: str, worth: float) -> _SearchTerm:
-        if is_han(word):
+        if is_han(word) or is_syllabic(word):
             return _SearchTerm(word, worth / 2 if len(word) == 1 else worth)
         if not word.isalnum():
             return _phrase(word, worth)
@@ -112,7 +139,7 @@ class Highlighter:
                 start, end = found.span() if found else (-1, -1)
             if start < 0:
                 break
-            if not term.stem and not term.pattern:  # Han, which has no edges.
+            if not term.stem and not term.pattern:  # A script without spaces.
                 spans.append((start, end))
             elif _INSIDE_WORD.match(folded, start):
                 continue

@@ -1,5 +1,6 @@
 """From a query's tree to what the index is asked: which pages match, and what ranks them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -7,13 +8,26 @@ from typing import assert_never
 
 from jujiao.core.query import AndNode, Filter, Group, Node, NotNode, OrNode, Quoted, Words
 from jujiao.index.base import Snapshot
-from jujiao.index.clauses import NOTHING, Clause, Signal, all_of, any_of
+from jujiao.index.clauses import NOTHING, Clause, IndexField, Signal, all_of, any_of
 from jujiao.search import filters
-from jujiao.search.expansion import Concept, QueryExpander, match_near, match_phrase, match_word
+from jujiao.search.expansion import (
+    Concept,
+    QueryExpander,
+    match_anywhere,
+    match_near,
+    match_phrase,
+    match_word,
+)
+from jujiao.search.quantities import quantities
 from jujiao.search.signals import signals_of
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
-from jujiao.text.tokens import runs
+from jujiao.text.tokens import LETTER, runs
+
+_STARRED = re.compile(rf"(?<!{LETTER})(?<!\*)({LETTER}{{2,}})\*(?!\w|\*)")
+"""The start of a word, as in `firew*`. Not `2*pi`, `x**2` or a word between stars."""
+_MOST_STARS = 4
+_COMPLETIONS = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,12 +66,14 @@ class Planner:
 
     def plan(self, query: Group) -> QueryPlan:
         plain: list[Concept] = []
+        whole: list[str] = []
         strict: list[Clause] = []
         narrowing: list[Clause] = []
         for is_plain, items in groupby(self._items(query), lambda item: isinstance(item, Words)):
             if is_plain:
                 text = " ".join(item.text for item in items if isinstance(item, Words))
                 plain += self._concepts(text, wanted=True)
+                whole += quantities(fold(text))
                 continue
             for item in items:
                 if clause := self._clause(item, wanted=True):
@@ -66,7 +82,9 @@ class Planner:
         plain = self._without_stop_words(plain) or ([] if wants_text else plain)
         if not (plain or strict or narrowing):
             return QueryPlan(NOTHING, NOTHING, NOTHING)
-        full = all_of([*strict, *(self._match(concept, wanted=True) for concept in plain)])
+        self._phrases += whole
+        matches = [self._match(concept, wanted=True) for concept in plain]
+        full = all_of([*strict, *matches, *map(match_phrase, whole)])
         # Beside a phrase a partial hit needs no plain word. Beside a mere filter it needs one.
         pieces = [piece for concept in plain for piece in self._pieces(concept)]
         loose = all_of(strict if wants_text or not plain else [*strict, any_of(pieces)])
@@ -101,6 +119,7 @@ class Planner:
                     self._match(one, wanted)
                     for one in self._without_stop_words(concepts) or concepts
                 ]
+                held += map(match_phrase, quantities(fold(text)))
                 return all_of(held) if held else None
             case Quoted(text, slop):
                 if not runs(folded := fold(text)):
@@ -132,25 +151,37 @@ class Planner:
 
     def _concepts(self, text: str, wanted: bool) -> list[Concept]:
         words = self._expander.words(text)
-        if not wanted:  # Synonyms widen a query, so they must not widen what it leaves out.
-            return [Concept((word,)) for word in words]
-        if words:
+        if wanted and words:
             self._texts.append(text)
-        return list(self._expander.concepts(words))
+        # Synonyms widen a query, so they must not widen what it leaves out.
+        concepts = self._expander.concepts(words) if wanted else (Concept((w,)) for w in words)
+        starred = _STARRED.findall(fold(text))[:_MOST_STARS]
+        return [self._completed(one) if one.words[-1] in starred else one for one in concepts]
+
+    def _completed(self, concept: Concept) -> Concept:
+        """Return the concept with the commonest words that begin with its last one."""
+        *others, start = concept.words
+        words = sorted(self._snapshot.completions(IndexField.UNITS, [start], _COMPLETIONS))
+        completed = (" ".join([*others, word]) for word in words if word != start)
+        return Concept(concept.words, (*concept.alternatives, *completed))
 
     def _without_stop_words(self, concepts: list[Concept]) -> list[Concept]:
         stop_words = self._analyser.stop_words
-        return [concept for concept in concepts if not stop_words.issuperset(concept.words)]
+        return [
+            concept
+            for concept in concepts
+            if concept.alternatives or not stop_words.issuperset(concept.words)
+        ]
 
     def _match(self, concept: Concept, wanted: bool) -> Clause:
         if wanted:
             self._words += concept.words
             self._alternatives += concept.alternatives
-        return self._expander.match_concept(concept)
+        return self._expander.match_concept(concept, in_compounds=wanted)
 
     def _pieces(self, concept: Concept) -> Iterator[Clause]:
         """Yield the clauses that make a partial hit: each word, or each word inside one."""
         for word in concept.words:
             inner = self._analyser.parts(word) or self._analyser.without_stop_words(runs(word))
-            yield from (match_word(piece, self._analyser) for piece in inner or [word])
+            yield from (match_anywhere(piece, self._analyser) for piece in inner or [word])
         yield from (match_word(word, self._analyser) for word in concept.alternatives)

@@ -109,16 +109,24 @@ class Searcher:
         if not request.partial:
             plan = replace(plan, loose=plan.full)
         results = self._results(snapshot, plan, request)
-        if request.offset == 0 and request.limit and all(hit.partial for hit in results.hits):
-            results = replace(results, did_you_mean=self._correction(snapshot, request.query, plan))
-        return results
+        is_empty = not (results.total or results.hidden)
+        if not is_empty and (request.offset or not request.limit):
+            return results
+        has_full_hits = not all(hit.partial for hit in results.hits)
+        meant = self._correction(snapshot, request.query, plan, has_full_hits)
+        if meant and is_empty and request.partial:
+            results = self._results(snapshot, self._plan(snapshot, meant), request)
+            return replace(results, did_you_mean=meant, corrected=True)
+        return replace(results, did_you_mean=meant)
 
     def _plan(self, snapshot: Snapshot, query: str) -> QueryPlan:
         return Planner(self._expander, self._analyser, snapshot).plan(parse(query))
 
-    def _correction(self, snapshot: Snapshot, query: str, plan: QueryPlan) -> str | None:
+    def _correction(
+        self, snapshot: Snapshot, query: str, plan: QueryPlan, has_full_hits: bool
+    ) -> str | None:
         """Return a better spelling of the query, if some page matches that in full."""
-        corrected = Speller(snapshot, self._analyser).corrected(query, plan.plain)
+        corrected = Speller(snapshot, self._analyser).corrected(query, plan.plain, has_full_hits)
         if corrected is None or len(corrected) > limits.QUERY_LENGTH:
             return None
         match = all_of([self._plan(snapshot, corrected).full], without=[HIDDEN])
@@ -152,9 +160,10 @@ class Searcher:
         if not shown:
             return []
         records = _records(snapshot, shown, hidden)
-        highlighter = Highlighter(plan.words, plan.phrases, self._analyser)
+        query_words = Highlighter(plan.words, plan.phrases, self._analyser)
         hits = []
         for ranked, record in zip(shown, records, strict=True):
+            highlighter = query_words.with_compounds(record)
             passage = best_passage(record, plan.text, highlighter)
             snippet = snippet_of(record, *passage)
             hit = replace(

@@ -7,7 +7,9 @@ from itertools import pairwise
 from jujiao.index.clauses import IndexField, Phrase, Signal, Term
 from jujiao.index.entries import name_of
 from jujiao.index.outline import Naming, name_key
+from jujiao.search.expansion import inner_tokens
 from jujiao.text.analyser import Analyser
+from jujiao.text.compounds import is_syllabic
 from jujiao.text.stopwords import LIGHT_WORDS
 from jujiao.text.tokens import bigrams, is_han, runs, units
 
@@ -23,6 +25,7 @@ WEIGHTS = {
     "forms": 0.75,
     "pairs": 0.3,
     "phrase": 0.5,
+    "inner": 0.05,
 }
 """What multiplies each part's BM25 score, fitted to the four retrieval sets of docs/search.md."""
 COARSE = frozenset({"words", "title", "anchors", "name", "definition"})
@@ -36,6 +39,8 @@ It is not a BM25 score, which would count for little on a page that defines hund
 _ALTERNATIVE = 0.6
 """What a synonym or a regional variant is worth beside the word that was typed."""
 _LIGHT = 0.2
+_SYLLABIC = 6
+"""Japanese and Korean words stand inside others as a rule, so there it counts for more."""
 _HALF_WORTH = 20
 """A long request names its subject first, so a word this far into it counts for half.
 
@@ -96,6 +101,12 @@ def _contributions(text: str, analyser: Analyser) -> Iterator[_Contribution]:
         for field in _WORD_FIELDS:
             for token in (stem, *analyser.parts(word)):
                 yield field.value, Term(field, token), share
+        for token in inner_tokens(word, analyser):
+            yield (
+                "inner",
+                Term(IndexField.INNER, token),
+                share * (_SYLLABIC if is_syllabic(word) else 1),
+            )
         for unit in units(word):
             yield "characters" if is_han(unit) else "forms", Term(IndexField.UNITS, unit), share
     # A Chinese stop word may be a piece of a name that was cut wrongly, so it counts a little.

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
+from itertools import pairwise
 from string import ascii_lowercase
 
 from jujiao.index.base import Snapshot
-from jujiao.index.clauses import HIDDEN, IndexField, Term, all_of
+from jujiao.index.clauses import HIDDEN, Clause, IndexField, Term, all_of
+from jujiao.search.expansion import match_anywhere, match_phrase
 from jujiao.text import pinyin
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import traced
@@ -18,6 +20,8 @@ _LATIN = re.compile("[a-z]{4,24}")
 _KNOWN_START = 3
 _CANDIDATES = 200
 _CHECKED = 5
+_COMMONER = 4
+"""Text that pages have is taken for a slip only if the correction is so many times as common."""
 
 
 class Speller:
@@ -27,8 +31,10 @@ class Speller:
         self._snapshot = snapshot
         self._analyser = analyser
 
-    def corrected(self, query: str, plain: tuple[str, ...]) -> str | None:
+    def corrected(self, query: str, plain: tuple[str, ...], has_full_hits: bool) -> str | None:
         """Return the query with its `plain` words corrected, or None if none of them changes."""
+        if has_full_hits and not any(len(word) == 1 and is_han(word) for word in plain):
+            return None
         if not 0 < len(plain) <= _MOST_WORDS:
             return None
         folded, places = traced(query)
@@ -36,8 +42,10 @@ class Speller:
         for found in reversed(list(RUN.finditer(folded))):
             run = found[0]
             if is_han(run) and any(word in run for word in plain):
-                better = self._chinese(run)
-            elif run in plain and _LATIN.fullmatch(run):
+                better = (None if has_full_hits else self._chinese(run)) or self._completed_word(
+                    run
+                )
+            elif not has_full_hits and run in plain and _LATIN.fullmatch(run):
                 better = self._latin(run)
             else:
                 continue
@@ -47,17 +55,41 @@ class Speller:
         return None if corrected == query else corrected
 
     def _latin(self, word: str) -> str | None:
-        if self._is_visible(Term(IndexField.GRAMS, *self._analyser.stems([word]))):
+        if self._is_visible(match_anywhere(word, self._analyser)):
             return None
         edits = sorted(set(_edits(word)))
-        counts = zip(self._snapshot.frequencies(IndexField.UNITS, edits), edits, strict=True)
-        near = [edit for count, edit in sorted(counts, reverse=True) if count]
-        if not near:
+        counts = dict(zip(edits, self._snapshot.frequencies(IndexField.UNITS, edits), strict=True))
+        if is_pinyin := pinyin.is_pinyin(word):
+            starts = pinyin.first_characters(word)
+            words = self._snapshot.completions(IndexField.WORDS, starts, _CANDIDATES)
+            # Pinyin that spells a word of the pages is hardly a slip, so it comes first.
+            most = max(counts.values())
+            counts |= {han: most + n for han, n in words.items() if pinyin.is_spelt(han, word)}
+        near = sorted(filter(counts.get, counts), key=lambda w: (counts[w], w), reverse=True)
+        if not (near or is_pinyin):
             alike = self._snapshot.completions(IndexField.UNITS, [word[:_KNOWN_START]], _CANDIDATES)
             near = get_close_matches(word, list(alike), _CHECKED, cutoff=0.8)
-        return next(
-            (w for w in near[:_CHECKED] if self._is_visible(Term(IndexField.UNITS, w))), None
-        )
+        return next((w for w in near[:_CHECKED] if self._is_visible(match_phrase(w))), None)
+
+    def _completed_word(self, run: str) -> str | None:
+        """Return the run with a homophone for a stray character, which makes one word of two.
+
+        Pages may well have both 服务 and 其. But far more have 服务器 than have 服务其.
+        """
+        words = self._analyser.cut([run])
+        for at, (first, second) in enumerate(pairwise(words)):
+            has_stop_word = not self._analyser.stop_words.isdisjoint((first, second))
+            if has_stop_word or (len(first) == 1) == (len(second) == 1):
+                continue
+            joined = [first + other for other in pinyin.homophones(second)]
+            joined += [other + second for other in pinyin.homophones(first)]
+            known = list(filter(self._analyser.knows, joined))
+            counts = zip(self._snapshot.frequencies(IndexField.WORDS, known), known, strict=True)
+            count, word = max(counts, default=(0, ""))
+            typed = match_phrase(first + second)
+            if count and self._pages(match_phrase(word)) > _COMMONER * self._pages(typed):
+                return "".join([*words[:at], word, *words[at + 2 :]])
+        return None
 
     def _chinese(self, run: str) -> str | None:
         """Return the run with a homophone for one character: an input method's usual slip."""
@@ -86,8 +118,11 @@ class Speller:
                 return len(word) > 1 and self._is_visible(Term(IndexField.WORDS, word))
         return False
 
-    def _is_visible(self, term: Term) -> bool:
-        return self._snapshot.search(all_of([term], without=[HIDDEN])).total > 0
+    def _is_visible(self, clause: Clause) -> bool:
+        return self._pages(clause) > 0
+
+    def _pages(self, clause: Clause) -> int:
+        return self._snapshot.search(all_of([clause], without=[HIDDEN])).total
 
 
 def _edits(word: str) -> Iterator[str]:

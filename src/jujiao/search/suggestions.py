@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import chain, islice
 
+from jujiao.core.query import before_last_words
 from jujiao.index.base import Snapshot
 from jujiao.index.clauses import HIDDEN, Clause, IndexField, Term, all_of
 from jujiao.search.expansion import match_phrase
@@ -24,7 +25,15 @@ _Candidate = tuple[str, Clause]
 
 
 def suggest(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
-    """Return up to `limit` completions of `prefix`, each of which some visible page has."""
+    """Return up to `limit` ways to finish the last words of `prefix`, which visible pages have.
+
+    Operators and filters stay as they were typed.
+    """
+    kept = before_last_words(prefix).encode(errors="replace").decode()
+    return [kept + text for text in _completions(snapshot, prefix[len(kept) :], limit)]
+
+
+def _completions(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
     typed = " ".join(fold(prefix).encode(errors="replace").decode().split())
     if not runs(typed) or len(typed) > _LONGEST_PREFIX:
         return []

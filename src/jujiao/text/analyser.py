@@ -98,6 +98,10 @@ class Analyser:
                 words.append(run)
         return words
 
+    def knows(self, word: str) -> bool:
+        """Whether the dictionary has this Chinese word."""
+        return self._segmenter.knows(word)
+
     def without_stop_words(self, words: Iterable[str]) -> list[str]:
         return list(filterfalse(self.stop_words.__contains__, words))
 

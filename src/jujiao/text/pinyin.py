@@ -52,6 +52,24 @@ def first_characters(typed: str) -> list[str]:
     return list(dict.fromkeys(c for reading in readings for c in by_reading[reading]))
 
 
+def is_spelt(text: str, typed: str) -> bool:
+    """Whether `typed` is the whole pinyin of `text`."""
+    rests = {typed}
+    for character in text:
+        choices = _readings().get(character, ())
+        rests = {rest.removeprefix(c) for rest in rests for c in choices if rest.startswith(c)}
+    return "" in rests
+
+
+def is_pinyin(typed: str) -> bool:
+    """Whether the letters divide into syllables."""
+    ends = {0}
+    for end in range(2, len(typed) + 1):
+        if any(end - start > 1 and typed[start:end] in _characters() for start in ends):
+            ends.add(end)
+    return len(typed) in ends
+
+
 def begins_with(text: str, typed: str) -> bool:
     """Whether `typed` starts to spell `text`, in whole syllables (wangl) or initials (wl)."""
     readings = [_readings().get(character, (character,)) for character in text[: len(typed)]]

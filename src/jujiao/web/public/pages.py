@@ -9,7 +9,7 @@ from fastapi.responses import PlainTextResponse
 
 from jujiao.core import limits
 from jujiao.core.errors import InputError
-from jujiao.core.query import category_filter
+from jujiao.core.query import category_filter, exclusions, without_exclusions
 from jujiao.core.results import Sort
 from jujiao.web.public import navigation
 from jujiao.web.public.api import PageUrl, stored_page
@@ -48,6 +48,7 @@ def search(
     results = ask(within + q, limit=PAGE_SIZE, offset=offset, visitor=visit.visitor)
     if results.did_you_mean:
         results = replace(results, did_you_mean=results.did_you_mean.removeprefix(within))
+    answered = (results.corrected and results.did_you_mean) or q
     return page(
         visit,
         "results.html",
@@ -59,9 +60,11 @@ def search(
         category=category,
         branches=_branches(visit, category) if category else (),
         results=results,
-        choices=navigation.choices(q, results),
+        excluded=exclusions(q),
+        other_reading=without_exclusions(q),
+        choices=navigation.choices(answered, results),
         # Other engines would not understand the filter.
-        related={} if sources else navigation.related_queries(q, results),
+        related={} if sources else navigation.related_queries(answered, results),
         number=number,
         numbers=navigation.page_numbers(number, results.total),
     )
