@@ -46,6 +46,40 @@ def test_the_scope_narrows_and_can_be_widened(collection, serve, problems):
     assert other.asked == ["/"]
 
 
+@pytest.mark.parametrize("seed", ["/3.12", "/3.12/", "/3.12/index.html"])
+def test_one_option_keeps_to_the_path_of_a_seed(collection, serve, seed):
+    links = ["/3.12/a", "/3.12/deep/b.html?x=1", "/3.12-old/c", "/blog/d", "/"]
+    site = serve({path: html(path, links=links) for path in [seed, *links]})
+    collection.crawl(site.url(seed), stay_in_path=True, topic="anything")
+    assert sorted(site.asked) == sorted([seed, *links[:2]])
+    assert collection.why(site.url("/blog/d")).cause == "off-path"
+
+    collection.crawl(site.url("/blog/"))
+    assert "/blog/d" in site.asked and "/" not in site.asked
+
+
+def test_a_seed_that_include_leaves_out_is_read_for_its_links(collection, serve, problems):
+    further = '<link rel="next" href="/?page=2">'
+    pages = {
+        "/": Response(
+            html("Home", links=["/news/1", "/shop"], head=further), headers={"ETag": "a"}
+        ),
+        "/?page=2": html("Older", links=["/news/0"]),
+    }
+    site = serve(pages | {path: html(path) for path in ("/news/0", "/news/1", "/news/2", "/shop")})
+    collection.crawl(site.url(), include="/news/")
+    assert urls(collection) == {site.url("/news/0"), site.url("/news/1")}
+    assert (collection.why(site.url()).cause, problems) == ("links-only", [])
+
+    site.pages["/"] = Response(html("Home", links=["/news/2"]), headers={"ETag": "b"})
+    collection.refresh(everything=True)
+    collection.reindex()
+    assert urls(collection) == {site.url(f"/news/{number}") for number in range(3)}
+
+    collection.crawl(include=None)
+    assert {site.url(), site.url("/shop")} <= urls(collection)
+
+
 def test_depth_is_that_of_the_shortest_way_however_late_it_is_found(collection, serve):
     links = {
         "/": ["/a", "/z"],

@@ -104,16 +104,21 @@ def worker(
 def import_paths(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...")],
     dir: Dir = HERE,
+    base_url: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="The folder is a built site that is served at this URL."),
+    ] = None,
     verbose: Verbose = False,
 ) -> None:
     """Take in WARC files, JSON Lines, documents and folders."""
     if not any(path.exists() for path in paths):
         raise JujiaoError(f"no such file or folder: {', '.join(map(str, paths))}")
     with open_collection(dir, create=True) as collection:
-        report = collection.import_paths(*paths)
+        report = collection.import_paths(*paths, base_url=base_url)
+    deleted = f"{report.deleted:,} deleted, " * bool(report.deleted)
     say(
         f"Imported {counted(report.pages, 'page')}; {report.unchanged:,} unchanged, "
-        f"{counted(report.problems, 'problem')}."
+        f"{deleted}{counted(report.problems, 'problem')}."
     )
     if report.problems and not (report.pages or report.unchanged):
         raise typer.Exit(1)

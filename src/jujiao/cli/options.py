@@ -58,6 +58,9 @@ class CrawlOptions:
     stay: Annotated[
         bool | None, Option(help="Keep to the seeds' sites; the default without a topic.")
     ] = None
+    stay_in_path: Annotated[
+        bool | None, Option(help="Keep to the seeds' paths, such as /docs/.")
+    ] = None
     include: Annotated[
         list[str] | None, _option("REGEX", "Fetch only URLs that match; repeatable.")
     ] = None

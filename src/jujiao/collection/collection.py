@@ -37,6 +37,7 @@ from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import id_of, parse_name
 from jujiao.crawl.plans import CrawlPlan
 from jujiao.crawl.seeds import enqueue_found, enqueue_seeds, failures, scope_of
+from jujiao.ingest.built_sites import BuiltSite
 from jujiao.ingest.examples import read_example_files
 from jujiao.ingest.importer import Importer
 from jujiao.ingest.sources import captures_at
@@ -182,13 +183,19 @@ class Collection:
         plan = CrawlPlan("refresh all" if everything else "refresh", max_pages, max_time)
         return self._run(plan, stop, on_progress)
 
-    def import_paths(self, *paths: str | PathLike[str]) -> ImportReport:
-        """Take in WARC files, JSON Lines files, documents and folders of them."""
+    def import_paths(
+        self, *paths: str | PathLike[str], base_url: str | None = None
+    ) -> ImportReport:
+        """Take in WARC files, JSON Lines files, documents and folders of them.
+
+        With `base_url`, they are the folders of a built site that is served there.
+        """
+        site = None if base_url is None else BuiltSite(self._store, [*map(Path, paths)], base_url)
         found = chain.from_iterable(captures_at(Path(path), self.folder) for path in paths)
         importer = Importer(self._store, self.settings, self._report)
         try:
             with self._services.parse_pool() as workers, self._services.kept_up(EAGERLY):
-                report = importer.run(workers, found)
+                report = site.run(importer, workers) if site else importer.run(workers, found)
         finally:
             self._store.archive.close()
             self._services.finish(FullPass.IF_CHANGED)

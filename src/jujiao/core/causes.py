@@ -8,6 +8,7 @@ class Cause(StrEnum):
 
     # Left without a request.
     OFF_SITE = "off-site"
+    OFF_PATH = "off-path"
     EXCLUDED = "excluded"
     TOO_DEEP = "too-deep"
     NOT_A_PAGE = "not-a-page"
@@ -42,6 +43,7 @@ class Cause(StrEnum):
     SOFT_404 = "soft-404"
     NEEDS_BROWSER = "needs-browser"
     RESULTS = "results"
+    LINKS_ONLY = "links-only"
     WRONG_GUESS = "wrong-guess"
     # Our own fault.
     INTERNAL = "internal-error"
@@ -53,6 +55,7 @@ class Cause(StrEnum):
 
 _MEANINGS = {
     Cause.OFF_SITE: "it is outside the seeds' sites",
+    Cause.OFF_PATH: "it is not under the path of a seed",
     Cause.EXCLUDED: "the include and exclude patterns leave it out",
     Cause.TOO_DEEP: "it lies past the depth limit",
     Cause.NOT_A_PAGE: "its name is that of an image, a program or another file without text",
@@ -88,6 +91,7 @@ _MEANINGS = {
     "Chromium",
     Cause.INTERNAL: "an error in Jujiao kept it from being read; the log has the details",
     Cause.WRONG_GUESS: "it was only guessed, as a sitemap or a list's next page, and is none",
+    Cause.LINKS_ONLY: "the scope leaves it out, but as a seed it is read for its links",
     Cause.RESULTS: "it is a search form's list of results",
     Cause.SOFT_404: 'it only says "page not found", or that the site is out of order',
 }

@@ -53,6 +53,8 @@ class ImportReport:
     pages: int = 0
     unchanged: int = 0
     problems: int = 0
+    deleted: int = 0
+    """The pages that a built site no longer has."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -195,6 +195,9 @@ class Settings(_Model):
     stay: bool | None = Field(
         default=None, description="Keep to the seeds' sites. Without a topic that is the default."
     )
+    stay_in_path: bool = Field(
+        default=False, description="Keep to the seeds' paths, such as `/docs/`, on their sites."
+    )
     include: Annotated[tuple[Pattern, ...], _OneOrMany] = Field(
         default=(),
         description="Fetch only URLs in which one of these regular expressions is found.",
@@ -335,7 +338,7 @@ class Settings(_Model):
     @property
     def stays(self) -> bool:
         """Whether the crawl keeps to the seeds' sites."""
-        return not self.focused if self.stay is None else self.stay
+        return self.stay_in_path or (not self.focused if self.stay is None else self.stay)
 
     @property
     def chosen_strategy(self) -> StrategyName:

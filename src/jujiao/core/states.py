@@ -26,6 +26,7 @@ TRANSIENT = frozenset(
 OUT_OF_SCOPE = frozenset(
     {
         Cause.OFF_SITE,
+        Cause.OFF_PATH,
         Cause.EXCLUDED,
         Cause.TOO_DEEP,
         Cause.NOT_A_PAGE,
@@ -35,7 +36,7 @@ OUT_OF_SCOPE = frozenset(
         Cause.REMOVED,
     }
 )
-_RIGHTLY_WITHHELD = frozenset({Cause.NOINDEX, Cause.FORWARDS, Cause.RESULTS})
+_RIGHTLY_WITHHELD = frozenset({Cause.NOINDEX, Cause.FORWARDS, Cause.RESULTS, Cause.LINKS_ONLY})
 
 
 class State(StrEnum):

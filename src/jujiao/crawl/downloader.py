@@ -77,7 +77,7 @@ class Downloader:
 
         Raises PageError if it may not.
         """
-        cause = self.scope.refusal(task.url, task.depth, task.listing)
+        cause = self.scope.refusal(task.url, task.depth, task.listing, task.continues_seed)
         if cause and task.is_stored:
             cause = self.scope.refusal_to_revisit(task.url)
         if cause:

@@ -131,7 +131,9 @@ class LinkPolicy:
         return {
             link.id: Cause.TRAP
             if grows(link.url) or self.is_result_list(link.url)
-            else self.scope.refusal(link.url, _depth_of(link, task))
+            else self.scope.refusal(
+                link.url, _depth_of(link, task), False, _continues_seed(link, task)
+            )
             for link in page.links
         }
 
@@ -145,11 +147,15 @@ class LinkPolicy:
         candidate = Candidate(
             link.id, bid.priority, link.url, depth, task.id, bid.inherited, bid.revises, cause
         )
-        candidate.continues_seed = link.pager and (task.depth == 0 or task.continues_seed)
+        candidate.continues_seed = _continues_seed(link, task)
         return candidate
 
     def _low(self, priority: float) -> Cause | None:
         return Cause.UNPROMISING if priority < self.scope.settings.min_score else None
+
+
+def _continues_seed(link: Link, finder: Task) -> bool:
+    return link.pager and (finder.depth == 0 or finder.continues_seed)
 
 
 def _depth_of(link: Link, finder: Task) -> int:

@@ -128,9 +128,9 @@ class Batch:
             outcome = Outcome(Answer.NOTHING, Cause.WRONG_GUESS, outcome.detail)
             capture = parsed = None
         listing = parsed.is_listing if parsed and not outcome.cause else task.listing
-        if parsed and self._policy.is_result_list(task.url):
-            parsed = replace(parsed, row=replace(parsed.row, withheld=Cause.RESULTS))
-            outcome = Outcome(Answer.BODY, Cause.RESULTS)
+        if parsed and (cause := self._why_only_for_links(task, old, parsed)):
+            parsed = replace(parsed, row=replace(parsed.row, withheld=cause))
+            outcome = Outcome(Answer.BODY, cause)
         if parsed and old.searchable and outcome.cause in (None, Cause.NOINDEX, Cause.FORWARDS):
             outcome = self._compare(task, old, parsed) or outcome
             if outcome.cause is Cause.REPLACED and capture and len(capture.body) < _DOUBTED_BYTES:
@@ -173,11 +173,22 @@ class Batch:
             update = replace(
                 update,
                 due_at=now + (self._base * _LISTING_SHARE if listing else wait),
-                validators=_validators(task, capture),
+                # The scope may come to take it in, and a 304 would then bring no text.
+                validators=None
+                if outcome.cause is Cause.LINKS_ONLY
+                else _validators(task, capture),
                 history=json.dumps(astuple(past)),
                 witness=old.searchable,
             )
         self.updates.append(update)
+
+    def _why_only_for_links(self, task: Task, old: Previous, parsed: ParsedPage) -> Cause | None:
+        if self._policy.is_result_list(task.url):
+            return Cause.RESULTS
+        # A narrower scope takes no page out of search.
+        is_new_page = not (old.searchable or parsed.is_listing or parsed.page.withheld)
+        is_left_out = is_new_page and self._policy.scope.is_only_for_links(task)
+        return Cause.LINKS_ONLY if is_left_out else None
 
     def _compare(self, task: Task, old: Previous, parsed: ParsedPage) -> Outcome | None:
         """Return the outcome for an unchanged or a suspect page, and None for an edited one."""

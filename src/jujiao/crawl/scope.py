@@ -5,8 +5,9 @@ from collections.abc import Container, Mapping
 
 from jujiao.core.causes import Cause
 from jujiao.core.names import SiteStanding
+from jujiao.core.pages import Task
 from jujiao.core.settings import Settings
-from jujiao.core.urls import id_of, is_web, site_of
+from jujiao.core.urls import id_of, is_web, key_of, origin_of, site_of
 
 # Not .js: wikis have a page called Vue.js.
 _NOT_PAGES = frozenset(
@@ -22,6 +23,9 @@ _RELEASE = re.compile(
     r"|/archive/(?:refs/[!-~]+|main|master))\.(?:zip|epub)$",
     re.IGNORECASE,
 )
+_FILE_NAME = re.compile(
+    r"/[^/]*\.(?:[sx]?html?|php|[aj]spx?|do|action|cgi|xml|pdf)/$", re.IGNORECASE
+)
 
 
 def _is_no_page(url: str) -> bool:
@@ -33,6 +37,18 @@ def _is_no_page(url: str) -> bool:
     if suffix.lower() in ("zip", "epub"):
         return _RELEASE.search(f"{folder}/{name}") is not None
     return suffix.lower() in _NOT_PAGES
+
+
+def _path_of(url: str) -> str:
+    """Return the URL's path with a last slash, so that `/docs` is no prefix of `/docs-old`."""
+    return key_of(url).removeprefix(origin_of(url)).partition("?")[0].rstrip("/") + "/"
+
+
+def _folder_of(seed: str) -> str:
+    """Return `/docs/` for `/docs`, `/docs/` and `/docs/index.html`, and `/3.12/` for `/3.12`."""
+    path = _path_of(seed)
+    names_file = not seed.partition("?")[0].endswith("/") and _FILE_NAME.search(path)
+    return path[: names_file.start() + 1] if names_file else path
 
 
 class Scope:
@@ -55,6 +71,12 @@ class Scope:
         self.standings = standings or {}
         self.seeds = {id_of(seed.url) for seed in settings.starts}
         self.examples = {id_of(url): url for url in settings.all_examples if is_web(url)}
+        self._folders: dict[str, list[str]] = {}
+        for seed in settings.starts if settings.stay_in_path else ():
+            self._folders.setdefault(site_of(seed.url), []).append(_folder_of(seed.url))
+        for site, seed_site in (aliases or {}).items():
+            if seed_site in self._folders:
+                self._folders.setdefault(site, self._folders[seed_site])
         self._include = [re.compile(pattern) for pattern in settings.include]
         self._exclude = [re.compile(pattern) for pattern in settings.exclude]
 
@@ -83,7 +105,15 @@ class Scope:
             return Cause.OFF_SITE
         return Cause.EXCLUDED if any(pattern.search(url) for pattern in self._exclude) else None
 
-    def refusal(self, url: str, depth: int, listing: bool = False) -> Cause | None:
+    def is_only_for_links(self, task: Task) -> bool:
+        """Whether it is a seed, or a further page of one, that is fetched but not to be kept."""
+        is_example = task.id in self.examples
+        is_seed = task.depth == 0 or task.continues_seed
+        return is_seed and not is_example and self._unwanted(task.url) is not None
+
+    def refusal(
+        self, url: str, depth: int, listing: bool = False, continues_seed: bool = False
+    ) -> Cause | None:
         """Why a URL is out of scope. Depth comes last: a shorter way to it can mend only that."""
         site = site_of(url)
         if self.standings.get(site) == "blocked":
@@ -96,10 +126,17 @@ class Scope:
             return Cause.EXCLUDED
         if listing:
             return None
-        if self._include and not any(pattern.search(url) for pattern in self._include):
-            return Cause.EXCLUDED
+        if depth and not continues_seed and (cause := self._unwanted(url)):
+            return cause
         if depth and _is_no_page(url):
             return Cause.NOT_A_PAGE
         if self.settings.max_depth is not None and depth > self.settings.max_depth:
             return Cause.TOO_DEEP
         return None
+
+    def _unwanted(self, url: str) -> Cause | None:
+        """Why `include` or `stay_in_path` leaves a URL out."""
+        if self._include and not any(pattern.search(url) for pattern in self._include):
+            return Cause.EXCLUDED
+        folders = self._folders and self._folders.get(site_of(url))
+        return Cause.OFF_PATH if folders and not _path_of(url).startswith(tuple(folders)) else None

@@ -46,7 +46,8 @@ def rescope(store: Store, scope: Scope) -> None:
 
     deciding = settings.model_dump(mode="json", include=_DECIDING)
     sites = sorted(scope.weights), scope.standings, store.database.counter(SITE_JUDGED)
-    signature = json.dumps([deciding, settings.stays, leaves_links, sites], sort_keys=True).encode()
+    reach = sorted(scope.seeds) if settings.stay_in_path else settings.stays
+    signature = json.dumps([deciding, reach, leaves_links, sites], sort_keys=True).encode()
     if store.database.blob(_SCOPE) != signature:
         store.frontier.rescope(judge)
         store.database.set_blob(_SCOPE, signature)

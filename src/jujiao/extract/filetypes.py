@@ -38,8 +38,9 @@ _DOCUMENT_SUFFIXES = {
 }
 DOCUMENT_SUFFIXES = frozenset(_DOCUMENT_SUFFIXES)
 """The endings of the files that are neither web pages nor plain text."""
+WEB_PAGE_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 _SUFFIXES = {
-    **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), FileType.HTML),
+    **dict.fromkeys(WEB_PAGE_SUFFIXES, FileType.HTML),
     **dict.fromkeys((".txt", ".text", ".rst", ".csv", ".tsv"), FileType.TEXT),
     **dict.fromkeys((".md", ".markdown"), FileType.MARKDOWN),
     **dict.fromkeys((".xml", ".rss", ".atom"), FileType.XML),

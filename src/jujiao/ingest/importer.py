@@ -19,6 +19,7 @@ from jujiao.store.store import Store
 
 _BATCH_PAGES = 500
 BATCH_BYTES = 8 * 2**20
+_RETRACTIONS = (Cause.NOINDEX, Cause.FORWARDS, Cause.NO_TEXT, Cause.SOFT_404)
 
 T = TypeVar("T")
 
@@ -48,6 +49,8 @@ class Importer:
         self._disk = Disk(store.folder)
         self._standings = store.decisions.standings()
         self._pages = self._unchanged = self._problems = 0
+        self.retracted: list[int] = []
+        """The stored pages whose new version asks not to be searched, or is none."""
 
     def run(
         self, workers: ParsePool, found: Iterable[tuple[str, Capture] | Problem]
@@ -90,6 +93,8 @@ class Importer:
             # A crawler's WARC file has every image and style sheet, which is no fault of it.
             if withheld and (capture.resource or withheld is not Cause.UNSUPPORTED):
                 self._complain(Problem(name, withheld.describe(parsed.detail)))
+            if withheld in _RETRACTIONS and old.searchable:
+                self.retracted.append(id)
             if withheld and (old.searchable or withheld is Cause.UNSUPPORTED):
                 continue
             is_same = parsed.row.checksum == old.checksum and (

@@ -24,6 +24,7 @@ from jujiao.extract.filetypes import READABLE_SUFFIXES, ROW_TYPE
 from jujiao.ingest import web_archives
 
 _ROWS = (".jsonl", ".ndjson", ".jsonl.gz")
+_SUFFIXES = (*READABLE_SUFFIXES, *web_archives.SUFFIXES, *_ROWS)
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _NO_PAGES = "it has no record of a page"
 _TOO_LONG = f"it is longer than {limits.BODY_BYTES // 2**20} MiB"
@@ -36,7 +37,7 @@ def captures_at(path: Path, skip: Path) -> Iterator[tuple[str, Capture] | Proble
     """
     unlisted: list[OSError] = []
     is_folder = os.path.isdir(path)  # noqa: PTH112 (never raises)
-    for file in _files_below(path, skip.resolve(), unlisted.append) if is_folder else [path]:
+    for file in files_below(path, _SUFFIXES, skip, unlisted.append) if is_folder else [path]:
         try:
             _refuse_special(file)
             if file.name.lower().endswith(web_archives.SUFFIXES):
@@ -55,8 +56,11 @@ def captures_at(path: Path, skip: Path) -> Iterator[tuple[str, Capture] | Proble
     yield from (Problem(str(fault.filename), fault.strerror or str(fault)) for fault in unlisted)
 
 
-def _files_below(folder: Path, skip: Path, on_error: Callable[[OSError], None]) -> Iterator[Path]:
-    endings = (*READABLE_SUFFIXES, *web_archives.SUFFIXES, *_ROWS)
+def files_below(
+    folder: Path, endings: tuple[str, ...], skip: Path, on_error: Callable[[OSError], None]
+) -> Iterator[Path]:
+    """Yield the files with these endings, but none that is hidden or in the folder `skip`."""
+    skip = skip.resolve()
     for root, folders, names in os.walk(folder, onerror=on_error):
         folders[:] = sorted(f for f in folders if f[0] != "." and Path(root, f).resolve() != skip)
         for name in sorted(names):

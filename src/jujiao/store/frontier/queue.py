@@ -114,8 +114,9 @@ class Frontier:
 
     def rescope(self, judge: Callable[[str, int, float], Cause | None]) -> None:
         """Queue the skipped URLs that a new scope admits. Those it bars are left in their turn."""
+        was_left = urls.c.cause.in_(OUT_OF_SCOPE - {Cause.TRAP}) & (urls.c.state == State.SKIPPED)
         skipped = select(*_WAITING, urls.c.url, urls.c.depth).where(
-            urls.c.cause.in_(OUT_OF_SCOPE - {Cause.TRAP}), urls.c.state == State.SKIPPED
+            was_left | (urls.c.cause == Cause.LINKS_ONLY)
         )
         rows = self._database.rows(skipped)
         admitted = [row for row in rows if judge(row.url, row.depth, row.priority) is None]

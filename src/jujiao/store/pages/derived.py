@@ -152,8 +152,8 @@ class Derived(Queries):
             rows, texts, states = {}, {}, {}
             for id, location, row in versions:
                 is_newer = (old[id].file, old[id].offset) != (location.file, location.offset)
-                # Nothing in its bytes tells that a page is a form's list of results.
-                if is_newer or old[id].withheld == Cause.RESULTS:
+                # Nothing in its bytes tells that a page is read only for its links.
+                if is_newer or old[id].withheld in (Cause.RESULTS, Cause.LINKS_ONLY):
                     continue
                 texts[id] = row.content_columns()
                 rows[id] = row.page_columns() | {"grouped": False}

@@ -150,6 +150,13 @@ class PageWriter:
             _save(write, taken, settings)
         return [row for row, _ in taken.values()]
 
+    def withdraw(self, ids: Sequence[int]) -> int:
+        """Take pages out of search as gone from their site, and return how many were in it."""
+        with self._database.writing() as write:
+            live = rows_for(write.sql, _PAGES.where(is_live), ids)
+            write.update(pages, {row.id: {"withdrawn": True, **touched(write)} for row in live})
+        return len(live)
+
     def _record(
         self,
         settings: Settings,

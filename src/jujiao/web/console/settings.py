@@ -22,7 +22,7 @@ from jujiao.web.visits import ThisVisit, Visit
 router = APIRouter(prefix="/admin", include_in_schema=False)
 
 _LISTS = ("examples", "counter_examples", "include", "exclude")
-_SWITCHES = ("private", "submissions")
+_SWITCHES = ("stay_in_path", "private", "submissions")
 _VALUES = ("topic", "stay", "max_depth", "delay", "revisit_days", "max_disk", "public_url")
 
 

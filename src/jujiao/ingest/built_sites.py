@@ -1,0 +1,73 @@
+"""A folder that a site generator wrote, imported under the addresses at which it is served."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import quote
+
+from jujiao.core.errors import InputError, JujiaoError
+from jujiao.core.pages import Capture
+from jujiao.core.reports import ImportReport, Problem
+from jujiao.core.urls import id_of, parse_typed
+from jujiao.extract.filetypes import DOCUMENT_SUFFIXES, WEB_PAGE_SUFFIXES
+from jujiao.ingest.importer import Importer
+from jujiao.ingest.sources import captures_at, files_below
+from jujiao.parse.pool import ParsePool
+from jujiao.store.store import Store
+
+# Its text and XML files are sources, feeds and robots.txt, which repeat the pages or are none.
+_SUFFIXES = (*WEB_PAGE_SUFFIXES, *(DOCUMENT_SUFFIXES - {".zip", ".epub"}))
+_INDEXES = ("index.html", "index.htm")
+_ERROR_PAGES = ("404.html", "404/index.html")
+# What a browser leaves as it is in a path.
+_UNESCAPED = "/!$&'()*+,:;=@[]"
+
+
+class BuiltSite:
+    """The pages in some folders, each with its URL below a base."""
+
+    def __init__(self, store: Store, folders: list[Path], base_url: str) -> None:
+        """Raise an error for a folder that cannot be listed, whose pages would seem deleted."""
+        self._store = store
+        base = parse_typed(base_url)
+        if "?" in base:
+            raise InputError(f"the base URL {base} has a query")
+        base = base.rstrip("/") + "/"
+        self._name = f"built site {base}"
+        self._files = {
+            base + path: file for folder in folders for path, file in self._pages_in(folder)
+        }
+        if not self._files:
+            raise JujiaoError(f"there are no pages in {', '.join(map(str, folders))}")
+
+    def run(self, importer: Importer, workers: ParsePool) -> ImportReport:
+        """Import the pages, and withdraw those of earlier imports that are no longer there."""
+        earlier = set(json.loads(self._store.database.blob(self._name) or "[]"))
+        present = set(map(id_of, self._files))
+        # First, so that the pages of an import that is killed can be withdrawn later.
+        self._remember(earlier | present)
+        report = importer.run(workers, self._captures())
+        deleted = self._store.writer.withdraw([*(earlier - present), *importer.retracted])
+        self._remember(present)
+        return replace(report, deleted=deleted)
+
+    def _remember(self, ids: set[int]) -> None:
+        self._store.database.set_blob(self._name, json.dumps(list(ids)).encode())
+
+    def _pages_in(self, folder: Path) -> Iterator[tuple[str, Path]]:
+        def fail(error: OSError) -> None:
+            raise JujiaoError(f"{error.filename}: {error.strerror}")
+
+        if folder.is_file():
+            raise InputError(f"{folder} is a file; a base URL goes with a site's folder")
+        for file in files_below(folder, _SUFFIXES, self._store.folder, fail):
+            path = file.relative_to(folder).as_posix()
+            if path not in _ERROR_PAGES:
+                path = path.removesuffix(file.name) if file.name in _INDEXES else path
+                yield quote(path, _UNESCAPED, errors="surrogateescape"), file
+
+    def _captures(self) -> Iterator[tuple[str, Capture] | Problem]:
+        for url, file in self._files.items():
+            for found in captures_at(file, self._store.folder):
+                yield found if isinstance(found, Problem) else (url, replace(found[1], url=url))
