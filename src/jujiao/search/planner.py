@@ -18,10 +18,10 @@ from jujiao.search.expansion import (
     match_phrase,
     match_word,
 )
-from jujiao.search.quantities import quantities
 from jujiao.search.signals import signals_of
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
+from jujiao.text.quantities import quantities
 from jujiao.text.tokens import LETTER, runs
 
 _STARRED = re.compile(rf"(?<!{LETTER})(?<!\*)({LETTER}{{2,}})\*(?!\w|\*)")

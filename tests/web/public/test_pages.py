@@ -45,8 +45,15 @@ def test_a_facet_switches_on_and_off(reader):
 
 def test_a_slip_is_corrected_and_no_results_get_advice(reader):
     page = read(reader, "/?q=telescpoe")
-    assert "Check the spelling" in page.text()
-    assert titles(follow(reader, page, ".correction a"))
+    assert "Showing results for: telescope" in page.text()
+    assert titles(page) == titles(follow(reader, page, ".correction a")) != []
+    assert "Check the spelling" in read(reader, "/?q=xqzjk").text()
+
+
+def test_the_page_says_what_a_dash_excluded_and_offers_the_other_reading(reader):
+    page = read(reader, "/?q=-telescope")
+    assert "Pages with “telescope” are left out" in page.text()
+    assert "25 results" in follow(reader, page, ".correction a").text()
 
 
 def test_a_hit_lists_its_copies_and_leads_to_similar_pages(reader):
