@@ -99,7 +99,10 @@ def test_a_warc_export_imports_as_the_same_pages(collection, serve, tmp_path):
     with Collection(tmp_path / "second") as second:
         assert second.import_paths(tmp_path / "all.warc.gz").pages == 5
         pages = [
-            [replace(page, importance=0, first_seen=None) for page in each.export(everything=True)]
+            [
+                replace(page, importance=0, first_seen=None, changed=None)
+                for page in each.export(everything=True)
+            ]
             for each in (collection, second)
         ]
     assert pages[0] == pages[1]

@@ -29,6 +29,7 @@ from jujiao.core.results import (
     DEFAULT_HITS,
     DEFAULT_LEXICON_WORDS,
     DEFAULT_SUGGESTIONS,
+    PeriodChoice,
     Results,
     Sort,
 )
@@ -262,15 +263,17 @@ class Collection:
         clusters: bool = False,
         explain: bool = False,
         partial: bool = True,
+        trend: PeriodChoice | None = None,
         visitor: bool = False,
     ) -> Results:
         """Search the collection.
 
         `hidden` includes off-topic pages, and `partial=False` gives full hits only. `visitor`
-        leaves out private pages, and the paths of imported files.
+        leaves out private pages, and the paths of imported files. `trend` counts the hits by
+        week or month.
         """
         request = SearchRequest(
-            query, limit, offset, sort, hidden, facets, clusters, explain, partial
+            query, limit, offset, sort, hidden, facets, clusters, explain, partial, trend
         )
         return self._services.search(request, visitor)
 

@@ -29,6 +29,7 @@ class Exported:
     published: str | None = None
     fetched: str | None = None
     first_seen: str | None = None
+    changed: str | None = None
     canonical: str = ""
     keywords: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
@@ -62,6 +63,7 @@ class Exported:
             published=page.published.isoformat() if page.published else None,
             fetched=_instant(doc.fetched),
             first_seen=_instant(doc.first_seen) if doc.first_seen else None,
+            changed=_instant(doc.changed) if doc.changed else None,
             canonical=page.canonical,
             keywords=doc.keywords,
             categories=doc.categories,

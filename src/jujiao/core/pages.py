@@ -220,6 +220,8 @@ class StoredPage:
     """The same for an export that leaves out hidden pages."""
     first_seen: float = 0.0
     """When it was first stored, in seconds since the epoch."""
+    changed: float = 0.0
+    """When its title or text last changed, or else when it was first stored."""
     fetched: float = 0.0
     """When its present text was fetched or imported."""
     keywords: tuple[str, ...] = ()

@@ -13,6 +13,9 @@ DEFAULT_LEXICON_WORDS = 50
 DEFAULT_REVIEWED_PAGES = 20
 
 Sort = Literal["relevance", "date"]
+Period = Literal["week", "month"]
+PeriodChoice = Literal["auto", Period]
+"""`auto` is by week for hits that span up to half a year, and else by month."""
 Span = tuple[int, int]
 """A range of characters: its first, and the one after its last."""
 
@@ -47,6 +50,8 @@ class Hit:
     """In seconds since the epoch."""
     first_seen: float = 0.0
     """When the page was first stored, in seconds since the epoch."""
+    changed: float = 0.0
+    """When its text last changed, or else when it was first stored."""
     author: str = ""
     language: str = ""
     filetype: str = ""
@@ -90,6 +95,25 @@ class Cluster:
 
 
 @dataclass(frozen=True, slots=True)
+class TrendBar:
+    """How many hits were published in one week or month."""
+
+    start: str
+    """Its first day, as YYYY-MM-DD. A week begins on Monday."""
+    count: int
+    query: str
+    """What to add to the query to keep only these hits."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trend:
+    """The dated hits over time: the latest periods, oldest first and with none left out."""
+
+    period: Period
+    bars: tuple[TrendBar, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Results:
     """One page of hits, with the help that is shown around them."""
 
@@ -101,6 +125,7 @@ class Results:
     facets: Mapping[str, tuple[FacetValue, ...]] = field(default_factory=dict)
     """By `site`, `language`, `filetype`, `date` and `category`."""
     clusters: tuple[Cluster, ...] = ()
+    trend: Trend | None = None
     did_you_mean: str | None = None
     related: tuple[str, ...] = ()
     dead_sources: tuple[Problem, ...] = ()

@@ -37,6 +37,15 @@ class IndexField(StrEnum):
     """Its title and key terms, whole: for suggestions."""
 
 
+class TimeField(StrEnum):
+    """A page's times in the index, each 0 if it is unknown."""
+
+    PUBLISHED = "published"
+    """A day, as `date.toordinal` gives it. The others are seconds since the epoch."""
+    FIRST_SEEN = "first_seen"
+    CHANGED = "changed"
+
+
 POSITIONAL = frozenset({IndexField.UNITS, IndexField.SCOPED, IndexField.PATH})
 """The fields in which a `Phrase` can be sought."""
 WHOLE = frozenset({IndexField.TAGS, IndexField.NAMES, IndexField.DEFINITIONS, IndexField.HINTS})
@@ -72,9 +81,10 @@ class Near:
 
 
 @dataclass(frozen=True, slots=True)
-class Published:
-    """Pages dated from `first` to `last` inclusive, both as `date.toordinal` gives them."""
+class Between:
+    """Pages whose time in this field is from `first` to `last` inclusive."""
 
+    field: TimeField
     first: int
     last: int
 
@@ -99,7 +109,7 @@ class Or:
     clauses: tuple["Clause", ...]
 
 
-Clause = Term | Phrase | Near | Published | Ids | And | Or
+Clause = Term | Phrase | Near | Between | Ids | And | Or
 
 EVERYTHING = And(())
 NOTHING = Or(())

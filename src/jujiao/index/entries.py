@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime, time, timedelta
 from functools import lru_cache
 from urllib.parse import unquote
 
 from jujiao.core.pages import Field, Page, StoredPage
 from jujiao.core.urls import is_local, site_of
-from jujiao.index.clauses import GROUPED, HIDDEN, LIST, RESTRICTED, IndexField
+from jujiao.index.clauses import GROUPED, HIDDEN, LIST, RESTRICTED, IndexField, TimeField
 from jujiao.index.outline import NUMBERING, bare_title, names_of
 from jujiao.index.records import Record
 from jujiao.text.analyser import Analyser
@@ -21,7 +21,9 @@ from jujiao.text.tokens import runs, units
 _REVISION = 10
 """Raise it with any change to what an entry or a record holds."""
 FACETS = ("site", "language", "filetype", "date", "category")
-FORMAT = " ".join([str(_REVISION), *IndexField, *FACETS])
+TALLIED = (*FACETS, "week", "month")
+"""What hits can be counted by. A week or a month of publication is named by its first day."""
+FORMAT = " ".join([str(_REVISION), *IndexField, *TALLIED])
 """An index made in another format must be rebuilt."""
 PRIOR_RANGE = (0.25, 25.0)
 
@@ -51,8 +53,7 @@ class IndexEntry:
     values: dict[IndexField, list[str]]
     """One empty position parts two values, so that no `Phrase` matches across them."""
     facets: dict[str, list[str]]
-    published: int
-    """The date's ordinal, or 0."""
+    times: dict[TimeField, int]
     recency: int
     """What sorting by date goes by, in milliseconds since the epoch."""
     prior: float
@@ -137,7 +138,11 @@ def entry_of(doc: StoredPage, analyser: Analyser) -> IndexEntry:
         group=doc.id if doc.original is None else doc.original,
         values=values,
         facets=_facets(doc),
-        published=page.published.toordinal() if page.published else 0,
+        times={
+            TimeField.PUBLISHED: page.published.toordinal() if page.published else 0,
+            TimeField.FIRST_SEEN: int(doc.first_seen),
+            TimeField.CHANGED: int(doc.changed),
+        },
         recency=_recency(doc),
         prior=_prior(doc),
         record=Record.of(doc).to_bytes(),
@@ -219,17 +224,19 @@ def _with_ancestors(categories: tuple[str, ...]) -> list[str]:
 
 
 def _facets(doc: StoredPage) -> dict[str, list[str]]:
-    page = doc.page
+    page, day = doc.page, doc.page.published
     values = (
         [site_of(page.url)],
         [language_code(page.language)],
         [page.filetype],
-        [f"{page.published.year:04}" if page.published else ""],
+        [f"{day.year:04}" if day else ""],
         _with_ancestors(doc.categories),
+        [str(day - timedelta(day.weekday())) if day else ""],
+        [str(day.replace(day=1)) if day else ""],
     )
     return {
         name: [_encodable(value) for value in found if value]
-        for name, found in zip(FACETS, values, strict=True)
+        for name, found in zip(TALLIED, values, strict=True)
     }
 
 

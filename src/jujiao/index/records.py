@@ -38,6 +38,7 @@ class Record:
             published=page.published.isoformat() if page.published else None,
             fetched=doc.fetched,
             first_seen=doc.first_seen,
+            changed=doc.changed,
             author=page.author,
             language=page.language,
             filetype=page.filetype,
@@ -85,5 +86,5 @@ class Record:
 
 _STORED = (
     *("url", "title", "copies", "published", "fetched", "author", "language", "filetype"),
-    *("first_seen", "kind", "keywords", "categories", "relevance", "hidden"),
+    *("first_seen", "changed", "kind", "keywords", "categories", "relevance", "hidden"),
 )

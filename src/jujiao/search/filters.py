@@ -1,8 +1,5 @@
 """`name:value` in a query: which pages it keeps."""
 
-import re
-from contextlib import suppress
-from datetime import date
 from urllib.parse import unquote
 
 from jujiao.core.errors import InputError
@@ -13,22 +10,20 @@ from jujiao.index.clauses import (
     NOTHING,
     Clause,
     IndexField,
-    Published,
     Term,
     all_of,
     any_of,
     phrase_of,
 )
 from jujiao.index.entries import key_term_tag, language_code, scope_of, scoped, tag
+from jujiao.search.dates import DATE_FILTERS, date_clause
 from jujiao.search.expansion import match_phrase, match_word
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
 from jujiao.text.tokens import is_han, runs
 
 _ALWAYS_SCOPES = ("intitle", "inurl", "author")
-_NOT_TEXT = ("site", "filetype", "lang", "category", "before", "after", "inurl")
-_DATE = re.compile(r"(\d{4})(?:[-/.年](\d{1,2})(?:[-/.月](\d{1,2}))?)?[年月日]?")
-_COMPACT_DATE = re.compile(r"(\d{4})(\d\d)(\d\d)")
+_NOT_TEXT = ("site", "filetype", "lang", "category", "inurl", *DATE_FILTERS)
 _SAME_FILETYPE = {"htm": "html", "text": "txt"}
 
 
@@ -51,12 +46,8 @@ def clause_of(node: Filter, analyser: Analyser, snapshot: Snapshot) -> Clause | 
             return _tagged(name, language_code(value))
         case "category":
             return _tagged(name, value.strip("/"))
-        case "before" | "after":
-            if (day := _first_day(value)) is None:
-                return None
-            return (
-                Published(1, day - 1) if name == "before" else Published(day, date.max.toordinal())
-            )
+        case _ if name in DATE_FILTERS:
+            return date_clause(name, value)
     tokens = scoped(name, value, analyser)
     if not tokens or not (name in _ALWAYS_SCOPES or _is_record_field(name, snapshot)):
         return None
@@ -104,12 +95,3 @@ def _site(value: str, analyser: Analyser) -> Clause:
             ),
         ]
     )
-
-
-def _first_day(value: str) -> int | None:
-    """The ordinal of the day on which a year, a month or a day begins."""
-    if found := _COMPACT_DATE.fullmatch(value) or _DATE.fullmatch(value):
-        year, month, day = (int(part or 1) for part in found.groups())
-        with suppress(ValueError):
-            return date(year, month, day).toordinal()
-    return None

@@ -7,13 +7,14 @@ from typing import get_args
 from jujiao.core import limits
 from jujiao.core.errors import InputError, check_range
 from jujiao.core.query import parse
-from jujiao.core.results import DEFAULT_HITS, DEFAULT_SUGGESTIONS, Hit, Results, Sort
+from jujiao.core.results import DEFAULT_HITS, DEFAULT_SUGGESTIONS, Hit, PeriodChoice, Results, Sort
 from jujiao.core.urls import page_id
-from jujiao.index.base import SearchIndex, Snapshot
+from jujiao.index.base import Scored, SearchIndex, Snapshot
 from jujiao.index.clauses import HIDDEN, Ids, IndexField, Signal, Term, all_of, any_of
 from jujiao.index.records import Record
 from jujiao.search import suggestions
 from jujiao.search.cache import ResultCache
+from jujiao.search.dates import minute_of, trend_of
 from jujiao.search.expansion import QueryExpander
 from jujiao.search.facets import facets_of, filter_totals
 from jujiao.search.highlights import Highlighter
@@ -42,12 +43,15 @@ class SearchRequest:
     explain: bool = False
     partial: bool = True
     """Whether partial hits may follow the full ones."""
+    trend: PeriodChoice | None = None
 
     def __post_init__(self) -> None:
         check_range("limit", self.limit, limits.HITS)
         check_range("offset", self.offset, limits.OFFSET)
         if self.sort not in get_args(Sort):
             raise InputError(f"hits are sorted by relevance or date, not by {self.sort!r}")
+        if self.trend not in (None, *get_args(PeriodChoice)):
+            raise InputError(f"a trend is by week, month or auto, not by {self.trend!r}")
 
 
 class Searcher:
@@ -71,9 +75,19 @@ class Searcher:
     def search(self, request: SearchRequest) -> Results:
         """Return a query's results. Only a query that is too long or too deep is an InputError."""
         with self._index.reading() as snapshot:
-            return self._cache.get(
-                snapshot.version, request, lambda: self._search(snapshot, request)
-            )
+            key = request, minute_of(request.query)
+            return self._cache.get(snapshot.version, key, lambda: self._search(snapshot, request))
+
+    def matching(self, query: str, among: Sequence[int] | None = None) -> list[Scored]:
+        """Return every page that has all of the query's words, best first, or those `among` some.
+
+        Hidden pages and copies are included, and nothing is found by meaning.
+        """
+        with self._index.reading() as snapshot:
+            plan = self._plan(snapshot, query)
+            match = plan.full if among is None else all_of([Ids(tuple(among)), plan.full])
+            limit = snapshot.size() if among is None else len(among)
+            return snapshot.search(match, plan.signals, limit).best
 
     def suggest(self, prefix: str, limit: int = DEFAULT_SUGGESTIONS) -> list[str]:
         """Return ways to finish a query that is being typed, also from pinyin."""
@@ -151,6 +165,7 @@ class Searcher:
             clusters=terms.clusters(
                 ranking.match, [record.hit for record in _records(snapshot, top, request.hidden)]
             ),
+            trend=request.trend and trend_of(snapshot, ranking.match, request.trend),
             related=terms.related(hits),
         )
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from jujiao.index import clauses
-from jujiao.index.clauses import POSITIONAL, WHOLE, Clause, IndexField, Signal
-from jujiao.index.entries import FACETS, IndexEntry
+from jujiao.index.clauses import POSITIONAL, WHOLE, Clause, IndexField, Signal, TimeField
+from jujiao.index.entries import TALLIED, IndexEntry
 from jujiao.index.opensearch.client import Json
 
 MOST_CLAUSES = 1024
@@ -44,10 +44,10 @@ def definition(shards: int, replicas: int) -> Json:
             "_source": {"includes": ["commit"]},
             "properties": {
                 **{field: _mapping_of(field) for field in IndexField},
-                **dict.fromkeys([*FACETS, *LISTS.values()], column),
+                **dict.fromkeys([*TALLIED, *LISTS.values()], column),
                 "id": {"type": "long"},
                 "group": {"type": "long", "index": False},
-                "published": {"type": "integer"},
+                **{time: {"type": "long"} for time in TimeField},
                 "recency": {"type": "long", "index": False},
                 "prior": {"type": "float", "index": False},
                 "record": {"type": "binary", "store": True},
@@ -76,7 +76,7 @@ def document_of(entry: IndexEntry) -> Json:
         **entry.facets,
         "id": entry.id,
         "group": entry.group,
-        "published": entry.published,
+        **{str(name): time for name, time in entry.times.items()},
         "recency": entry.recency,
         "prior": entry.prior,
         "record": b64encode(entry.record).decode(),
@@ -97,8 +97,8 @@ def query_of(clause: Clause) -> Json:
         case clauses.Near(first, second, gap):
             ends = [{"span_term": {IndexField.UNITS: unit}} for unit in (first, second)]
             return {"span_near": {"clauses": ends, "slop": gap, "in_order": False}}
-        case clauses.Published(first, last):
-            return {"range": {"published": {"gte": first, "lte": last}}}
+        case clauses.Between(time, first, last):
+            return {"range": {time: {"gte": first, "lte": last}}}
         case clauses.Ids(ids):
             return {"ids": {"values": list(map(str, ids))}}
         case clauses.Or(choices):
@@ -122,7 +122,7 @@ def cost_of(clause: Clause) -> int:
             return max(1, sum(map(cost_of, wanted))) + cost_of(clauses.Or(unwanted))
         case clauses.Near():
             return 2
-        case clauses.Published():
+        case clauses.Between():
             return _RANGE_CLAUSES
     return 1
 

@@ -9,8 +9,8 @@ import tantivy
 from tantivy import FieldType, Occur, Query
 
 from jujiao.index import clauses
-from jujiao.index.clauses import POSITIONAL, WHOLE, Clause, IndexField, Signal
-from jujiao.index.entries import FACETS, PRIOR_RANGE, IndexEntry
+from jujiao.index.clauses import POSITIONAL, WHOLE, Clause, IndexField, Signal, TimeField
+from jujiao.index.entries import PRIOR_RANGE, TALLIED, IndexEntry
 
 # Tantivy multiplies a score by log2(2 + value), which is never below 1. So priors are stored
 # divided by the least one, and signals are boosted by it.
@@ -26,11 +26,12 @@ def _schema() -> tantivy.Schema:
             tokenizer_name="raw" if field in WHOLE else "whitespace",
             index_option="position" if field in POSITIONAL else "freq",
         )
-    for facet in FACETS:
+    for facet in TALLIED:
         builder.add_text_field(facet, fast=True, tokenizer_name="raw", index_option="basic")
     builder.add_integer_field("id", indexed=True, fast=True)
     builder.add_integer_field("group", fast=True)
-    builder.add_integer_field("published", fast=True)
+    for time in TimeField:
+        builder.add_integer_field(time, fast=True)
     builder.add_integer_field("recency", fast=True)
     builder.add_float_field("prior", fast=True)
     builder.add_bytes_field("record", stored=True)
@@ -62,7 +63,8 @@ def document_of(entry: IndexEntry) -> tantivy.Document:
             document.add_text(name, value)
     document.add_integer("id", entry.id)
     document.add_integer("group", entry.group)
-    document.add_integer("published", entry.published)
+    for name, time in entry.times.items():
+        document.add_integer(name, time)
     document.add_integer("recency", entry.recency)
     document.add_float("prior", math.exp2(entry.prior / _LEAST_PRIOR) - 2)
     document.add_bytes("record", entry.record)
@@ -79,8 +81,8 @@ def query_of(clause: Clause) -> Query:
         case clauses.Near(first, second, gap):
             # Sought at the same position, they match in either order within the slop.
             return Query.phrase_query(SCHEMA, IndexField.UNITS, [(0, first), (0, second)], gap + 1)
-        case clauses.Published(first, last):
-            return Query.range_query(SCHEMA, "published", FieldType.Integer, first, last)
+        case clauses.Between(time, first, last):
+            return Query.range_query(SCHEMA, time, FieldType.Integer, first, last)
         case clauses.Ids(ids):
             # Several times faster than a term set, which first compiles an automaton.
             terms = (Query.term_query(SCHEMA, "id", page, index_option="basic") for page in ids)

@@ -130,6 +130,7 @@ pages = Table(
     _required("offset", BigInteger),
     _required("length", BigInteger),
     _required("first_seen", Double),
+    _required("changed_at", Double),
     _required("fetched_at", Double),
     _required("checksum", BigInteger),
     _required("size", Integer),

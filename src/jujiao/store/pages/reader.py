@@ -110,6 +110,7 @@ def _stored_page(row: Row[Any], copies: list[str]) -> StoredPage:
         first_live=row.first_live,
         first_shown=row.first_shown,
         first_seen=row.first_seen,
+        changed=row.changed_at,
         tokens=unpack_tokens(row.tokens),
         fetched=row.fetched_at,
         keywords=keywords,

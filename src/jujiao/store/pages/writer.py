@@ -209,6 +209,8 @@ def _save(
     }
     texts = {id: row.content_columns() for id, (row, _) in versions.items()}
     new, now = [id for id in versions if id not in known], time.time()
+    for row in rows.values():
+        row["changed_at"] = now
     for place, id in enumerate(new):
         rows[id] |= {"id": id, "stored": write.tick * PER_TICK + place, "first_seen": now}
     write.insert(pages, [rows.pop(id) for id in new])

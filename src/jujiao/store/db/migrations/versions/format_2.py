@@ -21,7 +21,8 @@ def upgrade() -> None:
     op.execute("ALTER TABLE contents RENAME COLUMN reading TO features")
     # Format 1 knows only when a page's present text was fetched.
     op.add_column("pages", _required("first_seen", sa.Double()))
-    op.execute("UPDATE pages SET first_seen = fetched_at")
+    op.add_column("pages", _required("changed_at", sa.Double()))
+    op.execute("UPDATE pages SET first_seen = fetched_at, changed_at = fetched_at")
     _regroup_copies()
     _add_portals()
 
