@@ -19,6 +19,19 @@ def run(collection):
     return run
 
 
+def test_a_kind_is_corrected_and_taken_back(collection, serve, run):
+    site = serve(tree(1))
+    collection.crawl(site.url())
+    run("kind", "--list", site.url())
+    assert collection.page(site.url()).kind == "list"
+    assert "list, as corrected" in run("why", site.url()).output
+    run("kind", "--clear", site.url())
+    assert collection.page(site.url()).kind == "article"
+    for mistake in ([site.url()], ["--list", site.url("/unknown")]):
+        with pytest.raises(InputError):
+            run("kind", *mistake)
+
+
 @pytest.mark.parametrize("command", ["mark --off", "file --category news"])
 def test_several_pages_cost_one_judging(collection, serve, run, monkeypatch, command):
     site = serve(tree(4))

@@ -103,6 +103,26 @@ def file_pages(
 
 
 @app.command()
+def kind(
+    urls: Urls,
+    dir: Dir = HERE,
+    is_list: Annotated[
+        bool | None, typer.Option("--list/--article", help="The pages are lists, or articles.")
+    ] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Take the correction back.")] = False,
+) -> None:
+    """Correct whether pages are lists, which only point to others, or articles."""
+    if (is_list is None) != clear:
+        raise InputError("give one of --list, --article and --clear")
+    with open_collection(dir) as collection:
+        with collection.steering.in_one_go() as steering:
+            for url in map(page_url, urls):
+                steering.correct_kind(url, None if clear else "list" if is_list else "article")
+        for page in filter(None, map(collection.page, map(page_url, urls))):
+            say(f"{page.url} is now {'a list' if page.kind == 'list' else 'an article'}.")
+
+
+@app.command()
 def remove(
     urls: Urls,
     dir: Dir = HERE,

@@ -174,6 +174,7 @@ def _show_why(story: Why) -> None:
         "Reason": story.reason,
         "Redirects to": story.redirect,
         "Title": story.title,
+        "Kind": story.kind and story.kind + ", as corrected" * story.kind_corrected,
         "In search": f"merged as a duplicate of {story.original}" if story.original else in_search,
         "Copies": " ".join(story.copies),
         "Relevance": None if story.relevance is None else f"{story.relevance:.2f}",

@@ -5,10 +5,11 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import fields
+from dataclasses import asdict, fields
 from urllib.parse import quote
 
 from jujiao.core.exports import Exported
+from jujiao.core.pages import Reference
 from jujiao.core.printing import (
     escape_markdown,
     markdown_heading,
@@ -32,6 +33,9 @@ _COLUMNS = [
     "fields",
     "change",
     "text",
+    "kind",
+    "notice",
+    "attachments",
 ]
 # Excel's limit is 32,767 UTF-16 units; what is past it spills into the rows below.
 _CELL_UNITS = 32_000
@@ -47,7 +51,7 @@ def as_jsonl(pages: Iterable[Exported]) -> Iterator[str]:
             for name in names
             if (value := getattr(page, name)) or name not in _OMITTED_IF_EMPTY
         }
-        line = printable_json(json.dumps(values, ensure_ascii=False))
+        line = printable_json(json.dumps(values, ensure_ascii=False, default=asdict))
         # Some readers, Python's `splitlines` among them, end a line at these.
         yield line.replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n"
 
@@ -61,11 +65,24 @@ def as_markdown(pages: Iterable[Exported]) -> Iterator[str]:
             "Keywords": ", ".join(page.keywords),
             "Change": page.change,
         }
-        url = _NOT_IN_LINK.sub(lambda sign: quote(sign[0]), page.url)
-        lines = [markdown_heading(1, _inline(page.title or page.url)), "", f"- URL: <{url}>"]
+        lines = [
+            markdown_heading(1, _inline(page.title or page.url)),
+            "",
+            f"- URL: {_autolink(page.url)}",
+        ]
         lines += [f"- {name}: {_inline(value)}" for name, value in facts.items() if value]
+        lines += [f"- Attached to: {_linked(page.notice)}"] if page.notice else []
+        lines += [f"- Attachment: {_linked(file)}" for file in page.attachments]
         body = page.markdown or markdown_paragraphs(page.text)
         yield printable("\n".join([*lines, "", body.strip(), "", "---", "", ""]))
+
+
+def _autolink(url: str) -> str:
+    return f"<{_NOT_IN_LINK.sub(lambda sign: quote(sign[0]), url)}>"
+
+
+def _linked(page: Reference) -> str:
+    return f"{_inline(page.title)} {_autolink(page.url)}"
 
 
 def _inline(text: str) -> str:
@@ -89,7 +106,9 @@ def _csv_row(cells: list[str]) -> str:
 
 def _cell(value: object) -> str:
     if isinstance(value, tuple):
-        value = "\n".join(value)
+        value = "\n".join(part.url if isinstance(part, Reference) else part for part in value)
+    elif isinstance(value, Reference):
+        value = value.url
     elif isinstance(value, dict):
         value = json.dumps(value, ensure_ascii=False) if value else ""
     text = printable("" if value is None else str(value))

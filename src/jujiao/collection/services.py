@@ -20,13 +20,15 @@ from jujiao.index.base import SearchIndex
 from jujiao.index.public import PublicIndex
 from jujiao.ingest.rereading import recover, reread
 from jujiao.maintenance.embedding import Embedding
-from jujiao.maintenance.indexer import AWAITED, Indexing
+from jujiao.maintenance.indexer import AWAITED
 from jujiao.maintenance.job import FullPass, Job, JobContext
+from jujiao.maintenance.lending import Lending
 from jujiao.maintenance.schedule import ANALYSIS, INDEXING, SCANS, Privacy
 from jujiao.parse.pool import ParsePool
 from jujiao.parse.scans import can_read_scans
 from jujiao.process.supervisor import Supervisor
 from jujiao.search.searcher import Searcher, SearchRequest
+from jujiao.store.cursors import Cursor
 from jujiao.store.store import Store
 from jujiao.text.analyser import Analyser
 
@@ -123,7 +125,7 @@ class Services:
 
     def finish(self, full_pass: FullPass) -> None:
         """Run all jobs to their end. The index comes last, so that it takes each page once."""
-        self.jobs.run_here((Privacy(), *ANALYSIS, Indexing()), full_pass)
+        self.jobs.run_here((Privacy(), Lending(), *ANALYSIS, *INDEXING), full_pass)
 
     def finish_scans(self, stop: threading.Event | None = None) -> None:
         """Read the scans that wait, if the extra is installed, and bring them to search."""
@@ -140,6 +142,7 @@ class Services:
     def reindex(self) -> ImportReport:
         with self._store.locks.hold("compaction"), self.parse_pool() as workers:
             report = reread(self._store, workers, self._report)
+        self._store.cursors.advance(Lending.name, Cursor())  # So that it starts afresh.
         self.finish(FullPass.NOW)
         self.finish_scans()
         return report

@@ -11,6 +11,7 @@ from jujiao.core import limits
 from jujiao.core.errors import InputError, check_range
 from jujiao.core.files import decode
 from jujiao.core.names import SiteStanding
+from jujiao.core.pages import PageKind
 from jujiao.core.printing import printable
 from jujiao.core.reports import Ending, PageReport, SiteReport, Submission
 from jujiao.core.results import DEFAULT_REVIEWED_PAGES
@@ -86,6 +87,13 @@ class Steering:
         if unknown := set(categories or ()) - known:
             raise InputError(f"there is no category {min(unknown)!r}")
         self._store.decisions.file(self._page(url), categories)
+        self._settle()
+
+    def correct_kind(self, url: str, kind: PageKind | None) -> None:
+        """Make a page a `list` or an `article` for good. None takes the correction back."""
+        if kind not in (*get_args(PageKind), None):
+            raise InputError(f"a page is a list or an article, not {kind!r}")
+        self._store.decisions.correct_kind(self._page(url), kind)
         self._settle()
 
     def remove(self, url: str) -> int:

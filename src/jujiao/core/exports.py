@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal, Self
 
-from jujiao.core.pages import StoredPage
+from jujiao.core.pages import Reference, StoredPage
 from jujiao.core.urls import is_local, public_url
 
 Change = Literal["added", "changed", "deleted"]
@@ -39,6 +39,9 @@ class Exported:
     hidden: bool = False
     is_copy: bool = False
     copies: tuple[str, ...] = ()
+    notice: Reference | None = None
+    """For an attachment, the article that it belongs to."""
+    attachments: tuple[Reference, ...] = ()
     change: Change | None = None
     """Only since a cursor."""
     error: str | None = None
@@ -73,6 +76,8 @@ class Exported:
             hidden=doc.hidden,
             is_copy=doc.original is not None,
             copies=doc.copies,
+            notice=doc.notice,
+            attachments=doc.attachments,
             change=change,
         )
 

@@ -126,6 +126,42 @@ class Link(QuickToPickle):
     """Whether it leads to another page of the same list."""
 
 
+class Mention(NamedTuple):
+    """What a page says of one that it links to: a list of an article, or a notice of a file."""
+
+    target: int
+    name: str
+    day: date | None = None
+    """The date beside the link."""
+    in_content: bool = True
+    is_file: bool = False
+    """Whether the link looks like one to a file."""
+
+
+class Referrer(NamedTuple):
+    """A stored page that mentions another, with the title and the date that it is shown with."""
+
+    id: int
+    url: str
+    kind: PageKind
+    title: str
+    published: date | None
+    restricted: bool = False
+
+
+class Referral(NamedTuple):
+    """A mention, as the page that is mentioned sees it."""
+
+    source: Referrer
+    mention: Mention
+    place: int | None
+    """Among its source's mentions. None if the link, or the source, has gone."""
+
+    @property
+    def is_current(self) -> bool:
+        return self.place is not None
+
+
 @dataclass(frozen=True, slots=True)
 class Field(QuickToPickle):
     """One value of a page's record. A name may repeat, as `author` does."""
@@ -190,6 +226,9 @@ class Page(QuickToPickle):
     scanned: tuple[int, ...] = ()
     """For a PDF that has just been read, the numbers of the pages that are only pictures."""
     stuck_pager: StuckPager | None = None
+    headline: str = ""
+    """What stands above the text as its heading, if anything does. Usually it is the title."""
+    mentions: tuple[Mention, ...] = ()
 
     def of_kind(self, kind: PageKind) -> "Page":
         """Return the page as one of this kind. A list has no date."""
@@ -210,7 +249,7 @@ class StoredPage:
 
     id: int
     page: Page
-    """Without its links. Its kind may be the operator's, and its title and date other pages'."""
+    """Without links or mentions. Its kind may be the operator's, its title and date borrowed."""
     version: int = 1
     live: bool = True
     """False if it has left search: it was removed, has gone from its site, or has no text."""

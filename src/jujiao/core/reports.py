@@ -129,6 +129,10 @@ class Why:
     visited_at: float | None = None
     due_at: float | None = None
     title: str = ""
+    kind: str | None = None
+    """`list` or `article`, for a stored page."""
+    kind_corrected: bool = False
+    """Whether the operator gave it that kind."""
     relevance: float | None = None
     hidden: bool = False
     mark: bool | None = None

@@ -40,7 +40,7 @@ class AnchorTexts:
 
     def add(self, target_id: int, anchor: str, in_content: bool = True) -> None:
         """Count a link. A menu repeats on every page, so its text counts only once."""
-        text = _descriptive_text(anchor)
+        text = descriptive_text(anchor)
         if not text:
             return
         uses = self._uses.setdefault(target_id, {})
@@ -64,7 +64,7 @@ class AnchorTexts:
 
 
 @lru_cache(maxsize=2**14)
-def _descriptive_text(anchor: str) -> str:
+def descriptive_text(anchor: str) -> str:
     """Return the tidied anchor, or "" if it only says where to click, as "next" does."""
     text = " ".join(fold(anchor[:TEXT_LENGTH]).split())
     return "" if _NAVIGATION.fullmatch(text.strip(_SIGNS_AROUND)) else text

@@ -8,6 +8,7 @@ from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Link, Page, Task
 from jujiao.core.urls import id_of, origin_of, site_of
+from jujiao.corpus.borrowing import may_be_attached
 from jujiao.crawl.form_probing import FormProber
 from jujiao.crawl.pagers.guesses import SITEMAP_PATH, Guesses
 from jujiao.crawl.scheduler import Download
@@ -23,6 +24,8 @@ from jujiao.store.frontier.enqueue import Candidate
 # since a site may have thousands.
 _LISTED = 0.2
 _FIRST_LISTING, _FURTHER_LISTING = 0.9, 0.15
+# An attachment is on topic if its notice is, whatever its anchor says.
+_ATTACHED = 1.0
 # A feed is announced on every page, and deep pages add one each for their comments.
 _FEED_DEPTH = 1
 
@@ -71,7 +74,12 @@ class LinkPolicy:
         causes = self._refusals(task, page)
         wanted = [link for link in page.links if causes[link.id] in (None, Cause.TOO_DEEP)]
         relevance, bids = self.guide.visit(task, wanted, reading)
+        hidden = bool(reading and task.depth and self.guide.judge(task.id, reading).hidden)
         by_id = {bid.id: bid for bid in bids}
+        if reading and not hidden:
+            by_id |= {id: Bid(id, _ATTACHED) for id in _attachments(page, wanted)}
+        if page.kind == "list" and not (reading or self.scope.settings.strategy):
+            by_id = {id: _half_a_link_nearer(bid) for id, bid in by_id.items()}
         candidates = [
             self._candidate(task, x, by_id.pop(x.id, None), causes[x.id]) for x in page.links
         ]
@@ -84,9 +92,7 @@ class LinkPolicy:
         ]
         if task.depth <= _FEED_DEPTH:
             candidates += self.listings(task, (feed.url for feed in parsed.listed))
-        if reading is None or task.depth == 0:
-            return Judgement(candidates, relevance)
-        return Judgement(candidates, relevance, bool(self.guide.judge(task.id, reading).hidden))
+        return Judgement(candidates, relevance, hidden)
 
     def sitemaps(self, finder: Task, named: Iterable[str]) -> list[Candidate]:
         """Return candidates for the sitemaps that robots.txt names, and for the usual place."""
@@ -163,3 +169,15 @@ def _depth_of(link: Link, finder: Task) -> int:
     if finder.continues_seed:
         return 1
     return max(finder.depth, 1) if link.pager else finder.depth + 1
+
+
+def _half_a_link_nearer(bid: Bid) -> Bid:
+    """Breadth-first, a list's links go before those of the articles that are as deep as it is."""
+    return bid._replace(priority=1 / (1 / bid.priority - 0.5))
+
+
+def _attachments(page: Page, links: Iterable[Link]) -> list[int]:
+    """Return those of an article's links that seem to lead to its own files."""
+    names = {mention.target: mention.name for mention in page.mentions if mention.is_file}
+    files = (link for link in links if link.id in names and page.kind == "article")
+    return [link.id for link in files if may_be_attached(page.url, link.url, names[link.id])]

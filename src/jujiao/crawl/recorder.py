@@ -27,6 +27,8 @@ _log = logging.getLogger(__name__)
 _DAY = 24 * 3600.0
 # A feed drops its older entries and costs one request, so it is read far oftener than a page.
 _LISTING_SHARE = 1 / 24
+# New articles appear on lists, while an article seldom changes.
+_LIST_SHARE = 1 / 4
 _DETOUR_REVISITS = 7
 _DOUBTED_BYTES = 2**19
 _SENT_OFF = Outcome(Answer.NOTHING, Cause.BAD_RESPONSE, "it wanted a cookie first")
@@ -169,7 +171,9 @@ class Batch:
             if old.visited_at is not None:
                 past = past.after(now - old.visited_at, changed=outcome != _SAME)
             importance = AVERAGE_IMPORTANCE if old.importance is None else old.importance
-            wait = interval(past, importance, relevance, self._base)
+            kind = old.corrected_kind or (parsed.page.kind if parsed else old.kind)
+            base = self._base * (_LIST_SHARE if kind == "list" else 1)
+            wait = interval(past, importance, relevance, base)
             update = replace(
                 update,
                 due_at=now + (self._base * _LISTING_SHARE if listing else wait),
@@ -179,6 +183,7 @@ class Batch:
                 else _validators(task, capture),
                 history=json.dumps(astuple(past)),
                 witness=old.searchable,
+                mentions=parsed.row.mentions if parsed and outcome == _SAME else None,
             )
         self.updates.append(update)
 

@@ -112,7 +112,10 @@ class Importer:
     def _is_stored(self, id: int, page: Page) -> bool:
         """The checksum overlooks small changes, but whoever imports one means it."""
         (stored,) = self._store.reader.get([id])
-        return stored.as_read == replace(page, links=(), withheld=None) and not stored.hidden
+        return (
+            stored.as_read == replace(page, links=(), mentions=(), withheld=None)
+            and not stored.hidden
+        )
 
     def _complain(self, problem: Problem) -> None:
         self._problems += 1

@@ -102,6 +102,8 @@ class Relevance:
         unwanted = {id for id, _ in self.examples(self.settings.counter_examples)}
         for page, reading in self.features(pages):
             mark = marks.get(page.id)
+            if page.is_attachment and mark is None:
+                continue
             relevance, hidden = (
                 guide.judge(page.id, reading) if mark is None else (float(mark), not mark)
             )

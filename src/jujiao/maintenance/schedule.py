@@ -9,6 +9,7 @@ import time
 from jujiao.maintenance.embedding import Embedding
 from jujiao.maintenance.indexer import Indexing
 from jujiao.maintenance.job import FullPass, Job, JobContext
+from jujiao.maintenance.lending import Lending
 from jujiao.maintenance.relevance import Relevance
 from jujiao.maintenance.scans import ScanReading
 from jujiao.store.cursors import Cursor
@@ -63,6 +64,7 @@ class Judging(_WholeCollectionJob):
 
     def work(self, context: JobContext, cursor: Cursor, afresh: bool) -> None:
         Relevance(context.store, context.config).judge_again()
+        context.store.loans.share_verdicts()
 
 
 class LinkAnalysis(_WholeCollectionJob):
@@ -114,7 +116,7 @@ class Grouping(Job):
             group_copies(context.store, ungrouped)
 
 
-INDEXING: tuple[Job, ...] = (Privacy(), Indexing())
+INDEXING: tuple[Job, ...] = (Privacy(), Lending(), Indexing())
 """All that a new page or a removal waits for."""
 ANALYSIS: tuple[Job, ...] = (Judging(), LinkAnalysis(), Filing(), Grouping())
 SCANS: tuple[Job, ...] = (ScanReading(),)

@@ -18,6 +18,7 @@ from jujiao.store.db.schema import (
     is_queued,
     is_stale,
     pages,
+    shown_title,
     sites,
     urls,
     workers,
@@ -156,7 +157,7 @@ class Reports(Queries):
         with self._database.reading() as sql:
             if row := sql.execute(select(urls).where(urls.c.id == id)).first():
                 why = _of_url(sql, row)
-            page = select(pages, is_live.label("live"), contents.c.title).join(
+            page = select(pages, is_live.label("live"), shown_title.label("title")).join(
                 contents, contents.c.id == pages.c.id
             )
             if stored := sql.execute(page.where(pages.c.id == id)).first():
@@ -185,7 +186,7 @@ def _best(
     sql: Connection, score: Any, order: Any, which: ColumnElement[bool], limit: int
 ) -> tuple[PageReport, ...]:
     best = select(pages.c.id, pages.c.url, score).where(is_live, which).order_by(order).limit(limit)
-    title = select(contents.c.title)
+    title = select(shown_title).join_from(pages, contents, contents.c.id == pages.c.id)
     return tuple(
         PageReport(url, sql.scalar(title.where(contents.c.id == id)) or "", value)
         for id, url, value in sql.execute(best).all()
@@ -224,6 +225,8 @@ def _of_page(sql: Connection, row: Any, why: Why) -> Why:
         why,
         searchable=not row.hidden,
         title=row.title,
+        kind=row.corrected_kind or row.kind,
+        kind_corrected=row.corrected_kind is not None,
         relevance=row.relevance,
         hidden=row.hidden,
         mark=row.mark,

@@ -17,6 +17,8 @@ from jujiao.store.frontier.queue import Frontier
 from jujiao.store.pages.derived import Derived
 from jujiao.store.pages.duplicates import Duplicates
 from jujiao.store.pages.graph import StoredLinks
+from jujiao.store.pages.loans import Loans
+from jujiao.store.pages.mentions import Mentions
 from jujiao.store.pages.reader import PageReader
 from jujiao.store.pages.scans import Scans
 from jujiao.store.pages.vectors import StoredVectors
@@ -41,6 +43,8 @@ class Store:
         self.scans = Scans(database)
         self.vectors = StoredVectors(database)
         self.graph = StoredLinks(database)
+        self.mentions = Mentions(database)
+        self.loans = Loans(database)
         self.cursors = Cursors(database)
         self.decisions = Decisions(database)
         self.reports = Reports(database)

@@ -40,6 +40,17 @@ def test_the_remove_button_removes_the_page(library, operator):
     assert library.why("http://en.test/1").state == "removed"
 
 
+def test_a_kind_is_corrected_by_its_button_and_by_the_api(library, operator):
+    url = "http://en.test/1"
+    for kind in ("list", "article"):
+        story = operator.get(f"/admin/why?url={url}")
+        assert operator.post("/admin/kind", data=fields(story, "/admin/kind")).status_code == 303
+        assert (library.why(url).kind, library.why(url).kind_corrected) == (kind, kind == "list")
+    assert operator.put("/api/admin/kinds", json={"url": url, "kind": "list"}).status_code == 204
+    assert library.page(url).kind == "list"
+    assert operator.put("/api/admin/kinds", json={"url": url, "kind": "menu"}).is_client_error
+
+
 def test_every_form_in_the_templates_posts_to_a_route(operator):
     source = "".join(path.read_text() for path in files("jujiao.web").rglob("*.html"))
     posted = re.findall(

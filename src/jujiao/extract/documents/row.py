@@ -29,6 +29,7 @@ def read_row(capture: Capture) -> Page:
     return Page(
         capture.url,
         title=_text(row.get("title")),
+        headline=_text(row.get("title")),
         text=text,
         markdown=markdown,
         sections=sections_of_markdown(text, markdown) if markdown else (),

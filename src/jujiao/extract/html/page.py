@@ -22,11 +22,12 @@ from jujiao.extract.html.headlines import is_home_page
 from jujiao.extract.html.layout import Layout, lay_out, text_of
 from jujiao.extract.html.lists import Context
 from jujiao.extract.html.parsing import parse
-from jujiao.extract.html.titles import Title, find_title, given_title
+from jujiao.extract.html.titles import Title, find_title, given_title, shown_headline
 from jujiao.extract.language import language_of
 from jujiao.extract.links import Resolver, anchor_links, bare_links, one_per_target
 from jujiao.extract.markdown.formulas import formulas_to_tex
 from jujiao.extract.markdown.writer import write
+from jujiao.extract.mentions import find_mentions
 from jujiao.extract.notices import notice_record
 from jujiao.extract.pagers.reader import with_pager
 from jujiao.extract.records import Record, apply_wrappers, find_fields
@@ -101,6 +102,7 @@ def read_html(
     page = Page(
         url,
         title=title.text,
+        headline=shown_headline(title, layout),
         text=text,
         markdown=markdown,
         sections=sections,
@@ -122,7 +124,9 @@ def read_html(
         as_shown = Page(url, head.title, f"{title.text}\n{text}")
     if withheld := error_cause(as_shown) or (Cause.FORWARDS if forwards else None):
         page = replace(page, withheld=withheld)
-    return obey(page, head.meta(*AGENTS))
+    page = obey(page, head.meta(*AGENTS))
+    text_end = content.numbers[-1] if content.numbers else _start(title, content)
+    return replace(page, mentions=find_mentions(page, layout, text_end, resolver, latest))
 
 
 def _wrapped_date(wrapped: Record, is_list: bool) -> date | None:

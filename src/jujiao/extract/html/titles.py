@@ -82,6 +82,21 @@ def find_title(url: str, head: Head, layout: Layout, in_forum: bool) -> Title:
     return title if number is None else Title(lines[number].text, number)
 
 
+def shown_headline(title: Title, layout: Layout) -> str:
+    """Returns the page's headline, for use if its title turns out to be that of many pages.
+
+    It is a likely line below the one that shows the title, or else the title if a line shows that.
+    """
+    lines = layout.lines[:_SEARCHED_LINES]
+    if title.line is None and (main_heading := _main_heading(lines)):
+        return main_heading.text
+    number = find_headline(lines, title.line, must_be_sure=title.line is not None)
+    if number is not None:
+        return lines[number].text[:TITLE_LENGTH]
+    is_shown = title.line is not None and layout.lines[title.line].text.endswith(title.text)
+    return title.text if is_shown else ""
+
+
 def _is_longer(heading: Title, title: Title) -> bool:
     return width_of(heading.text) > _HEADLINE_RATIO * max(
         map(width_of, _SEPARATOR.split(title.text))

@@ -156,6 +156,9 @@ pages = Table(
     Column("fingerprint", LargeBinary),
     Column("canonical", BigInteger),
     Column("published", Text),
+    # What other pages have lent it, to be shown in place of its own.
+    Column("lent_title", Text),
+    Column("lent_date", Text),
     Column("original", BigInteger),
     _required("grouped", Boolean),
     _required("stored", BigInteger),
@@ -185,7 +188,54 @@ contents = Table(
     Column("features", LargeBinary),
     Column("title", Text, nullable=False),
     Column("page", LargeBinary, nullable=False),
+    _required("mentions", Text, ""),
 )
+
+# All that a page has said of the pages that it links or linked to. See `Mention` and `Referral`.
+mentions = Table(
+    "mentions",
+    metadata,
+    Column("target", BigInteger, primary_key=True),
+    Column("source", BigInteger, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("date", Text),
+    Column("in_content", Boolean, nullable=False),
+    Column("place", Integer),
+    sqlite_with_rowid=False,
+)
+Index("mentions_by_source", mentions.c.source)
+
+# Pages that the lending job must look at, though their text has not changed.
+relinked = Table(
+    "relinked",
+    metadata,
+    Column("tick", BigInteger, primary_key=True),
+    Column("id", BigInteger, primary_key=True),
+)
+
+# The first pages of a site that were seen with a title or an end of one, until it is shared.
+title_uses = Table(
+    "title_uses",
+    metadata,
+    Column("title", BigInteger, primary_key=True),
+    Column("id", BigInteger, primary_key=True),
+    Column("rest", BigInteger, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# See `Attachment`.
+attachments = Table(
+    "attachments",
+    metadata,
+    Column("file", BigInteger, primary_key=True),
+    Column("notice", BigInteger, primary_key=True),
+    Column("precedence", Integer, nullable=False),
+    Column("place", Integer, nullable=False),
+    Column("file_title", Text, nullable=False),
+    Column("notice_title", Text, nullable=False),
+    Column("is_listed", Boolean, nullable=False),
+)
+Index("attachments_by_notice", attachments.c.notice)
 
 # The tokens that a parse worker made of a page, kept only until the index has them.
 tokens = Table("tokens", metadata, _id(), Column("tokens", LargeBinary, nullable=False))
@@ -244,6 +294,7 @@ is_stale = pages.c.version > pages.c.indexed
 is_urgent = pages.c.urgent > pages.c.indexed
 is_live = pages.c.withheld.is_(None) & ~pages.c.withdrawn
 page_kind = func.coalesce(pages.c.corrected_kind, pages.c.kind)
+shown_title = func.coalesce(pages.c.lent_title, contents.c.title)
 is_ungrouped = ~pages.c.grouped
 is_unembedded = pages.c.embedded != case((is_live, pages.c.checksum), else_=literal_column("0"))
 is_waiting_scan = scans.c.waiting == true()

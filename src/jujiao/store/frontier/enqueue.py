@@ -14,7 +14,7 @@ from jujiao.store.db.database import KEYS, PER_TICK, Transaction, rows_for
 from jujiao.store.db.schema import contents, sites, urls
 from jujiao.store.pages.codec import unpack_targets
 
-# A page that its sitemap says has changed goes before most pages that are merely due.
+# A page that its sitemap says has changed goes before the articles that are merely due.
 _MODIFIED_PRIORITY = 0.75
 _GUESS_AGAIN_SECONDS = 7 * 24 * 3600
 

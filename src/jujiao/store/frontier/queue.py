@@ -11,7 +11,7 @@ from jujiao.core.causes import Cause
 from jujiao.core.pages import Task
 from jujiao.core.states import OUT_OF_SCOPE, TRANSIENT, State
 from jujiao.store.db.database import KEYS, Database, Transaction
-from jujiao.store.db.schema import QUEUE_ORDER, is_live, is_queued, pages, urls
+from jujiao.store.db.schema import QUEUE_ORDER, is_live, is_queued, page_kind, pages, urls
 from jujiao.store.frontier.enqueue import Candidate, enqueue, note_waiting
 
 _AT_ONCE = 2000
@@ -144,7 +144,7 @@ def _has_no_page() -> ColumnElement[bool]:
 
 def requeueable() -> Any:
     """A query for the rows that `requeue` takes."""
-    columns = *_WAITING, urls.c.state, pages.c.importance
+    columns = *_WAITING, urls.c.state, pages.c.importance, page_kind.label("kind")
     return select(*columns).outerjoin_from(urls, pages, urls.c.id == pages.c.id)
 
 
@@ -154,7 +154,9 @@ def requeue(write: Transaction, rows: Sequence[Any], as_revisits: bool = True) -
     def place(row: Any) -> dict[str, Any]:
         if row.state == State.FAILED:  # It goes behind its peers, so that it cannot hold them up.
             return {"priority": row.priority / 2, "revisit": as_revisits or row.revisit}
-        return {"priority": 0.5 + (row.importance or 0.0) / 2, "revisit": True}
+        # Lists go first, since they lead to what is new.
+        least = 0.75 if row.kind == "list" else 0.5
+        return {"priority": least + (row.importance or 0.0) / 4, "revisit": True}
 
     write.update(urls, {row.id: {"queued": True, "due_at": None, **place(row)} for row in rows})
     note_waiting(write, [(row.site, *place(row).values()) for row in rows])

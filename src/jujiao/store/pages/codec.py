@@ -10,7 +10,7 @@ from datetime import date
 from typing import Any, NamedTuple, Self
 
 from jujiao.core.causes import Cause
-from jujiao.core.pages import Field, Link, Page, PageKind, QuickToPickle, Section
+from jujiao.core.pages import Field, Link, Mention, Page, PageKind, QuickToPickle, Section
 from jujiao.core.urls import id_of
 
 if sys.version_info >= (3, 14):
@@ -51,6 +51,7 @@ class PageRow(QuickToPickle):
     page: bytes
     targets: bytes
     anchors: str
+    mentions: str
     tokens: bytes
     # What a parse worker adds.
     fetched_at: float = 0.0
@@ -80,6 +81,7 @@ class PageRow(QuickToPickle):
             page=_pack_page(page, keywords),
             targets=_pack_targets(page.links),
             anchors=_pack_anchors(page.links),
+            mentions=_pack_mentions(page.mentions),
             tokens=zstd.compress(tokens, _LEVEL),
             **more,
         )
@@ -90,7 +92,7 @@ class PageRow(QuickToPickle):
         return {name: getattr(self, name) for name in names}
 
     def content_columns(self) -> dict[str, Any]:
-        names = "targets", "anchors", "features", "title", "page"
+        names = "targets", "anchors", "mentions", "features", "title", "page"
         return {name: getattr(self, name) for name in names}
 
 
@@ -107,6 +109,7 @@ def _pack_page(page: Page, keywords: Sequence[str]) -> bytes:
         "published": page.published and page.published.isoformat(),
         "canonical": page.canonical,
         "fields": [[field.name, field.value] for field in page.fields],
+        "headline": None if page.headline == page.title else page.headline,
         "keywords": keywords,
         "sections": _pack_sections(page.sections),
     }
@@ -121,6 +124,8 @@ def unpack_page(url: str, title: str, packed: bytes) -> tuple[Page, tuple[str, .
     values["published"] = values["published"] and date.fromisoformat(values["published"])
     values["fields"] = tuple(Field(*pair) for pair in values["fields"])
     values["sections"] = _unpack_sections(values.get("sections", ()))  # Format 1 has none.
+    if values.get("headline") is None:
+        values["headline"] = title
     return Page(url, title, **values), keywords
 
 
@@ -163,6 +168,17 @@ def unpack_targets(packed: bytes) -> tuple[int, ...]:
 def _pack_anchors(links: Sequence[Link]) -> str:
     """A line for each target: `+` for a link in the content or `-`, then its anchor."""
     return "\n".join("-+"[link.in_content] + " ".join(link.anchor[:100].split()) for link in links)
+
+
+def _pack_mentions(mentions: Sequence[Mention]) -> str:
+    return json.dumps(mentions, ensure_ascii=False, default=date.isoformat) if mentions else ""
+
+
+def unpack_mentions(packed: str) -> list[Mention]:
+    return [
+        Mention(target, name, day and date.fromisoformat(day), *rest)
+        for target, name, day, *rest in json.loads(packed or "[]")
+    ]
 
 
 def unpack_links(

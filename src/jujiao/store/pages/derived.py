@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, func, select
+from sqlalchemy import ColumnElement, Select, exists, func, select
 
 from jujiao.core.causes import Cause
 from jujiao.core.pages import PageKind
 from jujiao.core.states import State
 from jujiao.store.archive.folder import Location
 from jujiao.store.db.database import KEYS, PER_TICK, Database, Queries, rows_for
-from jujiao.store.db.schema import contents, is_live, page_kind, pages, tokens, urls
+from jujiao.store.db.schema import attachments, contents, is_live, page_kind, pages, tokens, urls
 from jujiao.store.pages.changes import note_first_showings, revised, touched
 from jujiao.store.pages.codec import PageRow
 from jujiao.store.pages.scans import note_scans
@@ -30,6 +30,8 @@ class JudgedPage(NamedTuple):
     imported: bool
     depth: int | None
     kind: PageKind
+    is_attachment: bool
+    """Its verdict is its notice's, unless it is marked."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -196,6 +198,7 @@ def _judged() -> Select[*tuple[Any, ...]]:
             pages.c.imported,
             urls.c.depth,
             page_kind,
+            exists().where(attachments.c.file == pages.c.id),
         )
         .select_from(pages)
         .outerjoin(urls, urls.c.id == pages.c.id)

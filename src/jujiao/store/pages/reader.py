@@ -1,14 +1,25 @@
 """Stored pages on their way out: to the index, to exports and to readers."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from sqlalchemy import Connection, Executable, Row, func, select
 
-from jujiao.core.pages import StoredPage
+from jujiao.core.pages import Page, Reference, StoredPage
 from jujiao.store.archive.folder import Location
 from jujiao.store.db.database import KEYS, Queries, rows_for
-from jujiao.store.db.schema import contents, is_live, is_stale, is_urgent, pages, sites, tokens
+from jujiao.store.db.schema import (
+    attachments,
+    contents,
+    is_live,
+    is_stale,
+    is_urgent,
+    pages,
+    sites,
+    tokens,
+)
 from jujiao.store.pages.codec import unpack_page, unpack_tokens
 
 _LISTED_COPIES = 100
@@ -29,6 +40,17 @@ _COPIES = (
     .where(pages.c.original.in_(KEYS), is_live)
     .order_by(pages.c.stored)
 )
+_NOTICES = (
+    select(attachments.c.file, pages.c.url, attachments.c.notice_title)
+    .join(pages, pages.c.id == attachments.c.notice)
+    .where(attachments.c.file.in_(KEYS), attachments.c.precedence == 0, is_live)
+)
+_ATTACHMENTS = (
+    select(attachments.c.notice, pages.c.url, attachments.c.file_title)
+    .join(pages, pages.c.id == attachments.c.file)
+    .where(attachments.c.notice.in_(KEYS), attachments.c.is_listed, is_live)
+    .order_by(attachments.c.place)
+)
 
 
 class PageReader(Queries):
@@ -38,6 +60,10 @@ class PageReader(Queries):
         """Return the pages in the order of `ids`, without the unknown ones."""
         with self._database.reading() as sql:
             return _load(sql, ids)
+
+    def batches(self, ids: Sequence[int]) -> Iterator[list[StoredPage]]:
+        """Return the pages in any order, for a caller that may ask for more than fits in memory."""
+        return self._batches(_SIZES.where(pages.c.id.in_(KEYS)), ids)
 
     def urgent(self) -> Iterator[list[StoredPage]]:
         """Batches of the new, changed and removed pages that the index lacks, removals first."""
@@ -77,11 +103,13 @@ class PageReader(Queries):
             count, size = sql.execute(query).one()
             return count, int(size)
 
-    def _batches(self, sizes: Executable) -> Iterator[list[StoredPage]]:
+    def _batches(
+        self, sizes: Executable, ids: Sequence[int] | None = None
+    ) -> Iterator[list[StoredPage]]:
         """The ids are read first, so that no read stays open while the caller works."""
         batches: list[list[int]] = []
         size = _CHARACTERS_AT_ONCE
-        for row in self._database.rows(sizes):
+        for row in self._database.rows(sizes, ids):
             if size >= _CHARACTERS_AT_ONCE or len(batches[-1]) == _PAGES_AT_ONCE:
                 batches.append([])
                 size = 0
@@ -95,12 +123,29 @@ def _load(sql: Connection, ids: Sequence[int]) -> list[StoredPage]:
     copies: dict[int, list[str]] = {}
     for original, url in rows_for(sql, _COPIES, ids):
         copies.setdefault(original, []).append(url)
-    return [_stored_page(rows[id], copies.get(id, [])) for id in ids if id in rows]
+    loaded = {id: _stored_page(row, copies.get(id, [])) for id, row in rows.items()}
+    for id, *notice in rows_for(sql, _NOTICES, list(loaded)):
+        loaded[id] = replace(loaded[id], notice=Reference(*notice))
+    files: dict[int, list[Reference]] = {}
+    for id, *file in rows_for(sql, _ATTACHMENTS, list(loaded)):
+        files.setdefault(id, []).append(Reference(*file))
+    for id, own in files.items():
+        loaded[id] = replace(loaded[id], attachments=tuple(own))
+    return [loaded[id] for id in ids if id in loaded]
+
+
+def _as_shown(page: Page, row: Row[Any]) -> Page:
+    """Return the page with what other pages have lent it, and what the operator has corrected."""
+    if not (row.lent_title or row.lent_date or row.corrected_kind):
+        return page
+    published = date.fromisoformat(row.lent_date) if row.lent_date else page.published
+    lent = replace(page, title=row.lent_title or page.title, published=published)
+    return lent.of_kind(row.corrected_kind or page.kind)
 
 
 def _stored_page(row: Row[Any], copies: list[str]) -> StoredPage:
     read, keywords = unpack_page(row.url, row.title, row.page)
-    page = read.of_kind(row.corrected_kind) if row.corrected_kind else read
+    page = _as_shown(read, row)
     categories = row.categories if row.filed is None else row.filed
     return StoredPage(
         row.id,
@@ -111,7 +156,7 @@ def _stored_page(row: Row[Any], copies: list[str]) -> StoredPage:
         first_shown=row.first_shown,
         first_seen=row.first_seen,
         changed=row.changed_at,
-        tokens=unpack_tokens(row.tokens),
+        tokens=b"" if row.lent_title else unpack_tokens(row.tokens),  # They hold its own title.
         fetched=row.fetched_at,
         keywords=keywords,
         anchors=row.anchors,

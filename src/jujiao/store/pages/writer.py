@@ -15,11 +15,12 @@ from jujiao.core.urls import id_of, site_of
 from jujiao.store.archive.folder import Archive, Location
 from jujiao.store.db.database import KEYS, PER_TICK, Database, Transaction, rows_for
 from jujiao.store.db.locks import Locks
-from jujiao.store.db.schema import contents, is_live, pages, scans, sites, tokens, urls
+from jujiao.store.db.schema import contents, is_live, page_kind, pages, scans, sites, tokens, urls
 from jujiao.store.frontier.enqueue import Candidate, enqueue
 from jujiao.store.frontier.leases import check_fences
 from jujiao.store.pages.changes import note_first_showings, touched
 from jujiao.store.pages.codec import PageRow
+from jujiao.store.pages.mentions import keep_mentions
 from jujiao.store.pages.scans import note_scans
 
 LOST_CHECKSUM = 0
@@ -35,6 +36,7 @@ class Previous:
     fetched_at: float = 0.0
     importance: float | None = None
     relevance: float | None = None
+    kind: PageKind = "article"
     corrected_kind: PageKind | None = None
     history: str | None = None
     visited_at: float | None = None
@@ -61,6 +63,8 @@ class UrlUpdate:
     was_parsed: bool = False
     pager_guess: int | None = None
     """If the page's pager could not be read, the id of the URL that was guessed."""
+    mentions: str | None = None
+    """Of a page whose text is as it was. Its attachments may still have changed."""
 
     @property
     def site(self) -> str:
@@ -81,6 +85,7 @@ _STORED = (
         pages.c.fetched_at,
         pages.c.importance,
         pages.c.relevance,
+        page_kind,
         pages.c.corrected_kind,
         urls.c.history,
         urls.c.visited_at,
@@ -179,6 +184,12 @@ class PageWriter:
             removed |= barred
             _save(write, {id: v for id, v in versions.items() if id not in removed}, settings)
             _update_urls(write, [update for update in updates if update.id not in removed])
+            kept = {
+                u.id: u.mentions for u in updates if u.mentions is not None and u.id not in removed
+            }
+            keep_mentions(
+                write, kept, {u.redirect for u in updates if u.redirect} - versions.keys()
+            )
             return changed_sites
 
 

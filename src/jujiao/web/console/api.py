@@ -8,6 +8,7 @@ from fastapi.security import HTTPBearer
 
 from jujiao.core.errors import InputError
 from jujiao.core.names import SiteStanding
+from jujiao.core.pages import PageKind
 from jujiao.core.reports import Ending, PageReport, Problem, SiteReport, Status, Submission, Why
 from jujiao.core.results import DEFAULT_LEXICON_WORDS, DEFAULT_REVIEWED_PAGES
 from jujiao.core.seeds import read_seeds
@@ -141,6 +142,14 @@ def file(
 ) -> None:
     """Put a page in these categories for good. Null leaves it to the model again."""
     visit.collection.steering.file(url, categories)
+
+
+@router.put("/kinds", status_code=204)
+def correct_kind(
+    visit: ThisVisit, url: Annotated[str, Member], kind: Annotated[PageKind | None, Member] = None
+) -> None:
+    """Make a page a list or an article for good. Null takes the correction back."""
+    visit.collection.steering.correct_kind(url, kind)
 
 
 @router.delete("/pages")

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Form, Response
 
 from jujiao.core.errors import InputError
 from jujiao.core.names import SiteStanding
+from jujiao.core.pages import PageKind
 from jujiao.web.console import api as console_api
 from jujiao.web.console.api import seeds_in
 from jujiao.web.console.forms import Posted, Values
@@ -93,6 +94,14 @@ def file(
     automatic: Flag = False,
 ) -> Response:
     console_api.file(visit, url, None if automatic else categories or [])
+    return go_to(visit, "/admin/why", url=url, done=1)
+
+
+@router.post("/kind")
+def correct_kind(
+    visit: ThisVisit, url: Text, kind: Annotated[PageKind | None, Form()] = None
+) -> Response:
+    console_api.correct_kind(visit, url, kind)
     return go_to(visit, "/admin/why", url=url, done=1)
 
 

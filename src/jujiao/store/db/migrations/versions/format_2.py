@@ -57,6 +57,43 @@ def _regroup_copies() -> None:
 def _add_portals() -> None:
     op.add_column("pages", _required("kind", sa.Text(), "article"))
     op.add_column("pages", sa.Column("corrected_kind", sa.Text()))
+    op.add_column("pages", sa.Column("lent_title", sa.Text()))
+    op.add_column("pages", sa.Column("lent_date", sa.Text()))
+    op.add_column("contents", _required("mentions", sa.Text(), ""))
+    op.create_table(
+        "mentions",
+        sa.Column("target", sa.BigInteger(), primary_key=True),
+        sa.Column("source", sa.BigInteger(), primary_key=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("date", sa.Text()),
+        sa.Column("in_content", sa.Boolean(), nullable=False),
+        sa.Column("place", sa.Integer()),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("mentions_by_source", "mentions", ["source"])
+    op.create_table(
+        "relinked",
+        sa.Column("tick", sa.BigInteger(), primary_key=True),
+        sa.Column("id", sa.BigInteger(), primary_key=True),
+    )
+    op.create_table(
+        "title_uses",
+        sa.Column("title", sa.BigInteger(), primary_key=True),
+        sa.Column("id", sa.BigInteger(), primary_key=True),
+        sa.Column("rest", sa.BigInteger(), nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "attachments",
+        sa.Column("file", sa.BigInteger(), primary_key=True),
+        sa.Column("notice", sa.BigInteger(), primary_key=True),
+        sa.Column("precedence", sa.Integer(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("file_title", sa.Text(), nullable=False),
+        sa.Column("notice_title", sa.Text(), nullable=False),
+        sa.Column("is_listed", sa.Boolean(), nullable=False),
+    )
+    op.create_index("attachments_by_notice", "attachments", ["notice"])
 
 
 def _add_jobs() -> None:
