@@ -1,7 +1,7 @@
 """What focusing costs: its share of a real crawl's CPU, and how time and memory grow.
 
 python -m benchmarks.focus_cost share --data DIR
-python -m benchmarks.focus_cost growth --data DIR [--cache DIR]
+python -m benchmarks.focus_cost growth --data DIR
 """
 
 import argparse
@@ -18,14 +18,13 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from benchmarks.harvest import JUJIAO, PACE
-from benchmarks.simulation import ANALYSER, read_web
+from benchmarks.simulation import ANALYSER, WebPages
 from benchmarks.webs import WEBS, Web
 from jujiao.core.pages import Link, Task
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of
 from jujiao.focus.classifier.page_features import PageFeatures
 from jujiao.focus.guide import Guide
-from tests.support.frontier import Pages
 from tests.support.sites import Site
 
 PAGES = 1500
@@ -54,21 +53,23 @@ def share(data: Path) -> None:
         print(f"| {name} | {plain:.1f} | {focused:.1f} | {focused / plain - 1:.0%} |", flush=True)
 
 
-def endless(pages: Pages) -> Iterator[tuple[Task, list[Link], PageFeatures]]:
+def endless(pages: WebPages) -> Iterator[tuple[Task, list[Link], PageFeatures]]:
     """The web again and again, each time under other URLs."""
     for lap in count():
         mask = id_of(f"lap {lap}")
-        for id, (links, reading) in pages.items():
-            assert reading is not None
+        for id in pages.paths:
+            links, features = pages[id]
             moved = [Link(link.id ^ mask, link.url) for link in links]
-            words = reading.links._replace(ids=array("q", [link.id for link in moved]).tobytes())
-            yield Task(id ^ mask, "", depth=1), moved, replace(reading, links=words)
+            words = features.links._replace(ids=array("q", [link.id for link in moved]).tobytes())
+            yield Task(id ^ mask, "", depth=1), moved, replace(features, links=words)
 
 
-def growth(data: Path, cache: Path | None) -> None:
+def growth(data: Path) -> None:
     """The guide alone, since reading a page costs the same however many came before."""
     web = Web.load(data, WEBS[0])
-    visits = endless(read_web(web, cache).pages)
+    visits = endless(WebPages(web))
+    for _ in web.html:
+        next(visits)  # The first lap reads the pages, which is not what is measured.
     guide = Guide(Settings(topic=web.crawls[0].topic), ANALYSER)
     print("| pages | ms a page | bids a page | process MB | saved MB |\n" + "|---" * 5 + "|")
     for start, end in zip((0, *MILESTONES), MILESTONES, strict=False):
@@ -84,12 +85,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=["share", "growth"])
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--cache", type=Path, help="a folder in which to keep the parsed pages")
     options = parser.parse_args()
     if options.measure == "share":
         share(options.data)
     else:
-        growth(options.data, options.cache)
+        growth(options.data)
 
 
 if __name__ == "__main__":

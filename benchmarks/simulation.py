@@ -1,75 +1,54 @@
-"""Topic crawls in memory, through the product's own guide: the place to tune it.
+"""Topic crawls in memory, through the product's own topic model and strategies: for tuning.
 
-python -m benchmarks.simulation --data DIR [--strategy NAME ...] [--held-out] [--short]
+python -m benchmarks.simulation --data DIR [--strategy NAME ...] [--model] [--held-out] [--short]
 """
 
 import argparse
-import pickle
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 from typing import get_args
 
 from benchmarks.harvest_plot import curve, plot
+from benchmarks.vectors import CachedModel
 from benchmarks.webs import WEBS, Crawl, Outcome, Web
 from jujiao.core.names import StrategyName
 from jujiao.core.pages import Capture, Page
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of
-from jujiao.extract.reader import read as read_capture
+from jujiao.extract.reader import read
 from jujiao.focus.classifier.page_features import features_of
 from jujiao.focus.guide import Guide
+from jujiao.focus.headlines import HeadlineEncoder
 from jujiao.text.analyser import Analyser
-from tests.support.frontier import Frontier, Pages
+from tests.support.frontier import Frontier
 
 ORIGIN = "http://web.test"
 SHORT_TEXT, SHORT_LINKS = 200, 8
 ANALYSER = Analyser()
 
 
-@dataclass(frozen=True, slots=True)
-class Site:
-    paths: dict[int, str]
-    pages: Pages
+class WebPages(dict):
+    """A web's links and features by id, as `Frontier` takes them. Each is read when first used."""
 
-
-def read_web(web: Web, cache: Path | None = None, short: bool = False) -> Site:
-    pages = _parse(web, cache)
-    if short:
-        pages = list(map(_shorten, pages))
-    return Site(
-        {id_of(page.url): page.url.removeprefix(ORIGIN) for page in pages},
-        {id_of(page.url): (page.links, features_of(page, ANALYSER)) for page in pages},
-    )
-
-
-class PagesOnDemand(dict):
-    """The `Pages` of a web, each read only when a crawl fetches it."""
-
-    def __init__(self, web: Web) -> None:
+    def __init__(self, web: Web, short: bool = False) -> None:
         self.paths = {id_of(ORIGIN + path): path for path in web.html}
-        self._html = web.html
+        self._html: Mapping[str, str] = web.html
+        self._short = short
 
     def __contains__(self, id: object) -> bool:
         return id in self.paths
 
     def __missing__(self, id: int) -> tuple:
-        path = self.paths[id]
-        page = read_capture(Capture(ORIGIN + path, self._html[path].encode()))
+        page = read_page(ORIGIN + self.paths[id], self._html[self.paths[id]])
+        page = _shorten(page) if self._short else page
         self[id] = page.links, features_of(page, ANALYSER)
         return self[id]
 
 
-def _parse(web: Web, cache: Path | None) -> list[Page]:
-    file = cache and cache / f"{web.name}.pages"
-    if file and file.exists():
-        return pickle.loads(file.read_bytes())
-    headers = (("Content-Type", "text/html"),)
-    pages = [read_capture(Capture(ORIGIN + p, h.encode(), headers)) for p, h in web.html.items()]
-    if file:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(pickle.dumps(pages))
-    return pages
+def read_page(url: str, html: str) -> Page:
+    return read(Capture(url, html.encode(), (("Content-Type", "text/html"),)))
 
 
 def _shorten(page: Page) -> Page:
@@ -79,36 +58,41 @@ def _shorten(page: Page) -> Page:
     return replace(page, text="\n".join(lines), links=links)
 
 
-def simulate(site: Site, crawl: Crawl, strategy: StrategyName) -> Outcome:
-    guide = Guide(Settings(topic=crawl.topic, strategy=strategy), ANALYSER)
-    frontier = Frontier(site.pages, [id_of(ORIGIN + seed) for seed in crawl.seeds])
-    fetched = [id for id in frontier.crawl(guide, crawl.budget) if id in site.pages]
-    guide.retrain()
-    verdicts = {site.paths[id]: guide.judge(id, site.pages[id][1]) for id in fetched}
+def simulate(
+    pages: WebPages, crawl: Crawl, strategy: StrategyName, encoder: HeadlineEncoder | None = None
+) -> Outcome:
+    settings = Settings(topic=crawl.topic, strategy=strategy)
+    guide = Guide(settings, ANALYSER, b"", encoder, encoder.topic(crawl.topic) if encoder else b"")
+    frontier = Frontier(pages, [id_of(ORIGIN + seed) for seed in crawl.seeds])
+    fetched = [id for id in frontier.crawl(guide, crawl.budget) if id in pages]
+    guide.topic.retrain()
+    verdicts = guide.judge({id: guide.with_vector(pages[id][1]) for id in fetched})
     return Outcome(
-        list(verdicts),
-        [path for path, verdict in verdicts.items() if verdict.hidden],
-        mean(verdict.relevance for verdict in verdicts.values()),
+        [pages.paths[id] for id in fetched],
+        [pages.paths[id] for id in fetched if verdicts[id].hidden],
+        mean(each.relevance for each in verdicts.values() if each.relevance is not None),
     )
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--cache", type=Path, help="a folder in which to keep the parsed pages")
+    parser.add_argument("--cache", type=Path, help="a folder in which to keep the vectors")
+    parser.add_argument("--model", action="store_true", help="with the embedding model")
     parser.add_argument("--strategy", nargs="+", default=get_args(StrategyName))
     parser.add_argument("--short", action="store_true", help="cut every page very short")
     parser.add_argument("--held-out", action="store_true", help="topics kept out of the tuning")
     parser.add_argument("--plot", type=Path, help="an SVG file to write")
     options = parser.parse_args()
+    encoder = CachedModel(options.cache).headlines if options.model else None
     curves: dict[str, dict[str, list[float]]] = {}
     print("| web | strategy | harvest | estimate | kept | hidden |\n" + "|---" * 6 + "|")
     for name in WEBS:
         web = Web.load(options.data, name)
-        site = read_web(web, options.cache, options.short)
+        pages = WebPages(web, options.short)
         crawls = web.held_out_crawls() if options.held_out else web.crawls
         for strategy in options.strategy:
-            runs = [(crawl, simulate(site, crawl, strategy)) for crawl in crawls]
+            runs = [(crawl, simulate(pages, crawl, strategy, encoder)) for crawl in crawls]
             curves.setdefault(name, {})[strategy] = curve(web, runs)
             print(f"| {name} | {strategy} | {web.summary(runs)} |", flush=True)
     if options.plot:

@@ -33,8 +33,7 @@ def test_extraction(shared_data, name, floor):
 @pytest.mark.parametrize(("name", "floor"), [("en-wikispeedia", 0.49), ("zh-mdn", 0.53)])
 def test_harvest(shared_data, name, floor):
     web = Web.load(shared_data, name)
-    pages = simulation.PagesOnDemand(web)
-    site = simulation.Site(pages.paths, pages)
+    pages = simulation.WebPages(web)
     crawls = sorted(web.crawls, key=lambda crawl: crawl.budget)[:9]
-    rates = [web.harvest(c, simulation.simulate(site, c, "learned").fetched) for c in crawls]
+    rates = [web.harvest(c, simulation.simulate(pages, c, "learned").fetched) for c in crawls]
     assert mean(rates) >= floor

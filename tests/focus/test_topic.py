@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import mean
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jujiao.core.pages import Link, Page, Task
@@ -14,20 +14,20 @@ from jujiao.core.settings import Settings
 from jujiao.focus.classifier.page_features import PageFeatures, features_of
 from jujiao.focus.guide import Guide
 from jujiao.text.analyser import Analyser
-from tests.support.topics import ANALYSER, TOPIC, guide, id_for, names, page, reading, visit
+from tests.support.topics import ANALYSER, TOPIC, features, guide, id_for, names, page, visit
 
 
 def observe(taught, words=40, **counts):
     """Show it so many pages about each subject, and give a function for their verdicts."""
     pages = {
-        about: [(id_for(name), reading(name, about, words)) for name in names(about, count)]
+        about: [(id_for(name), features(name, about, words)) for name in names(about, count)]
         for about, count in counts.items()
     }
     for some in pages.values():
         for each in some:
-            taught.observe(*each)
-    taught.retrain()
-    return lambda about: [taught.judge(*each) for each in pages[about]]
+            taught.topic.observe(*each)
+    taught.topic.retrain()
+    return lambda about: list(taught.judge(dict(pages[about])).values())
 
 
 def hidden(verdicts):
@@ -68,29 +68,26 @@ def test_pages_that_lack_the_words_are_known_by_their_other_words():
 
 def test_examples_alone_make_a_topic():
     taught = guide(topic="", examples=["http://a.test/"])
-    taught.teach(1, reading("example", "birds"), True)
+    taught.topic.add_example(1, features("example", "birds"))
     verdicts = observe(taught, birds=20, cars=20, money=20)
     assert hidden(verdicts("birds")) == 0
     assert hidden(verdicts("cars") + verdicts("money")) == 1
 
 
-def test_a_mark_off_topic_hides_similar_pages_until_it_is_withdrawn():
+def test_a_mark_off_topic_hides_similar_pages():
     taught = guide()
     verdicts = observe(taught, birds=20, poultry=20, cars=20)
-    before = verdicts("poultry")
-    assert hidden(before) == 0
-    taught.teach(id_for("poultry0"), reading("poultry0", "poultry"), False)
+    assert hidden(verdicts("poultry")) == 0
+    taught.topic.mark(id_for("poultry0"), features("poultry0", "poultry"), False)
     assert hidden(verdicts("poultry")) >= 0.9
     assert hidden(verdicts("birds")) == 0
-    taught.teach(id_for("poultry0"), reading("poultry0", "poultry"), None)
-    assert verdicts("poultry") == before
 
 
 def test_a_mark_on_topic_brings_back_similar_pages():
     taught = guide()
     verdicts = observe(taught, birds=20, clubs=20, cars=20)
     assert hidden(verdicts("clubs")) >= 0.9
-    taught.teach(id_for("clubs0"), reading("clubs0", "clubs"), True)
+    taught.topic.mark(id_for("clubs0"), features("clubs0", "clubs"), True)
     assert hidden(verdicts("clubs") + verdicts("birds")) <= 0.1
     assert max(verdict.relevance for verdict in verdicts("cars")) < 0.5
 
@@ -120,22 +117,24 @@ def test_a_portal_seed_does_not_pull_the_topic(seed):
     taught.visit(Task(1, seed.url), seed.links, features_of(seed, ANALYSER))
     verdicts = observe(taught, birds=10, money=20, cars=20)
     assert hidden(verdicts("money")) == 1
-    assert not {"bank", "loan", "tax", "stock"} & dict(taught.lexicon(13)).keys()
+    assert not {"bank", "loan", "tax", "stock"} & dict(taught.topic.lexicon(13)).keys()
 
 
 def test_a_seed_that_matches_is_an_example():
     taught = guide()
     visit(taught, "seed", "birds", depth=0)
-    assert {"feather", "beak", "wing"} <= dict(taught.lexicon(30)).keys()
+    assert {"feather", "beak", "wing"} <= dict(taught.topic.lexicon(30)).keys()
 
 
 def test_the_lexicon_and_the_reasons_are_words_as_written():
     taught = guide()
     observe(taught, birds=20, cars=20)
-    lexicon = taught.lexicon(13)
+    lexicon = taught.topic.lexicon(13)
     assert {"birds", "plumage", "migration"} <= dict(lexicon).keys()
     assert sorted(lexicon, key=lambda pair: -pair[1]) == lexicon
-    reasons = dict(taught.reasons(features_of(Page("", text="Migration of engines"), ANALYSER), 5))
+    reasons = dict(
+        taught.topic.reasons(features_of(Page("", text="Migration of engines"), ANALYSER), 5)
+    )
     assert reasons["migration"] > 0 > reasons["engines"]
 
 
@@ -149,40 +148,52 @@ def test_the_topic_dries_up_but_not_in_a_tunnel():
     assert taught.dried_up
 
 
-def test_other_workers_pages_count_toward_a_drought():
+def test_other_workers_pages_count_toward_drying_up():
     taught = guide()
     for name in names("birds", 5):
         visit(taught, name, "birds")
     for name in names("money", 170):
-        taught.overhear(id_for(name), reading(name, "money"), seed=False)
+        taught.overhear(id_for(name), features(name, "money"), seed=False)
     assert taught.dried_up
 
 
-def test_a_saved_guide_judges_alike():
+def test_a_history_that_was_saved_otherwise_or_is_damaged_is_discarded():
     first = guide()
-    observe(first, birds=10, cars=10)
-    second = guide(first.dump())
-    assert second.restored
-    assert second.lexicon(20) == first.lexicon(20)
-    assert second.judge(7, reading("new", "seabirds")) == first.judge(7, reading("new", "seabirds"))
-
-
-def test_what_was_saved_otherwise_or_is_damaged_is_discarded():
-    first = guide()
-    observe(first, birds=5)
+    visit(first, "seed", "birds", ["a"], depth=0)
     saved = first.dump()
-    assert not guide(saved, topic="cars").restored
-    assert not Guide(Settings(topic=TOPIC), Analyser(stop_words=("egg",)), saved).restored
+    assert guide(saved).remembered() == [id_for("seed")]
+    assert not guide(saved, topic="cars").remembered()
+    assert not Guide(Settings(topic=TOPIC), Analyser(stop_words=("egg",)), saved).remembered()
     for damaged in saved[:100], saved[:-30], saved[:900] + b"x" * 50 + saved[950:], b"\x80\x04N.":
-        assert not guide(damaged).restored
+        assert not guide(damaged).remembered()
 
 
-def test_what_is_saved_stops_growing():
-    taught, one, sizes = guide(), reading("one", "birds", words=5), []
-    for n in range(3000):
-        taught.observe(id_for(str(n)), one)
-        sizes += [len(taught.dump())] if n % 1000 == 999 else []
-    assert sizes[0] == sizes[1] == sizes[2]
+def test_the_lexicon_has_no_fragments_numbers_or_function_words():
+    taught = guide(topic="自然科学")
+    for n in range(8):
+        text = "自然科学 上 年 2026 very 实验 " if n % 2 else "汽车 轮胎"
+        taught.topic.observe(n, features_of(Page("", text=text), ANALYSER))
+    assert dict(taught.topic.lexicon(20)).keys() == {"自然科学", "实验"}
+
+
+def test_a_list_is_hidden_and_teaches_nothing():
+    taught = guide()
+    observe(taught, birds=10, cars=10)
+    before = taught.topic.lexicon(50)
+    listing = replace(page("list", "birds"), text="birds nest latest notices", kind="list")
+    verdict, _ = taught.visit(Task(1, listing.url), (), features_of(listing, ANALYSER))
+    taught.topic.retrain()
+    assert (verdict, taught.topic.lexicon(50)) == ((None, True), before)
+
+
+@settings(max_examples=15)
+@given(st.sampled_from(["birds", "cars", "money"]), st.integers(0, 19))
+def test_a_truthful_mark_never_overturns_the_others(about, number):
+    taught = guide()
+    verdicts = observe(taught, birds=20, cars=20, money=20)
+    name = f"{about}{number}"
+    taught.topic.mark(id_for(name), features(name, about), about == "birds")
+    assert (hidden(verdicts("birds")), hidden(verdicts("cars") + verdicts("money"))) == (0, 1)
 
 
 @given(st.text(), st.text(), st.text(max_size=30))
@@ -192,8 +203,8 @@ def test_any_text_can_be_read_kept_and_judged(title, text, anchor):
     loaded = PageFeatures.load(made.dump())
     assert replace(loaded, prose=made.prose) == made.without_links()
     taught = guide(topic=anchor or "the")
-    assert 0 <= taught.visit(Task(1, ""), [link], made).relevance <= 1
-    assert len(taught.reasons(loaded, 3)) <= 3
+    assert 0 <= taught.visit(Task(1, ""), [link], made).verdict.relevance <= 1
+    assert len(taught.topic.reasons(loaded, 3)) <= 3
 
 
 def test_a_crawl_without_a_topic_does_not_load_numpy():
@@ -201,7 +212,7 @@ def test_a_crawl_without_a_topic_does_not_load_numpy():
 import sys
 from jujiao.focus.guide import *
 guide = Guide(Settings(), Analyser())
-guide.visit(Task(1, ""), [], None), guide.retrain(), guide.dump(), guide.dried_up
+guide.visit(Task(1, ""), [], None), guide.dried_up
 sys.exit("numpy" in sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)

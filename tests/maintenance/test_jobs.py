@@ -4,7 +4,7 @@ import random
 
 from jujiao.core.pages import Capture
 from jujiao.ingest.importer import Importer
-from jujiao.maintenance.categorize import file_pages
+from jujiao.maintenance.categorize import Directory
 from jujiao.maintenance.link_analysis import analyse_links
 from jujiao.maintenance.schedule import LinkAnalysis
 from tests.support.running import found, urls, write_rows
@@ -137,14 +137,14 @@ def test_a_page_that_arrives_during_the_filing_is_filed_too(collection, monkeypa
         with collection._services.parse_pool() as workers:
             Importer(collection._store, collection.settings, print).run(workers, [(name, capture)])
 
-    def file_and_be_overtaken(*args, **options):
-        file_pages(*args, **options)
+    def file_and_be_overtaken(directory, pages):
         monkeypatch.undo()
+        directory.file(pages)
         arrive("late")
 
     collection.add(categories=[{"name": "sky", "words": "comet"}])
     arrive("early")
-    monkeypatch.setattr("jujiao.maintenance.categorize.file_pages", file_and_be_overtaken)
+    monkeypatch.setattr(Directory, "file", file_and_be_overtaken)
     for _ in range(2):
         collection._services.settle()
     assert collection.category_counts() == {"sky": 2}

@@ -20,6 +20,7 @@ class Frontier:
         self.fetched: list[int] = []
         self._pages = pages
         self._ahead = ahead
+        self._urls: dict[int, str] = {}
         self._ages: dict[int, int] = {}
         self._waiting: dict[int, Task] = {}
         self._queue: list[tuple[float, int, int]] = []
@@ -33,7 +34,9 @@ class Frontier:
             task = self._unjudged.popleft()
             self.fetched.append(task.id)
             if task.id in self._pages:
-                for bid in guide.visit(task, *self._pages[task.id]).bids:
+                links, features = self._pages[task.id]
+                self._urls.update((link.id, link.url) for link in links)
+                for bid in guide.visit(task, links, features and guide.with_vector(features)).bids:
                     self._offer(bid, task.depth + 1)
         return self.fetched
 
@@ -48,7 +51,7 @@ class Frontier:
         task = self._waiting.get(bid.id)
         if bid.id not in self._ages:
             self._ages[bid.id] = len(self._ages)
-            task = Task(bid.id, "", depth)
+            task = Task(bid.id, self._urls.get(bid.id, ""), depth)
         elif task is None or not (bid.revises or bid.priority > task.priority):
             return
         self._waiting[bid.id] = replace(task, priority=bid.priority, inherited=bid.inherited)

@@ -36,7 +36,7 @@ def page(name, about, links=(), words=40):
     return Page(_url(name), own[0], " ".join(text), links=made)
 
 
-def reading(name, about, words=40):
+def features(name, about, words=40):
     return features_of(page(name, about, words=words), ANALYSER)
 
 
@@ -49,7 +49,7 @@ def _url(name):
     return f"http://web.test/{int.from_bytes(name.encode())}"
 
 
-def guide(saved=None, **settings):
+def guide(saved=b"", **settings):
     return Guide(Settings(**{"topic": TOPIC} | settings), ANALYSER, saved)
 
 

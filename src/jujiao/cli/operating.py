@@ -78,9 +78,6 @@ def mark(
         with collection.steering.in_one_go() as steering:
             for url in urls:
                 steering.mark(url, on_topic)
-        for url in urls:
-            if on_topic is False and (page := collection.page(url)) and not page.hidden:
-                say(f"{url} stays in search, as seeds and imports do; `remove` takes it out.")
         say(f"Done. Hidden as off topic now: {collection.status().hidden:,}.")
 
 

@@ -168,7 +168,10 @@ def _show_why(story: Why) -> None:
     def when(time: float | None) -> str | None:
         return None if time is None else f"{datetime.fromtimestamp(time).astimezone():%F %R}"
 
-    in_search = "yes" if story.searchable else "no, hidden as off topic" if story.hidden else "no"
+    hidden_as = "a list" if story.relevance is None else "off topic"
+    in_search = (
+        "yes" if story.searchable else f"no, hidden as {hidden_as}" if story.hidden else "no"
+    )
     facts = {
         "State": story.state + ", queued" * story.queued,
         "Reason": story.reason,

@@ -80,7 +80,7 @@ class Collection:
         self._loader = ConfigLoader(files, self._store.database, on_problem)
         self._services = Services(self._store, self._loader, on_problem)
         self.editor = Editor(self._loader)
-        self.steering = Steering(self._store, self._loader, self._services.settle)
+        self.steering = Steering(self._store, self._loader, self._topic, self._services.settle)
         if create:
             self.editor.change({})
 
@@ -359,7 +359,7 @@ class Collection:
     def lexicon(self, limit: int = DEFAULT_LEXICON_WORDS) -> list[tuple[str, float]]:
         """The topic's words with their weights, the weightiest first."""
         check_range("limit", limit)
-        return self._topic().guide().lexicon(limit) if self.settings.focused else []
+        return self._topic().guide().topic.lexicon(limit) if self.settings.focused else []
 
     def mark(self, url: str, on_topic: bool | None) -> None:
         """Teach the topic model, which then judges every page again. None takes a mark back."""
@@ -376,6 +376,7 @@ class Collection:
         run = Run(
             self._store,
             self._loader,
+            self._services.embedder,
             plan,
             stop,
             watch or (lambda _: None),
@@ -431,4 +432,4 @@ class Collection:
         return stored if stored and not (visitor and stored.restricted) else None
 
     def _topic(self) -> Relevance:
-        return Relevance(self._store, self._loader.current())
+        return Relevance(self._store, self._loader.current(), self._services.embedder)

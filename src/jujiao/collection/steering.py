@@ -22,20 +22,29 @@ from jujiao.store.frontier.enqueue import Candidate
 from jujiao.store.store import Store
 
 _CURVE_POINTS = 60
+# Of the most doubtful pages, the model picks some that differ. Any further ones go by doubt alone.
+_REVIEW_CANDIDATES, _REVIEW_CHOSEN = 300, 50
 
 
 class Steering:
     """The operator's actions on pages, sites, submissions and the crawl."""
 
-    def __init__(self, store: Store, loader: ConfigLoader, settle: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        loader: ConfigLoader,
+        topic: Callable[[], Relevance],
+        settle: Callable[[], None],
+    ) -> None:
         """`settle` is called after each decision, to bring it to search."""
         self._store, self._loader, self._settle = store, loader, settle
+        self._topic = topic
 
     @contextmanager
     def in_one_go(self) -> Iterator["Steering"]:
         """Yield a `Steering` whose decisions are judged and indexed together, at the end."""
         try:
-            yield Steering(self._store, self._loader, settle=lambda: None)
+            yield Steering(self._store, self._loader, self._topic, settle=lambda: None)
         finally:
             self._settle()
 
@@ -70,16 +79,21 @@ class Steering:
 
     def mark(self, url: str, on_topic: bool | None) -> None:
         """Mark a page on or off topic. None takes its mark back."""
-        config = self._loader.current()
-        if not config.settings.focused:
+        if not self._loader.current().settings.focused:
             raise InputError("this collection has no topic to mark a page for")
-        Relevance(self._store, config).mark(self._page(url), on_topic)
+        self._topic().mark(self._page(url), on_topic)
         self._settle()
 
     def least_certain(self, limit: int = DEFAULT_REVIEWED_PAGES) -> tuple[PageReport, ...]:
         """The pages whose mark would teach the model most, each with its relevance."""
         check_range("limit", limit)
-        return self._store.reports.least_certain(limit)
+        reports = self._store.reports.least_certain(max(limit, _REVIEW_CANDIDATES))
+        doubtful = {id_of(report.url): report for report in reports}
+        if not (doubtful and self._loader.current().settings.focused):
+            return ()
+        candidates = list(doubtful)[:_REVIEW_CANDIDATES]
+        chosen = self._topic().most_telling(candidates, min(limit, _REVIEW_CHOSEN))
+        return tuple(doubtful[id] for id in dict.fromkeys([*chosen, *doubtful]))[:limit]
 
     def file(self, url: str, categories: Sequence[str] | None) -> None:
         """Put a page in these categories for good. None leaves it to the model again."""

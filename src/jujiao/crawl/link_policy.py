@@ -15,7 +15,8 @@ from jujiao.crawl.scheduler import Download
 from jujiao.crawl.scope import Scope
 from jujiao.crawl.traps.shapes import grows
 from jujiao.extract.feeds import Listed
-from jujiao.focus.guide import Guide
+from jujiao.focus.classifier.page_features import PageFeatures
+from jujiao.focus.guide import Guide, Verdict
 from jujiao.focus.links.strategy import Bid
 from jujiao.parse.pipeline import ParsedPage
 from jujiao.store.frontier.enqueue import Candidate
@@ -35,8 +36,9 @@ class Judgement:
     """What a fetched page adds to the frontier, and whether it is on topic."""
 
     candidates: list[Candidate] = field(default_factory=list)
-    relevance: float | None = None
-    hidden: bool = False
+    verdict: Verdict = field(default_factory=Verdict)
+    features: PageFeatures | None = None
+    """Those that the verdict rests on, with the vector that the parse worker could not make."""
 
 
 class LinkPolicy:
@@ -63,22 +65,25 @@ class LinkPolicy:
                     [self.scoped(candidate) for candidate in prober.follow(task, page.links)]
                 )
             prober.learn(task, page)
-        reading = parsed.features if self.scope.settings.focused else None
-        lesson = self._lessons.get(download.tasks[0].id)
-        if reading is not None and lesson is not None:
-            self.guide.teach(task.id, reading, lesson)
-        if lesson is False and task.id not in self.scope.seeds:
-            return Judgement([], 0.0, hidden=True)
+        features = parsed.features if self.scope.settings.focused else None
+        if features is not None:
+            features = self.guide.with_vector(replace(features, is_list=page.kind == "list"))
+            if (lesson := self._lessons.get(download.tasks[0].id)) is not None:
+                if lesson:
+                    self.guide.topic.add_example(task.id, features)
+                else:
+                    self.guide.topic.mark(task.id, features, False)
+                    if task.id not in self.scope.seeds:
+                        return Judgement([], Verdict(0.0, hidden=True), features)
         if page.withheld and not page.links:
             return Judgement()
         causes = self._refusals(task, page)
         wanted = [link for link in page.links if causes[link.id] in (None, Cause.TOO_DEEP)]
-        relevance, bids = self.guide.visit(task, wanted, reading)
-        hidden = bool(reading and task.depth and self.guide.judge(task.id, reading).hidden)
+        verdict, bids = self.guide.visit(task, wanted, features)
         by_id = {bid.id: bid for bid in bids}
-        if reading and not hidden:
+        if features and not verdict.hidden:
             by_id |= {id: Bid(id, _ATTACHED) for id in _attachments(page, wanted)}
-        if page.kind == "list" and not (reading or self.scope.settings.strategy):
+        if page.kind == "list" and not (features or self.scope.settings.strategy):
             by_id = {id: _half_a_link_nearer(bid) for id, bid in by_id.items()}
         candidates = [
             self._candidate(task, x, by_id.pop(x.id, None), causes[x.id]) for x in page.links
@@ -92,7 +97,7 @@ class LinkPolicy:
         ]
         if task.depth <= _FEED_DEPTH:
             candidates += self.listings(task, (feed.url for feed in parsed.listed))
-        return Judgement(candidates, relevance, hidden)
+        return Judgement(candidates, verdict, features)
 
     def sitemaps(self, finder: Task, named: Iterable[str]) -> list[Candidate]:
         """Return candidates for the sitemaps that robots.txt names, and for the usual place."""

@@ -152,13 +152,13 @@ class Batch:
             if old.corrected_kind:
                 parsed = replace(parsed, page=parsed.page.of_kind(old.corrected_kind))
             judgement = self._policy.judge(result.download, parsed)
-            self._propose(task, judgement.candidates, promising=not judgement.hidden)
+            self._propose(task, judgement.candidates, promising=not judgement.verdict.is_off_topic)
             if outcome != _SAME and not listing:
-                relevance = judgement.relevance
+                relevance, hidden = judgement.verdict
                 self.pages.append((parsed.page, parsed.row.checksum))
-                self._keep(
-                    result, replace(parsed.row, relevance=relevance, hidden=judgement.hidden)
-                )
+                features = judgement.features.dump() if judgement.features else parsed.row.features
+                row = replace(parsed.row, relevance=relevance, hidden=hidden, features=features)
+                self._keep(result, row)
         now = time.time()
         due = None if step.retry_in is None else now + step.retry_in
         update = UrlUpdate(

@@ -16,6 +16,7 @@ from jujiao.core.errors import JujiaoError, PageError, UnavailableError
 from jujiao.core.reports import Ending, Problem, Progress
 from jujiao.crawl.plans import CrawlPlan
 from jujiao.crawl.session import CrawlSession
+from jujiao.embedding.embedder import Embedder
 from jujiao.parse.pool import ParsePool
 from jujiao.store.archive.folder import Location
 from jujiao.store.frontier.leases import Leases
@@ -33,6 +34,7 @@ class Run:
 
     store: Store
     loader: ConfigLoader
+    embedder: Embedder
     plan: CrawlPlan
     stop: threading.Event
     watch: Callable[[Progress], None]
@@ -87,7 +89,9 @@ class Run:
         # Only now, so that the workers start up while the HTTP client loads.
         from jujiao.crawl.engine import Engine
 
-        session = CrawlSession(self.store, self.loader, workers, self.plan, self.report)
+        session = CrawlSession(
+            self.store, self.loader, workers, self.embedder, self.plan, self.report
+        )
         leases = Leases(self.store.database, session.scope.settings.lease_seconds)
         session.open_budget()
 

@@ -22,6 +22,7 @@ from jujiao.crawl.recorder import Batch, DownloadResult
 from jujiao.crawl.scope import Scope
 from jujiao.crawl.seeds import enqueue_seeds, rescope, scope_of
 from jujiao.crawl.traps.detector import TrapDetector
+from jujiao.embedding.embedder import Embedder
 from jujiao.ingest.examples import read_example_files
 from jujiao.maintenance.relevance import Relevance
 from jujiao.parse.pool import ParsePool
@@ -33,6 +34,7 @@ from jujiao.store.frontier.clock import follow_clock
 from jujiao.store.frontier.missing import settle_doubts
 from jujiao.store.frontier.queue import Frontier
 from jujiao.store.frontier.traps import TrapStore
+from jujiao.store.pages.privacy import RETRACTED
 from jujiao.store.store import Store
 
 PAUSED = "paused"
@@ -54,10 +56,12 @@ class CrawlSession:
         store: Store,
         loader: ConfigLoader,
         workers: ParsePool,
+        embedder: Embedder,
         plan: CrawlPlan,
         report: Callable[[Problem], None],
     ) -> None:
         self._store, self._loader, self._workers = store, loader, workers
+        self._embedder = embedder
         self.plan, self._report = plan, report
         self.is_shared = store.database.is_shared
         self.budget = Budget(store.database)
@@ -151,7 +155,8 @@ class CrawlSession:
         database, now = self._store.database, time.time()
         if follow_clock(database):
             raise UnavailableError("the clock was set back")  # The next engine starts from now.
-        if self._loader.current() is not self._config or self._is_overruled():
+        is_edited = self._loader.current() is not self._config
+        if is_edited or self._is_overruled() or self._has_new_model():
             self._save_model()
             self._apply_config()
             self.dried_up = False
@@ -182,7 +187,6 @@ class CrawlSession:
         follow_clock(self._store.database)
         self._settle_doubts()
         self._announce(ending)
-        self._policy.guide.retrain()
         self._save_lessons()
         if self.plan.max_pages is not None and not self._store.reports.workers():
             self.budget.set(None)  # It was this run's, and the last of the run has left.
@@ -190,13 +194,13 @@ class CrawlSession:
         return self.progress(ending)
 
     def _apply_config(self) -> None:
-        self._decided = self._store.database.counter(DECISIONS)
+        self._decided = self._decisions()
         self._config = self._loader.current()
         self._workers.use(self._config.pipeline)
         scope = scope_of(self._store, self._config.settings)
         enqueue_seeds(self._store, scope)
         rescope(self._store, scope)
-        self._topic = Relevance(self._store, self._config)
+        self._topic = Relevance(self._store, self._config, self._embedder)
         read_example_files(self._store, self._config.settings, self._workers, self._report)
         words, analyser = self._topic.settings.topic, self._config.analyser
         probers = [FormProber(self._store, form, words, analyser) for form in scope.settings.forms]
@@ -211,15 +215,22 @@ class CrawlSession:
         return queued
 
     def _is_overruled(self) -> bool:
-        """Whether the operator has marked a page or judged a site meanwhile."""
-        return self._store.database.counter(DECISIONS) != self._decided
+        """Whether the operator has marked or removed a page, or judged a site, meanwhile."""
+        return self._decisions() != self._decided
+
+    def _decisions(self) -> list[int]:
+        return [self._store.database.counter(name) for name in (DECISIONS, RETRACTED)]
+
+    def _has_new_model(self) -> bool:
+        """Whether the embedding model has arrived, or failed, since the topic was set up."""
+        return self.scope.settings.focused and self._embedder.find() is not self._topic.model
 
     def _save_lessons(self) -> None:
         self._traps.save()
         self._save_model()
 
     def _save_model(self) -> None:
-        if self._pages and not self._is_overruled():
+        if self._pages:
             self._topic.save(self._policy.guide)
 
     def _probe(self, prober: FormProber) -> bool:
@@ -234,8 +245,8 @@ class CrawlSession:
         if self.is_shared and self.scope.settings.focused:
             since, self._learned = self._learned, self._store.database.counter("tick")
             ids = set(self._store.derived.stored_since(since, _LEARNED_AT_ONCE)) - self._own_pages
-            for page, reading in self._topic.features(self._store.derived.judged_among([*ids])):
-                self._policy.guide.overhear(page.id, reading, seed=page.depth == 0)
+            for page, features in self._topic.features(self._store.derived.judged_among([*ids])):
+                self._policy.guide.overhear(page.id, features, seed=page.depth == 0)
         self._own_pages.clear()
 
     def _has_dried_up(self) -> bool:

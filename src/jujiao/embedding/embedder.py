@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from jujiao.core.errors import JujiaoError, ModelError
 from jujiao.core.names import NO_MODEL
 from jujiao.embedding import files
+from jujiao.process.children import DiedError
 from jujiao.process.supervisor import Program, Supervisor
 
 if TYPE_CHECKING:
@@ -42,11 +43,19 @@ class EmbeddingModel:
         In the background it takes one core, and only what other processes leave of it.
         """
         program = self._background if background else self._foreground
+        if self.is_broken:
+            raise ModelError(f"the model {self.name} has failed")
         try:
-            vectors: Array = self._supervisor.ask(program, list(texts), tokens)
-        except ModelError:
+            with suppress(DiedError):  # It may have been killed, and a new one will do.
+                return self._ask(program, texts, tokens)
+            return self._ask(program, texts, tokens)
+        except (ModelError, DiedError) as error:
             self.is_broken = True
-            raise
+            _log.warning("going on by words alone: %s", error)
+            raise ModelError(str(error)) from None
+
+    def _ask(self, program: Program, texts: Sequence[str], tokens: int) -> "Array":
+        vectors: Array = self._supervisor.ask(program, list(texts), tokens)
         return vectors
 
 

@@ -1,4 +1,4 @@
-"""The topic's sample and the crawl's history as one .npz file. The model is trained from those."""
+"""A crawl's link history as one .npz file, which holds numbers and never a pickle."""
 
 import io
 import zipfile
@@ -9,86 +9,68 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from jujiao.focus.classifier.page_features import LinkWords, Packed, PageFeatures
-from jujiao.focus.links.history import LinkHistory, VisitedPage
-from jujiao.focus.topic import Topic
+from jujiao.focus.links.history import LinkHistory, RecentValues, VisitedPage
+from jujiao.focus.links.words import LinkWords, Packed
 
 Arrays = Mapping[str, NDArray[Any]]
 
-_FACTS = [
-    ("id", "i8"),
-    ("relevance", "f4"),
-    ("match", "f4"),
-    ("seed", "?"),
-    ("off_topic_run", "i4"),
-]
+_FACTS = "i8, f4, f4, f4, ?, i4"
+"""The types of the fields of a `VisitedPage` before its links."""
 
 
-def write(tag: str, arrays: Arrays) -> bytes:
+def save(tag: str, history: LinkHistory) -> bytes:
+    arrays: dict[str, NDArray[Any]] = {"tag": np.array(tag)}
+    for name, recent in _recent_values(history).items():
+        taken = recent.ids >= 0
+        arrays |= {f"{name}_ids": recent.ids[taken], name: recent.values[taken]}
+    arrays["lessons_ids"] = np.array([id for id, _ in history.lessons], np.int64)
+    arrays["lessons"] = np.array([signals for _, signals in history.lessons])
+    arrays["headlines_ids"] = np.array(list(history.headlines), np.int64)
+    arrays |= _packed("headlines", history.headlines.values())
+    arrays["visited"] = np.array([page[:-2] for page in history.visited], _FACTS)
+    arrays |= _packed("links", (part for page in history.visited for part in _parts(page)))
     file = io.BytesIO()
-    np.savez(file, allow_pickle=False, tag=np.array(tag), **arrays)
+    np.savez(file, allow_pickle=False, **arrays)
     return file.getvalue()
 
 
-def open_tagged(tag: str, data: bytes) -> Arrays | None:
-    """The arrays, unless they are damaged or were written under another tag."""
+def restore(tag: str, data: bytes) -> LinkHistory:
+    """Returns the history, or an empty one if the data is damaged or has another tag."""
+    history = LinkHistory()
     try:
         arrays = dict(np.load(io.BytesIO(data), allow_pickle=False))
     except (OSError, EOFError, ValueError, NotImplementedError, zipfile.BadZipFile):
-        return None
-    return arrays if str(arrays.get("tag")) == tag else None
+        return history
+    if str(arrays.get("tag")) != tag:
+        return history
+    for name, recent in _recent_values(history).items():
+        recent.put(arrays[f"{name}_ids"], arrays[name])
+    history.lessons.extend(zip(arrays["lessons_ids"].tolist(), arrays["lessons"], strict=True))
+    vectors = _unpacked("headlines", arrays)
+    history.headlines.update(zip(arrays["headlines_ids"].tolist(), vectors, strict=True))
+    parts = iter(_unpacked("links", arrays))
+    for facts in arrays["visited"].tolist():
+        followed, ids, places, kinds = (next(parts) for _ in range(4))
+        words = [Packed(next(parts), next(parts)) for _ in range(3)]
+        history.add(VisitedPage._make([*facts, LinkWords(ids, places, kinds, *words), followed]))
+    return history
 
 
-def packed(name: str, blobs: Iterable[bytes]) -> Arrays:
+def _recent_values(history: LinkHistory) -> dict[str, RecentValues]:
+    return {name: getattr(history, name) for name in ("outcomes", "relevances", "priorities")}
+
+
+def _parts(page: VisitedPage) -> tuple[bytes, ...]:
+    ids, places, kinds, names, contexts, cues = page.links
+    return page.followed, ids, places, kinds, *names, *contexts, *cues
+
+
+def _packed(name: str, blobs: Iterable[bytes]) -> Arrays:
     blobs = list(blobs)
     ends = np.cumsum([0, *map(len, blobs)])
     return {name: np.frombuffer(b"".join(blobs), np.uint8), f"{name}_ends": ends}
 
 
-def unpacked(name: str, arrays: Arrays) -> list[bytes]:
+def _unpacked(name: str, arrays: Arrays) -> list[bytes]:
     data = arrays[name].tobytes()
     return [data[start:end] for start, end in pairwise(arrays[f"{name}_ends"].tolist())]
-
-
-def save(tag: str, topic: Topic, history: LinkHistory) -> bytes:
-    arrays: dict[str, NDArray[Any]] = {"seen": np.array(topic.seen)}
-    for name, sample in ("pages", topic.pages), ("seeds", topic.seeds):
-        arrays[f"{name}_ids"] = np.array(list(sample), np.int64)
-        arrays |= packed(name, map(PageFeatures.dump, sample.values()))
-    for name, recent in ("outcomes", history.outcomes), ("offers", history.priorities):
-        taken = recent.ids >= 0
-        arrays |= {f"{name}_ids": recent.ids[taken], name: recent.values[taken]}
-    arrays["lessons_ids"] = np.array([id for id, _ in history.lessons], np.int64)
-    arrays["lessons"] = np.array([signals for _, signals in history.lessons])
-    arrays["stops"] = np.array([page[: len(_FACTS)] for page in history.visited], _FACTS)
-    arrays |= packed("links", (part for page in history.visited for part in _parts(page)))
-    return write(tag, arrays)
-
-
-def restore(tag: str, data: bytes, topic: Topic, history: LinkHistory) -> bool:
-    """Fill a new topic and history, if the data is theirs."""
-    arrays = open_tagged(tag, data)
-    if arrays is None:
-        return False
-    topic.seen = int(arrays["seen"])
-    for name, sample in ("pages", topic.pages), ("seeds", topic.seeds):
-        all_features = map(PageFeatures.load, unpacked(name, arrays))
-        sample.update(zip(arrays[f"{name}_ids"].tolist(), all_features, strict=True))
-    for name, recent in ("outcomes", history.outcomes), ("offers", history.priorities):
-        recent.put(arrays[f"{name}_ids"], arrays[name])
-    history.lessons.extend(zip(arrays["lessons_ids"].tolist(), arrays["lessons"], strict=True))
-    parts = iter(unpacked("links", arrays))
-    for id, relevance, match, seed, off_topic_run in arrays["stops"].tolist():
-        followed, ids, places = next(parts), next(parts), next(parts)
-        words = [Packed(next(parts), next(parts)) for _ in range(3)]
-        history.add(
-            VisitedPage(
-                id, relevance, match, seed, off_topic_run, LinkWords(ids, places, *words), followed
-            )
-        )
-    return True
-
-
-def _parts(page: VisitedPage) -> tuple[bytes, ...]:
-    links = page.links
-    return page.followed, links.ids, links.places, *links.names, *links.contexts, *links.cues

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jujiao.focus.classifier.page_features import Packed, PageFeatures
+from jujiao.focus.classifier.page_features import PageFeatures
+from jujiao.focus.links.words import Packed
 
 BUCKETS = 2**16
 """Terms share this many weights, so that no model grows with the vocabulary."""
@@ -38,6 +39,11 @@ def sigmoid(x: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(x / 2)
 
 
+def logit(chances: Floats) -> Floats:
+    chances = chances.clip(1e-4, 1 - 1e-4)
+    return np.log(chances / (1 - chances))
+
+
 def unit(table: Table) -> Table:
     return table * (1 / (float(np.sqrt(np.einsum("i,i", table, table))) or 1.0))
 
@@ -66,12 +72,10 @@ class Bags(NamedTuple):
         return _ones(b"".join([pack.terms for pack in packs]), sizes)
 
     @staticmethod
-    def of_texts(all_features: Sequence[PageFeatures]) -> "Bags":
+    def of_texts(pages: Sequence[PageFeatures]) -> "Bags":
         """Term frequencies on a logarithmic scale."""
-        counts = np.frombuffer(b"".join([features.counts for features in all_features]), np.uint8)
-        return Bags.of([features.terms for features in all_features]).holding(
-            _LOGARITHMS.take(counts)
-        )
+        counts = np.frombuffer(b"".join([page.counts for page in pages]), np.uint8)
+        return Bags.of([page.terms for page in pages]).holding(_LOGARITHMS.take(counts))
 
     def holding(self, values: Floats) -> "Bags":
         return Bags(self.sizes, self.filled, self.starts, self.hashes, self.buckets, values)
@@ -81,6 +85,10 @@ class Bags(NamedTuple):
         values = self.values if weights is None else self.values * weights.take(self.buckets)
         lengths = np.sqrt(self.by_row(values * values))
         return self.holding(values / lengths.repeat(self.sizes))
+
+    def evened(self) -> "Bags":
+        """With each row's terms equal, and together of length one."""
+        return self.holding((1 / np.sqrt(np.maximum(self.sizes, 1))).repeat(self.sizes))
 
     def frequencies(self) -> Ints:
         """The number of rows that have each term."""
@@ -131,3 +139,15 @@ class Keywords:
         found = (self._owners.take(bags.buckets) == bags.hashes).nonzero()[0]
         rows = bags.filled[bags.starts.searchsorted(found, "right") - 1]
         return sums(rows, self.table[bags.buckets[found]] * bags.values[found], len(bags.sizes))
+
+
+def stacked(vectors: Sequence[bytes], size: int) -> Floats:
+    """Returns embedding vectors as rows of this size, with zeros for any that is missing."""
+    blank = bytes(2 * size)
+    data = b"".join([vector if len(vector) == len(blank) else blank for vector in vectors])
+    return np.frombuffer(data, np.float16).reshape(len(vectors), size).astype(np.float64)
+
+
+def filled(vectors: Floats) -> Flags:
+    """Returns which of the rows from `stacked` hold a vector."""
+    return np.asarray(vectors.any(1))

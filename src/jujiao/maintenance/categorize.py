@@ -1,51 +1,78 @@
-"""Filing pages in the directory's categories."""
+"""Filing pages in the directory's categories. It learns from the stored pages each time."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from jujiao.config.loader import Config
-from jujiao.focus.classifier.page_features import PageFeatures
-from jujiao.maintenance.relevance import Relevance
+from jujiao.core.pages import Page
+from jujiao.core.settings import Category
+from jujiao.embedding.embedder import Embedder
+from jujiao.focus.classifier.page_features import PageFeatures, features_of
+from jujiao.focus.filing import SAMPLE, CategoryGiven, FiledText, Filer
+from jujiao.focus.headlines import HeadlineEncoder
+from jujiao.maintenance.relevance import Relevance, batches
 from jujiao.store.pages.derived import JudgedPage, Revision
 from jujiao.store.store import Store
 
-_SAMPLE = "directory sample"
-_CORRECTIONS = 200
+_CORRECTIONS = 1000
 
 
-def file_pages(store: Store, config: Config, changed: Sequence[int], everything: bool) -> None:
-    """File all pages again, or only those that have just changed."""
-    curation, categories = store.derived, config.settings.categories
-    if everything and not categories:
-        curation.forget_categories()
-    if not (categories and (everything or changed)):
-        return
+class Directory:
+    """Files pages by their words and, once they have them, by the vectors of their openings."""
 
-    from jujiao.focus.filing import Filer
+    def __init__(self, store: Store, config: Config, embedder: Embedder) -> None:
+        self._store, self._config = store, config
+        self._relevance = Relevance(store, config, embedder)
+        self._model = embedder.find()
 
-    def chosen() -> Iterable[JudgedPage]:
-        return curation.judged() if everything else curation.judged_among(changed)
+    def file(self, pages: Iterable[JudgedPage]) -> None:
+        categories = self._config.settings.categories
+        examples = {c.name: dict(self._relevance.examples(c.examples)) for c in categories}
+        fixed = {id: name for name, some in examples.items() for id in some}
+        corrections = self._store.decisions.filings()
+        for id, features in self._relevance.features_for(list(corrections)[:_CORRECTIONS]):
+            for name, some in examples.items():
+                if name in corrections[id]:
+                    some[id] = features
+                else:
+                    some.pop(id, None)
 
-    relevance = Relevance(store, config)
-    examples: dict[str, list[PageFeatures]] = {}
-    fixed: dict[int, str] = {}
-    for category in categories:
-        for id, reading in relevance.examples(category.examples):
-            examples.setdefault(category.name, []).append(reading)
-            fixed[id] = category.name
-    corrections = store.decisions.filings()
-    for id, reading in relevance.features_for(list(corrections)[:_CORRECTIONS]):
-        for name in corrections[id]:
-            examples.setdefault(name, []).append(reading)
+        taught = fixed.keys() | corrections.keys()
+        ordinary = (
+            page
+            for page in self._store.derived.judged()
+            if not (page.hidden or page.kind == "list" or page.id in taught)
+        )
+        sample = self._read(list(islice(ordinary, SAMPLE)))
+        words = self._words(categories, with_vectors=any(text.vector for text in sample))
+        given = {
+            name: CategoryGiven(words[name], self._with_vectors(some))
+            for name, some in examples.items()
+        }
+        self._store.derived.revise(self._revisions(Filer(given, sample), pages, fixed))
 
-    saved = None if everything else store.database.blob(_SAMPLE)
-    filer = Filer(categories, config.analyser, examples, saved)
-    for page, reading in relevance.features(chosen()):
-        if not page.hidden:
-            filer.observe(reading)
-    if everything:
-        store.database.set_blob(_SAMPLE, filer.dump())
-    curation.revise(
-        (page.id, Revision({"categories": names}, exported=True))
-        for page, reading in relevance.features(chosen())
-        if (names := fixed.get(page.id) or "\n".join(filer.file(reading))) != page.categories
-    )
+    def _revisions(
+        self, filer: Filer, pages: Iterable[JudgedPage], fixed: dict[int, str]
+    ) -> Iterator[tuple[int, Revision]]:
+        for batch in batches(pages):
+            for page, found in zip(batch, filer.file(self._read(batch)), strict=True):
+                if (name := fixed.get(page.id, found)) != page.categories:
+                    yield page.id, Revision({"categories": name}, exported=True)
+
+    def _read(self, pages: Sequence[JudgedPage]) -> list[FiledText]:
+        return self._with_vectors({page.id: each for page, each in self._relevance.features(pages)})
+
+    def _with_vectors(self, pages: dict[int, PageFeatures]) -> list[FiledText]:
+        vectors = self._store.vectors.openings(self._model.name, [*pages]) if self._model else {}
+        return [FiledText(features, vectors.get(id, b"")) for id, features in pages.items()]
+
+    def _words(self, categories: Sequence[Category], with_vectors: bool) -> dict[str, FiledText]:
+        model = self._model if with_vectors else None
+        encoder = model and HeadlineEncoder(model.name, model.encode)
+        return {
+            category.name: FiledText(
+                features_of(Page("", text=category.words), self._config.analyser),
+                encoder.topic(category.words) if encoder and category.words.strip() else b"",
+            )
+            for category in categories
+        }

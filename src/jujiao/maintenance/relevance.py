@@ -1,17 +1,28 @@
-"""The topic model's life in the store: its lessons, its saved state, and judging pages again."""
+"""The topic model's dealings with the store: what it learns from, and judging pages again.
+
+The model is trained from the stored pages each time, so it holds nothing of one that is removed.
+"""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from jujiao.config.loader import Config
 from jujiao.core.urls import id_of, is_web
+from jujiao.embedding.embedder import Embedder
 from jujiao.focus.classifier.page_features import PageFeatures, features_of
-from jujiao.focus.guide import Guide
+from jujiao.focus.guide import Guide, Verdict
 from jujiao.store.pages.derived import JudgedPage, Revision
 from jujiao.store.store import Store
+from jujiao.text.folding import fold
 
-_MODEL = "topic model"
-_SAMPLE = 5000
+if TYPE_CHECKING:
+    from jujiao.focus.headlines import HeadlineEncoder
+
+_HISTORY = "link history"
+_TOPIC_VECTOR = "topic vector"
 _AT_ONCE = 500
 # A smaller drift of relevance is stored, but is not worth indexing the page again.
 _NOTICEABLE = 0.2
@@ -19,53 +30,67 @@ _TELLING = 0.005
 
 
 class Relevance:
-    def __init__(self, store: Store, config: Config) -> None:
-        self._store = store
-        self._config = config
-        self.settings = config.settings.with_whole_topic()
+    """A collection's topic, under the settings and with the embedding model of one moment."""
 
-    def guide(self, afresh: bool = False) -> Guide:
-        """The saved model or, if the topic has changed, one learned from the stored pages."""
-        saved = None if afresh else self._store.database.blob(_MODEL)
-        guide = Guide(self.settings, self._config.analyser, saved)
-        if self.settings.focused:
-            self.teach(guide)
-            if not guide.restored:
-                for page, reading in self.features(islice(self._store.derived.judged(), _SAMPLE)):
-                    guide.observe(page.id, reading, seed=page.depth == 0)
-                guide.retrain()
+    def __init__(self, store: Store, config: Config, embedder: Embedder) -> None:
+        self._store, self._config = store, config
+        self.settings = config.settings.with_whole_topic()
+        self.model = embedder.find() if self.settings.focused else None
+
+    def guide(self) -> Guide:
+        """Returns one that knows the examples, the marks, and a fair sample of the pages."""
+        if not self.settings.focused:
+            return Guide(self.settings, self._config.analyser)
+        from jujiao.focus.topic import SAMPLE, SEEDS
+
+        derived, saved = self._store.derived, self._store.database.blob(_HISTORY) or b""
+        guide = Guide(self.settings, self._config.analyser, saved, self._encoder, self._vector())
+        seeds = [self._store.reports.destination(s.url) for s in self.settings.starts[:SEEDS]]
+        articles = (page for page in derived.judged() if page.kind != "list")
+        sample = {
+            page.id: page for page in (*derived.judged_among(seeds), *islice(articles, SAMPLE))
+        }
+        for page, features in self.features(sample.values()):
+            guide.topic.observe(page.id, features, seed=page.depth == 0)
+        for id, features in self.examples(self.settings.examples):
+            guide.topic.add_example(id, features)
+        for id, features in self.examples(self.settings.counter_examples):
+            guide.topic.mark(id, features, False)
+        marks = self.marks()
+        for id, features in self.features_for(marks):
+            guide.topic.mark(id, features, marks[id])
+        guide.topic.retrain()
         return guide
 
     def save(self, guide: Guide) -> None:
+        """Store the guide's link history, without the pages that have left the collection."""
         if self.settings.focused:
-            self._store.database.set_blob(_MODEL, guide.dump())
+            guide.forget(self._store.derived.withdrawn_among(guide.remembered()))
+            self._store.database.set_blob(_HISTORY, guide.dump())
 
-    def teach(self, guide: Guide) -> None:
-        """The examples, the counter-examples, and last the marks, which overrule both."""
-        for on_topic in (True, False):
-            sources = self.settings.examples if on_topic else self.settings.counter_examples
-            for id, reading in self.examples(sources):
-                guide.teach(id, reading, on_topic)
-        marks = self._store.decisions.marks()
-        for id, reading in self.features_for(marks):
-            guide.teach(id, reading, marks[id])
+    def marks(self) -> dict[int, bool]:
+        """Returns this topic's marks. Those of any other are set aside until it comes back."""
+        self._store.decisions.use_marks_of(" ".join(sorted(set(fold(self.settings.topic).split()))))
+        return self._store.decisions.marks()
 
     def mark(self, id: int, on_topic: bool | None) -> None:
+        """Store a mark, and the verdict of its own page. The others are the judging job's."""
+        self.marks()
         self._store.decisions.mark(id, on_topic)
-        guide = self.guide()
-        for _, reading in self.features_for([id]):
-            guide.teach(id, reading, on_topic)
-        guide.retrain()
-        self.save(guide)
-        self._store.derived.revise(self._verdicts(guide, self._store.derived.judged_among([id])))
+        if on_topic is not None:
+            verdict = Verdict(float(on_topic), not on_topic)
+            pages = self._store.derived.judged_among([id])
+            self._store.derived.revise(_revisions((page, verdict) for page in pages))
+
+    def most_telling(self, ids: Iterable[int], count: int) -> list[int]:
+        """Returns those of the pages whose marks would, together, teach the model most."""
+        return self.guide().topic.model.most_telling(dict(self.features_for(ids)), count)
 
     def reasons(self, id: int, limit: int) -> tuple[tuple[str, float], ...]:
         """The words that decided a page's relevance."""
-        guide = self.guide()
-        found = (guide.reasons(reading, limit) for _, reading in self.features_for([id]))
-        return tuple(
-            (word, float(weight)) for word, weight in next(found, []) if abs(weight) >= _TELLING
-        )
+        topic = self.guide().topic
+        found = (topic.reasons(features, limit) for _, features in self.features_for([id]))
+        return tuple(pair for pair in next(found, []) if abs(pair[1]) >= _TELLING)
 
     def examples(self, sources: Iterable[str]) -> Iterator[tuple[int, PageFeatures]]:
         """Those that have been fetched or read."""
@@ -73,46 +98,103 @@ class Relevance:
             if is_web(source):
                 yield from self.features_for([self._store.reports.destination(source)])
             elif kept := self._store.decisions.example(source):
-                yield id_of(source), PageFeatures.load(kept)
+                features = PageFeatures.load(kept)
+                if self._encoder and self._encoder.lacks(features):
+                    [features] = self._encoder.complete([features])
+                    self._store.decisions.keep_example(source, features.dump())
+                yield id_of(source), features if self._encoder else features.without_vector()
 
     def features_for(self, ids: Iterable[int]) -> Iterator[tuple[int, PageFeatures]]:
         pages = self._store.derived.judged_among(list(ids))
-        return ((page.id, reading) for page, reading in self.features(pages))
+        return ((page.id, features) for page, features in self.features(pages))
 
     def features(self, pages: Iterable[JudgedPage]) -> Iterator[tuple[JudgedPage, PageFeatures]]:
-        """A page that was stored before there was a topic gets its reading now."""
-        remaining = iter(pages)
-        while batch := list(islice(remaining, _AT_ONCE)):
+        """A page that was stored before there was a topic, or a model, gets what it lacks now."""
+        for batch in batches(pages):
             unread = self._store.reader.get([page.id for page in batch if page.features is None])
-            made = {s.id: features_of(s.page, self._config.analyser).dump() for s in unread}
-            self._store.derived.keep_features(made)
-            yield from ((page, PageFeatures.load(page.features or made[page.id])) for page in batch)
+            made = {each.id: features_of(each.page, self._config.analyser) for each in unread}
+            known = {p.id: PageFeatures.load(p.features) for p in batch if p.features} | made
+            made |= self._embed({p.id: known[p.id] for p in batch if _needs_vector(p)})
+            self._store.derived.keep_features({id: each.dump() for id, each in made.items()})
+            for page in batch:
+                features = made.get(page.id) or known[page.id]
+                if not self.model or features.model != self.model.name:
+                    features = features.without_vector()
+                yield page, replace(features, is_list=page.kind == "list")
 
     def judge_again(self) -> None:
         """Give every stored page the current model's verdict."""
-        if self.settings.focused:
-            self._store.derived.revise(self._verdicts(self.guide(), self._store.derived.judged()))
-        else:
+        if not self.settings.focused:
             self._store.derived.forget_verdicts()
+            self._store.database.set_blob(_HISTORY, b"")
+            return
+        guide = self.guide()
+        self._store.derived.revise(_revisions(self._verdicts(guide)))
+        if self._store.derived.withdrawn_among(guide.remembered()):
+            self.save(guide)
 
-    def _verdicts(
-        self, guide: Guide, pages: Iterable[JudgedPage]
-    ) -> Iterator[tuple[int, Revision]]:
-        marks = self._store.decisions.marks()
+    def _verdicts(self, guide: Guide) -> Iterator[tuple[JudgedPage, Verdict]]:
+        examples = {id for id, _ in self.examples(self.settings.examples)}
         unwanted = {id for id, _ in self.examples(self.settings.counter_examples)}
-        for page, reading in self.features(pages):
-            mark = marks.get(page.id)
-            if page.is_attachment and mark is None:
-                continue
-            relevance, hidden = (
-                guide.judge(page.id, reading) if mark is None else (float(mark), not mark)
-            )
-            is_seed = page.depth == 0 and page.id not in unwanted
-            hidden = hidden and not (is_seed or page.imported)
-            if (relevance, hidden) != (page.relevance, page.hidden):
-                moved = page.relevance is None or abs(relevance - page.relevance) > _NOTICEABLE
-                values = {"relevance": float(relevance), "hidden": bool(hidden)}
-                if hidden == page.hidden:
-                    yield page.id, Revision(values, visible=moved)
-                else:  # A hidden page must not stand for its copies.
-                    yield page.id, Revision(values | {"grouped": False}, exported=True)
+        said = dict.fromkeys(examples, True) | dict.fromkeys(unwanted, False) | self.marks()
+        for batch in batches(self._store.derived.judged()):
+            verdicts = guide.judge({page.id: features for page, features in self.features(batch)})
+            for page in batch:
+                verdict = verdicts[page.id]
+                if page.id in said:
+                    yield page, Verdict(float(said[page.id]), not said[page.id])
+                elif page.is_attachment:
+                    continue  # It shares its notice's verdict.
+                elif page.imported:
+                    yield page, verdict._replace(hidden=False)
+                else:
+                    yield page, verdict.for_seed() if page.depth == 0 else verdict
+
+    def _embed(self, pages: dict[int, PageFeatures]) -> dict[int, PageFeatures]:
+        """Returns those of the pages that lacked this model's vector, now with it."""
+        if not self._encoder:
+            return {}
+        lacking = {id: page for id, page in pages.items() if self._encoder.lacks(page)}
+        return dict(zip(lacking, self._encoder.complete(lacking.values()), strict=True))
+
+    def _vector(self) -> bytes:
+        """The topic's own. It is kept, so that a mark or a question need not start the model."""
+        if not (self._encoder and self.settings.topic):
+            return b""
+        tag = ascii((self._encoder.model, self.settings.topic)).encode()
+        if (kept := self._store.database.blob(_TOPIC_VECTOR) or b"").startswith(tag):
+            return kept.removeprefix(tag)
+        if vector := self._encoder.topic(self.settings.topic):
+            self._store.database.set_blob(_TOPIC_VECTOR, tag + vector)
+        return vector
+
+    @cached_property
+    def _encoder(self) -> "HeadlineEncoder | None":
+        if not self.model:
+            return None
+        from jujiao.focus.headlines import HeadlineEncoder
+
+        return HeadlineEncoder(self.model.name, self.model.encode)
+
+
+def batches(pages: Iterable[JudgedPage]) -> Iterator[list[JudgedPage]]:
+    remaining = iter(pages)
+    while batch := list(islice(remaining, _AT_ONCE)):
+        yield batch
+
+
+def _needs_vector(page: JudgedPage) -> bool:
+    """It would decide nothing for an import, which is never hidden, or for a list."""
+    return not page.imported and page.kind != "list"
+
+
+def _revisions(verdicts: Iterable[tuple[JudgedPage, Verdict]]) -> Iterator[tuple[int, Revision]]:
+    for page, (relevance, hidden) in verdicts:
+        values = {"relevance": relevance, "hidden": hidden}
+        if hidden != page.hidden:
+            # A hidden page must not stand for its copies.
+            yield page.id, Revision(values | {"grouped": False}, exported=True)
+        elif relevance != page.relevance:
+            both = relevance is not None and page.relevance is not None
+            is_slight = both and abs((relevance or 0) - (page.relevance or 0)) <= _NOTICEABLE
+            yield page.id, Revision(values, visible=not is_slight)

@@ -60,10 +60,14 @@ class Judging(_WholeCollectionJob):
     def basis(self, context: JobContext) -> object:
         names = {"topic", "examples", "counter_examples", "topic_categories", "categories"}
         settings = context.config.settings.model_dump(mode="json", include=names)
-        return settings, context.store.database.counter(DECISIONS)
+        counter = context.store.database.counter
+        if not context.config.settings.focused:
+            return settings, counter(DECISIONS)
+        model = context.embedder.find()
+        return settings, counter(DECISIONS), counter(RETRACTED), model and model.name
 
     def work(self, context: JobContext, cursor: Cursor, afresh: bool) -> None:
-        Relevance(context.store, context.config).judge_again()
+        Relevance(context.store, context.config, context.embedder).judge_again()
         context.store.loans.share_verdicts()
 
 
@@ -87,18 +91,35 @@ class Filing(Job):
     name = "filing"
 
     def basis(self, context: JobContext) -> object:
-        has_directory = bool(context.config.settings.categories)
-        return has_directory and context.store.cursors.get(Judging.name).tick
+        if not context.config.settings.categories:
+            return None
+        store, model = context.store, context.embedder.find()
+        judged, retracted = store.cursors.get(Judging.name).tick, store.database.counter(RETRACTED)
+        return judged, retracted, model and model.name
 
     def has_work(self, context: JobContext, cursor: Cursor) -> bool:
-        has_directory = bool(context.config.settings.categories)
-        return has_directory and context.store.reader.last_change() > cursor.tick
+        store = context.store
+        return bool(context.config.settings.categories) and (
+            store.reader.last_change() > cursor.tick or self._has_new_vectors(context, cursor)
+        )
 
     def work(self, context: JobContext, cursor: Cursor, afresh: bool) -> None:
-        from jujiao.maintenance.categorize import file_pages
+        derived = context.store.derived
+        if not context.config.settings.categories:
+            derived.forget_categories()
+            return
+        from jujiao.maintenance.categorize import Directory
 
-        changed = [] if afresh else context.store.derived.changed_since(cursor.tick)
-        file_pages(context.store, context.config, changed, everything=afresh)
+        afresh = afresh or self._has_new_vectors(context, cursor)
+        pages = (
+            derived.judged() if afresh else derived.judged_among(derived.changed_since(cursor.tick))
+        )
+        Directory(context.store, context.config, context.embedder).file(pages)
+
+    def _has_new_vectors(self, context: JobContext, cursor: Cursor) -> bool:
+        """They move every category, so filing waits until all pages have theirs."""
+        vectors = context.store.vectors
+        return vectors.last_change() > cursor.tick and not vectors.outdated(1)
 
 
 class Grouping(Job):

@@ -1,6 +1,8 @@
 """What the operator decided. No rebuilding touches any of it."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
+from hashlib import blake2b
 from typing import Any
 
 from sqlalchemy import select
@@ -12,6 +14,7 @@ from jujiao.core.states import State
 from jujiao.core.urls import id_of, is_web, site_of
 from jujiao.store.db.database import KEYS, Queries, Transaction, rows_for
 from jujiao.store.db.schema import (
+    blobs,
     contents,
     counters,
     is_live,
@@ -32,6 +35,7 @@ DECISIONS = "decisions"
 SITE_JUDGED = "site judged"
 """The counter that tells of a block even after it has been lifted."""
 
+_MARKED_TOPIC = "marked topic"
 _ERASED = PageRow.of(Page("")).content_columns()
 _UNQUEUED = {"queued": False, "due_at": None, "etag": "", "last_modified": "", "detail": ""}
 
@@ -45,6 +49,25 @@ class Decisions(Queries):
     def marks(self) -> dict[int, bool]:
         query = select(pages.c.id, pages.c.mark).where(pages.c.mark.is_not(None))
         return dict(self._database.rows(query))
+
+    def use_marks_of(self, topic: str) -> None:
+        """If the marks are another topic's, set them aside, and bring back any of this one's."""
+        if self._database.blob(_MARKED_TOPIC) == topic.encode():
+            return
+        marked = pages.c.mark.is_not(None)
+        with self._database.writing() as write:
+
+            def blob(name: str) -> bytes | None:
+                value: bytes | None = write.sql.scalar(select(blobs.c.value).filter_by(name=name))
+                return value
+
+            if (old := blob(_MARKED_TOPIC)) is not None and old != topic.encode():
+                marks = write.sql.execute(select(pages.c.id, pages.c.mark).where(marked))
+                write.put(blobs, _set_aside(old), json.dumps(list(map(list, marks))).encode())
+                write.sql.execute(pages.update().where(marked).values(mark=None))
+                kept = json.loads(blob(_set_aside(topic.encode())) or "[]")
+                write.update(pages, {id: {"mark": mark} for id, mark in kept})
+            write.put(blobs, _MARKED_TOPIC, topic.encode())
 
     def file(self, id: int, categories: Sequence[str] | None) -> None:
         """Put a page in these categories for good, or with None leave that to the model."""
@@ -163,6 +186,10 @@ class Decisions(Queries):
             )
             if write.sql.execute(again).rowcount and is_web(url):
                 note_waiting(write, [(site_of(url), 1.0, False)])
+
+
+def _set_aside(topic: bytes) -> str:
+    return f"marks of {blake2b(topic, digest_size=8).hexdigest()}"
 
 
 def _erase(write: Transaction, ids: Sequence[int]) -> int:

@@ -101,7 +101,7 @@ class Reports(Queries):
 
     def sites(self, seed_sites: Collection[str]) -> list[SiteReport]:
         """The crawled sites, those with most pages on topic first."""
-        on_topic = _count(func.coalesce(pages.c.relevance, 1) >= _EVEN)
+        on_topic = _count((func.coalesce(pages.c.relevance, 1) >= _EVEN) & ~pages.c.hidden)
         # Not the plain column, whose index would have the table read in a random order.
         name = pages.c.site + literal_column("''")
         tallies = select(name, func.count(), on_topic).where(is_live, ~pages.c.imported)

@@ -142,7 +142,9 @@ def test_learned_explores_although_good_links_remain():
 def test_a_resumed_crawl_focuses_as_well_as_an_unbroken_one():
     web, first = Web(anchored_web(130), ahead=6), guide()
     web.crawl(first, 40)
-    resumed = count("good", web.crawl(guide(first.dump()), 80))
+    second = guide(first.dump())
+    second.topic = first.topic  # The store's pages would teach it again.
+    resumed = count("good", web.crawl(second, 80))
     assert resumed >= count("good", Web(anchored_web(130), ahead=6).crawl(guide(), 80)) - 1
 
 
@@ -161,12 +163,12 @@ def test_bids_are_from_0_to_1_and_only_for_links_that_were_seen(strategy, pages)
     for number, (about, targets) in enumerate(pages):
         links = [f"page{target}" for target in targets]
         seen |= set(map(id_for, links))
-        relevance, bids = visit(taught, f"page{number}", about, links, depth=number)
+        (relevance, _), bids = visit(taught, f"page{number}", about, links, depth=number)
         assert 0 <= relevance <= 1
         assert all(0 <= bid.priority <= 1 and bid.id in seen for bid in bids)
 
 
 def test_without_a_topic_nothing_is_judged():
     advice = guide(topic="").visit(Task(1, "http://a.test/"), [Link(2, "http://a.test/b")], None)
-    assert advice.relevance is None
+    assert advice.verdict.relevance is None
     assert [bid.id for bid in advice.bids] == [2]

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from jujiao.focus.classifier.model import Model
-from jujiao.focus.classifier.page_features import Place
 from jujiao.focus.links.history import LinkHistory, RecentLinks
+from jujiao.focus.links.words import Place
 from jujiao.focus.vectors import BUCKETS, Bags, Floats, Table, sums
 
 USUAL_PRIORITY = 0.27
@@ -63,18 +63,14 @@ class _Words(NamedTuple):
     def of(cls, graph: RecentLinks) -> "_Words":
         links = [page.links for page in graph.visited]
         return cls(
-            _evened(Bags.of_packed([each.names for each in links])),
-            _evened(Bags.of_packed([each.contexts for each in links])),
+            Bags.of_packed([each.names for each in links]).evened(),
+            Bags.of_packed([each.contexts for each in links]).evened(),
             Bags.of_packed([each.cues for each in links]),
         )
 
 
-def _evened(bags: Bags) -> Bags:
-    return bags.holding((1 / np.sqrt(np.maximum(bags.sizes, 1))).repeat(bags.sizes))
-
-
 class LinkFeatures:
-    """The apprentice's memory: how the links with each word and cue have turned out."""
+    """Works out `LinkSignals`, from how the links with each word and cue have turned out."""
 
     def __init__(self, model: Model, history: LinkHistory, graph: RecentLinks) -> None:
         self._model = model
@@ -127,7 +123,7 @@ class LinkFeatures:
             [(page.match, page.seed, page.off_topic_run) for page in graph.visited], float
         )
         match, seed, off_topic_run = facts.T[:, source]
-        places = np.frombuffer(b"".join([page.links.places for page in graph.visited]), np.uint8)
+        places = graph.places
         return [
             (gained[after] - gained[before]) / (after - before),
             (all_gained - usual * all_tried) / (all_tried + 1),

@@ -98,9 +98,14 @@ class Derived(Queries):
         rows = self._database.rows(query.where(pages.c.id.in_(KEYS), is_live), ids)
         return [JudgedPage(*row) for row in rows]
 
+    def withdrawn_among(self, ids: Sequence[int]) -> set[int]:
+        """Return those of the pages that were removed, or have gone from their sites."""
+        query = select(pages.c.id).where(pages.c.id.in_(KEYS), pages.c.withdrawn)
+        return {id for (id,) in self._database.rows(query, ids)}
+
     def forget_verdicts(self) -> None:
         """Clear every page's relevance, for a collection without a topic."""
-        judged = pages.update().where(pages.c.relevance.is_not(None), is_live)
+        judged = pages.update().where(pages.c.relevance.is_not(None) | pages.c.hidden, is_live)
         with self._database.writing() as write:
             write.sql.execute(judged.values(relevance=None, hidden=False, **touched(write)))
             note_first_showings(write)
@@ -122,10 +127,12 @@ class Derived(Queries):
         ]
 
     def keep_features(self, features: Mapping[int, bytes]) -> None:
-        """Store the features of pages that were read before there was a topic."""
+        """Store features that were made later than their pages, unless those were removed."""
         if features:
+            live = select(pages.c.id).where(pages.c.id.in_(KEYS), is_live)
             with self._database.writing() as write:
-                write.update(contents, {id: {"features": data} for id, data in features.items()})
+                ids = [id for (id,) in rows_for(write.sql, live, list(features))]
+                write.update(contents, {id: {"features": features[id]} for id in ids})
 
     # Reading again
 

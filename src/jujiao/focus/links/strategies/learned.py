@@ -2,15 +2,18 @@
 
 Every fetched page is a lesson: what the links to it looked like beforehand, and what the page
 model then made of it. The lessons teach which words and cues are promising, and how far each
-kind of signal can be trusted on this web.
+kind of signal can be trusted on this web. On portals, `PortalScorer` has the last word.
 """
 
 import math
 
 import numpy as np
 
+from jujiao.focus.headlines import HeadlineEncoder
+from jujiao.focus.links.anchors import AnchorReader
 from jujiao.focus.links.features import USUAL_PRIORITY, LinkFeatures, LinkSignals
 from jujiao.focus.links.history import LinkHistory, RecentLinks
+from jujiao.focus.links.portals import PortalScorer
 from jujiao.focus.links.strategy import Bid, JudgedVisit
 from jujiao.focus.topic import Topic
 from jujiao.focus.vectors import Flags, Floats, sigmoid, sums, weigh
@@ -52,10 +55,12 @@ _EXPLORE_EVERY = 120
 
 
 class Learned:
-    def __init__(self, topic: Topic, history: LinkHistory) -> None:
+    def __init__(self, topic: Topic, history: LinkHistory, encoder: HeadlineEncoder | None) -> None:
         self._topic = topic
         self._history = history
+        self._anchors = encoder and AnchorReader(encoder, history)
         self._signals: LinkFeatures | None = None
+        self._portals: PortalScorer | None = None
         self._urls = np.zeros(0, np.int64)
         self._weights = np.array(_PRIOR)
         self._usual_promise = 0.0
@@ -64,28 +69,32 @@ class Learned:
     def bids(self, visit: JudgedVisit) -> list[Bid]:
         self._take_lesson(visit.task.id)
         self._unexplored += 1
+        if self._anchors:
+            self._anchors.read(visit, self._portals)
         revisions: list[Bid] = []
-        if self._signals is None or self._history.review_due:
-            self._signals, revisions = self._review()
-        return self._first_bids(self._signals) + revisions
+        if self._signals is None or self._portals is None or self._history.review_due:
+            self._signals, self._portals, revisions = self._review()
+        return self._first_bids(self._signals, self._portals) + revisions
 
     def _take_lesson(self, id: int) -> None:
         at = self._urls.searchsorted(id)
         if self._signals and at < len(self._urls) and self._urls[at] == id:
             self._history.lessons.append((id, self._signals.of_urls[:, at].copy()))
 
-    def _first_bids(self, signals: LinkFeatures) -> list[Bid]:
+    def _first_bids(self, signals: LinkFeatures, portals: PortalScorer) -> list[Bid]:
         """A known URL keeps its priority until the next review, which weighs all its links."""
         page, given = self._history.visited[-1], self._history.priorities
         graph = RecentLinks.of([page])
         ids = graph.urls[graph.target]
-        priorities = given.get(ids, self._priorities(weigh(self._weights, signals.of_links(graph))))
+        by_link = self._priorities(weigh(self._weights, signals.of_links(graph)))
+        by_url = portals.rescore(graph, graph.mean(by_link, np.ones(len(ids), bool)))
+        priorities = given.get(ids, by_url[graph.target])
         ids, priorities = ids[graph.followed], priorities[graph.followed]
         given.put(ids, priorities)
         pairs = zip(ids.tolist(), priorities.tolist(), strict=True)
         return [Bid(id, priority, page.off_topic_run) for id, priority in pairs]
 
-    def _review(self) -> tuple[LinkFeatures, list[Bid]]:
+    def _review(self) -> tuple[LinkFeatures, PortalScorer, list[Bid]]:
         history = self._history
         graph = RecentLinks.of(list(history.visited))
         signals = LinkFeatures(self._topic.model, history, graph)
@@ -94,14 +103,17 @@ class Learned:
         waiting = history.waiting(graph)
         promises = weigh(self._weights, signals.of_urls)
         self._usual_promise = promises[waiting].sum() / max(waiting.sum(), 1)
-        priorities = self._priorities(promises)
+        portals = PortalScorer(self._topic.model, history, graph)
+        priorities = portals.rescore(graph, self._priorities(promises))
         if self._unexplored >= _EXPLORE_EVERY:
             self._explore(graph, waiting, priorities)
         off_topic_run = np.full(len(graph.urls), np.inf)
         runs = np.array([page.off_topic_run for page in graph.visited], float)
         np.minimum.at(off_topic_run, graph.target, runs[graph.source])
-        return signals, history.revise(
-            graph.urls[waiting], priorities[waiting], off_topic_run[waiting]
+        return (
+            signals,
+            portals,
+            history.revise(graph.urls[waiting], priorities[waiting], off_topic_run[waiting]),
         )
 
     def _learn(self) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from jujiao.core.names import StrategyName
+from jujiao.focus.headlines import HeadlineEncoder
 from jujiao.focus.links.history import LinkHistory
 from jujiao.focus.links.strategies.best_first import BestFirst
 from jujiao.focus.links.strategies.context_graph import ContextGraph
@@ -14,12 +15,17 @@ from jujiao.focus.links.strategies.shark import Shark
 from jujiao.focus.links.strategy import Strategy
 from jujiao.focus.topic import Topic
 
-STRATEGIES: dict[StrategyName, Callable[[Topic, LinkHistory], Strategy]] = {
-    "learned": Learned,
-    "best-first": lambda topic, history: BestFirst(),
-    "fish": lambda topic, history: Fish(),
-    "shark": lambda topic, history: Shark(topic),
-    "depth-relevance": lambda topic, history: DepthRelevance(),
-    "distiller": lambda topic, history: Distiller(history),
-    "context-graph": lambda topic, history: ContextGraph(topic),
-}
+
+def topical_strategy(
+    name: StrategyName, topic: Topic, history: LinkHistory, encoder: HeadlineEncoder | None
+) -> Strategy:
+    makers: dict[StrategyName, Callable[[], Strategy]] = {
+        "learned": lambda: Learned(topic, history, encoder),
+        "best-first": BestFirst,
+        "fish": Fish,
+        "shark": lambda: Shark(topic),
+        "depth-relevance": DepthRelevance,
+        "distiller": lambda: Distiller(history),
+        "context-graph": lambda: ContextGraph(topic),
+    }
+    return makers[name]()

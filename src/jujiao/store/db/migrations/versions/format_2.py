@@ -1,5 +1,6 @@
 """Format 2: revisits apart from priorities, a cursor for each job, and first-seen times."""
 
+import struct
 from typing import Any
 
 import sqlalchemy as sa
@@ -19,6 +20,7 @@ def upgrade() -> None:
     _add_scans()
     op.execute("ALTER TABLE urls RENAME COLUMN heritage TO inherited")
     op.execute("ALTER TABLE contents RENAME COLUMN reading TO features")
+    _forget_features()
     # Format 1 knows only when a page's present text was fetched.
     op.add_column("pages", _required("first_seen", sa.Double()))
     op.add_column("pages", _required("changed_at", sa.Double()))
@@ -114,6 +116,20 @@ def _add_jobs() -> None:
     _partial_index("pages_urgent", "pages", sa.column("urgent") > sa.column("indexed"), "urgent")
     op.execute("DELETE FROM counters WHERE name = 'surveyed'")
     op.execute("DELETE FROM blobs WHERE name IN ('surveyed with', 'indexed at')")
+
+
+def _forget_features() -> None:
+    """They have another layout now, and are made again when they are needed."""
+    op.execute("UPDATE contents SET features = NULL WHERE features IS NOT NULL")
+    op.execute("DELETE FROM blobs WHERE name IN ('topic model', 'directory sample')")
+    # An example's file may be gone, so its features are converted, with the new parts empty.
+    blobs = sa.table("blobs", sa.column("name", sa.Text), sa.column("value", sa.LargeBinary))
+    examples = sa.select(blobs).where(blobs.c.name.like("example %"))
+    for name, old in op.get_bind().execute(examples).all():
+        if old:
+            *sizes, degree, prose = struct.unpack_from("<4Hf", old)
+            new = struct.pack("<7HfI?", *sizes, 0, 0, 0, degree, prose, 0, False) + old[12:]
+            op.execute(blobs.update().where(blobs.c.name == name).values(value=new))
 
 
 def _add_vectors() -> None:
