@@ -24,7 +24,7 @@ from jujiao.core.pages import Link, Task
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of
 from jujiao.focus.classifier.page_features import PageFeatures
-from jujiao.focus.guide import Guide
+from jujiao.focus.controller import FocusController
 from tests.support.sites import Site
 
 PAGES = 1500
@@ -65,20 +65,20 @@ def endless(pages: WebPages) -> Iterator[tuple[Task, list[Link], PageFeatures]]:
 
 
 def growth(data: Path) -> None:
-    """The guide alone, since reading a page costs the same however many came before."""
+    """The controller alone, since reading a page costs the same however many came before."""
     web = Web.load(data, WEBS[0])
     visits = endless(WebPages(web))
     for _ in web.html:
         next(visits)  # The first lap reads the pages, which is not what is measured.
-    guide = Guide(Settings(topic=web.crawls[0].topic), ANALYSER)
+    controller = FocusController(Settings(topic=web.crawls[0].topic), ANALYSER)
     print("| pages | ms a page | bids a page | process MB | saved MB |\n" + "|---" * 5 + "|")
     for start, end in zip((0, *MILESTONES), MILESTONES, strict=False):
         started = time.process_time()
-        bids = sum(len(guide.visit(*next(visits)).bids) for _ in range(end - start))
+        bids = sum(len(controller.visit(*next(visits)).bids) for _ in range(end - start))
         each = 1000 * (time.process_time() - started) / (end - start)
         memory = psutil.Process().memory_info().rss / 1e6
         figures = f"{each:.2f} | {bids / (end - start):.0f} | {memory:.0f}"
-        print(f"| {end:,} | {figures} | {len(guide.dump()) / 1e6:.1f} |", flush=True)
+        print(f"| {end:,} | {figures} | {len(controller.dump()) / 1e6:.1f} |", flush=True)
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of
 from jujiao.extract.reader import read
 from jujiao.focus.classifier.page_features import features_of
-from jujiao.focus.guide import Guide
+from jujiao.focus.controller import FocusController
 from jujiao.focus.headlines import HeadlineEncoder
 from jujiao.text.analyser import Analyser
 from tests.support.frontier import Frontier
@@ -62,11 +62,13 @@ def simulate(
     pages: WebPages, crawl: Crawl, strategy: StrategyName, encoder: HeadlineEncoder | None = None
 ) -> Outcome:
     settings = Settings(topic=crawl.topic, strategy=strategy)
-    guide = Guide(settings, ANALYSER, b"", encoder, encoder.topic(crawl.topic) if encoder else b"")
+    controller = FocusController(
+        settings, ANALYSER, b"", encoder, encoder.topic(crawl.topic) if encoder else b""
+    )
     frontier = Frontier(pages, [id_of(ORIGIN + seed) for seed in crawl.seeds])
-    fetched = [id for id in frontier.crawl(guide, crawl.budget) if id in pages]
-    guide.topic.retrain()
-    verdicts = guide.judge({id: guide.with_vector(pages[id][1]) for id in fetched})
+    fetched = [id for id in frontier.crawl(controller, crawl.budget) if id in pages]
+    controller.topic.retrain()
+    verdicts = controller.judge({id: controller.with_vector(pages[id][1]) for id in fetched})
     return Outcome(
         [pages.paths[id] for id in fetched],
         [pages.paths[id] for id in fetched if verdicts[id].hidden],

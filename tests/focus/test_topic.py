@@ -1,4 +1,4 @@
-"""The topic model, through the guide."""
+"""The topic model, through the controller."""
 
 import subprocess
 import sys
@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from jujiao.core.pages import Link, Page, Task
 from jujiao.core.settings import Settings
 from jujiao.focus.classifier.page_features import PageFeatures, features_of
-from jujiao.focus.guide import Guide
+from jujiao.focus.controller import FocusController
 from jujiao.text.analyser import Analyser
-from tests.support.topics import ANALYSER, TOPIC, features, guide, id_for, names, page, visit
+from tests.support.topics import ANALYSER, TOPIC, controller, features, id_for, names, page, visit
 
 
 def observe(taught, words=40, **counts):
@@ -41,7 +41,7 @@ def relevance(verdicts):
 @pytest.mark.parametrize("words", [15, 40])
 @pytest.mark.parametrize(("on", "off"), [(1, 1), (3, 3), (30, 30), (3, 100), (100, 3)])
 def test_off_topic_pages_are_hidden_whatever_their_share(on, off, words):
-    verdicts = observe(guide(), words, birds=on, cars=off)
+    verdicts = observe(controller(), words, birds=on, cars=off)
     assert hidden(verdicts("birds")) <= 0.05
     assert hidden(verdicts("cars")) >= 0.95
     assert relevance(verdicts("birds") + verdicts("cars")) == pytest.approx(
@@ -51,23 +51,23 @@ def test_off_topic_pages_are_hidden_whatever_their_share(on, off, words):
 
 @pytest.mark.parametrize("count", [1, 4, 80])
 def test_some_page_is_always_the_worst_or_best_but_that_decides_nothing(count):
-    assert hidden(observe(guide(), birds=count)("birds")) == 0
-    assert hidden(observe(guide(), cars=count)("cars")) == 1
+    assert hidden(observe(controller(), birds=count)("birds")) == 0
+    assert hidden(observe(controller(), cars=count)("cars")) == 1
 
 
 @pytest.mark.parametrize("topic", ["鸟类 羽毛", "鳥類　羽毛", "鸟类的羽毛"])
 def test_a_chinese_topic(topic):
-    verdicts = observe(guide(topic=topic), 鸟=15, 车=15)
+    verdicts = observe(controller(topic=topic), 鸟=15, 车=15)
     assert (hidden(verdicts("鸟")), hidden(verdicts("车"))) == (0, 1)
 
 
 def test_pages_that_lack_the_words_are_known_by_their_other_words():
-    verdicts = observe(guide(), birds=30, seabirds=10, cars=30, money=30)
+    verdicts = observe(controller(), birds=30, seabirds=10, cars=30, money=30)
     assert min(verdicts("seabirds")).relevance > max(verdicts("cars")).relevance
 
 
 def test_examples_alone_make_a_topic():
-    taught = guide(topic="", examples=["http://a.test/"])
+    taught = controller(topic="", examples=["http://a.test/"])
     taught.topic.add_example(1, features("example", "birds"))
     verdicts = observe(taught, birds=20, cars=20, money=20)
     assert hidden(verdicts("birds")) == 0
@@ -75,7 +75,7 @@ def test_examples_alone_make_a_topic():
 
 
 def test_a_mark_off_topic_hides_similar_pages():
-    taught = guide()
+    taught = controller()
     verdicts = observe(taught, birds=20, poultry=20, cars=20)
     assert hidden(verdicts("poultry")) == 0
     taught.topic.mark(id_for("poultry0"), features("poultry0", "poultry"), False)
@@ -84,7 +84,7 @@ def test_a_mark_off_topic_hides_similar_pages():
 
 
 def test_a_mark_on_topic_brings_back_similar_pages():
-    taught = guide()
+    taught = controller()
     verdicts = observe(taught, birds=20, clubs=20, cars=20)
     assert hidden(verdicts("clubs")) >= 0.9
     taught.topic.mark(id_for("clubs0"), features("clubs0", "clubs"), True)
@@ -113,7 +113,7 @@ def blurb():
 
 @pytest.mark.parametrize("seed", [portal(), table_of_contents(), blurb(), page("seed", "money")])
 def test_a_portal_seed_does_not_pull_the_topic(seed):
-    taught = guide()
+    taught = controller()
     taught.visit(Task(1, seed.url), seed.links, features_of(seed, ANALYSER))
     verdicts = observe(taught, birds=10, money=20, cars=20)
     assert hidden(verdicts("money")) == 1
@@ -121,13 +121,13 @@ def test_a_portal_seed_does_not_pull_the_topic(seed):
 
 
 def test_a_seed_that_matches_is_an_example():
-    taught = guide()
+    taught = controller()
     visit(taught, "seed", "birds", depth=0)
     assert {"feather", "beak", "wing"} <= dict(taught.topic.lexicon(30)).keys()
 
 
 def test_the_lexicon_and_the_reasons_are_words_as_written():
-    taught = guide()
+    taught = controller()
     observe(taught, birds=20, cars=20)
     lexicon = taught.topic.lexicon(13)
     assert {"birds", "plumage", "migration"} <= dict(lexicon).keys()
@@ -139,7 +139,7 @@ def test_the_lexicon_and_the_reasons_are_words_as_written():
 
 
 def test_the_topic_dries_up_but_not_in_a_tunnel():
-    taught = guide(strategy="best-first")
+    taught = controller(strategy="best-first")
     for n in range(200):
         visit(taught, f"page{n}", "cars" if n % 20 else "birds")
         assert not taught.dried_up
@@ -149,7 +149,7 @@ def test_the_topic_dries_up_but_not_in_a_tunnel():
 
 
 def test_other_workers_pages_count_toward_drying_up():
-    taught = guide()
+    taught = controller()
     for name in names("birds", 5):
         visit(taught, name, "birds")
     for name in names("money", 170):
@@ -158,18 +158,20 @@ def test_other_workers_pages_count_toward_drying_up():
 
 
 def test_a_history_that_was_saved_otherwise_or_is_damaged_is_discarded():
-    first = guide()
+    first = controller()
     visit(first, "seed", "birds", ["a"], depth=0)
     saved = first.dump()
-    assert guide(saved).remembered() == [id_for("seed")]
-    assert not guide(saved, topic="cars").remembered()
-    assert not Guide(Settings(topic=TOPIC), Analyser(stop_words=("egg",)), saved).remembered()
+    assert controller(saved).remembered() == [id_for("seed")]
+    assert not controller(saved, topic="cars").remembered()
+    assert not FocusController(
+        Settings(topic=TOPIC), Analyser(stop_words=("egg",)), saved
+    ).remembered()
     for damaged in saved[:100], saved[:-30], saved[:900] + b"x" * 50 + saved[950:], b"\x80\x04N.":
-        assert not guide(damaged).remembered()
+        assert not controller(damaged).remembered()
 
 
 def test_the_lexicon_has_no_fragments_numbers_or_function_words():
-    taught = guide(topic="自然科学")
+    taught = controller(topic="自然科学")
     for n in range(8):
         text = "自然科学 上 年 2026 very 实验 " if n % 2 else "汽车 轮胎"
         taught.topic.observe(n, features_of(Page("", text=text), ANALYSER))
@@ -177,7 +179,7 @@ def test_the_lexicon_has_no_fragments_numbers_or_function_words():
 
 
 def test_a_list_is_hidden_and_teaches_nothing():
-    taught = guide()
+    taught = controller()
     observe(taught, birds=10, cars=10)
     before = taught.topic.lexicon(50)
     listing = replace(page("list", "birds"), text="birds nest latest notices", kind="list")
@@ -189,7 +191,7 @@ def test_a_list_is_hidden_and_teaches_nothing():
 @settings(max_examples=15)
 @given(st.sampled_from(["birds", "cars", "money"]), st.integers(0, 19))
 def test_a_truthful_mark_never_overturns_the_others(about, number):
-    taught = guide()
+    taught = controller()
     verdicts = observe(taught, birds=20, cars=20, money=20)
     name = f"{about}{number}"
     taught.topic.mark(id_for(name), features(name, about), about == "birds")
@@ -202,7 +204,7 @@ def test_any_text_can_be_read_kept_and_judged(title, text, anchor):
     made = features_of(Page("http://a.test/%ff", title, text, links=(link,)), ANALYSER)
     loaded = PageFeatures.load(made.dump())
     assert replace(loaded, prose=made.prose) == made.without_links()
-    taught = guide(topic=anchor or "the")
+    taught = controller(topic=anchor or "the")
     assert 0 <= taught.visit(Task(1, ""), [link], made).verdict.relevance <= 1
     assert len(taught.topic.reasons(loaded, 3)) <= 3
 
@@ -210,9 +212,9 @@ def test_any_text_can_be_read_kept_and_judged(title, text, anchor):
 def test_a_crawl_without_a_topic_does_not_load_numpy():
     program = """
 import sys
-from jujiao.focus.guide import *
-guide = Guide(Settings(), Analyser())
-guide.visit(Task(1, ""), [], None), guide.dried_up
+from jujiao.focus.controller import *
+controller = FocusController(Settings(), Analyser())
+controller.visit(Task(1, ""), [], None), controller.dried_up
 sys.exit("numpy" in sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -1,4 +1,4 @@
-"""A crawl in memory that treats a guide's bids as the store and the crawl loop do."""
+"""A crawl in memory that treats a controller's bids as the store and the crawl loop do."""
 
 import heapq
 from collections import deque
@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from jujiao.core.pages import Link, Task
 from jujiao.focus.classifier.page_features import PageFeatures
-from jujiao.focus.guide import Guide
+from jujiao.focus.controller import FocusController
 from jujiao.focus.links.strategy import Bid
 
 Pages = Mapping[int, tuple[Sequence[Link], PageFeatures | None]]
@@ -28,7 +28,7 @@ class Frontier:
         for seed in seeds:
             self._offer(Bid(seed, 1.0), depth=0)
 
-    def crawl(self, guide: Guide, budget: int) -> list[int]:
+    def crawl(self, controller: FocusController, budget: int) -> list[int]:
         """Go on until that many pages have been fetched in all, and give them in order."""
         while len(self.fetched) < budget and self._fetch_ahead():
             task = self._unjudged.popleft()
@@ -36,7 +36,9 @@ class Frontier:
             if task.id in self._pages:
                 links, features = self._pages[task.id]
                 self._urls.update((link.id, link.url) for link in links)
-                for bid in guide.visit(task, links, features and guide.with_vector(features)).bids:
+                for bid in controller.visit(
+                    task, links, features and controller.with_vector(features)
+                ).bids:
                     self._offer(bid, task.depth + 1)
         return self.fetched
 

@@ -1,4 +1,4 @@
-"""Small made-up webs about birds and other things, for the guide to crawl in memory."""
+"""Small made-up webs about birds and other things, for the controller to crawl in memory."""
 
 import random
 
@@ -6,7 +6,7 @@ from jujiao.core.pages import Link, Page, Task
 from jujiao.core.settings import Settings
 from jujiao.core.urls import id_of
 from jujiao.focus.classifier.page_features import features_of
-from jujiao.focus.guide import Guide
+from jujiao.focus.controller import FocusController
 from jujiao.text.analyser import Analyser
 from tests.support.frontier import Frontier
 
@@ -49,14 +49,14 @@ def _url(name):
     return f"http://web.test/{int.from_bytes(name.encode())}"
 
 
-def guide(saved=b"", **settings):
-    return Guide(Settings(**{"topic": TOPIC} | settings), ANALYSER, saved)
+def controller(saved=b"", **settings):
+    return FocusController(Settings(**{"topic": TOPIC} | settings), ANALYSER, saved)
 
 
-def visit(guide, name, about, links=(), depth=1, inherited=0.0):
+def visit(controller, name, about, links=(), depth=1, inherited=0.0):
     made = page(name, about, links)
     task = Task(id_for(name), made.url, depth, inherited=inherited)
-    return guide.visit(task, made.links, features_of(made, ANALYSER))
+    return controller.visit(task, made.links, features_of(made, ANALYSER))
 
 
 def names(prefix, count):
@@ -76,9 +76,9 @@ class Web:
         pages = {id: (each.links, features_of(each, ANALYSER)) for id, each in made.items()}
         self._frontier = Frontier(pages, [id_for("seed")], ahead)
 
-    def crawl(self, guide, budget=10_000):
-        return [self._names[id] for id in self._frontier.crawl(guide, budget)]
+    def crawl(self, controller, budget=10_000):
+        return [self._names[id] for id in self._frontier.crawl(controller, budget)]
 
 
 def crawl(graph, budget=10_000, **settings):
-    return Web(graph).crawl(guide(**settings), budget)
+    return Web(graph).crawl(controller(**settings), budget)

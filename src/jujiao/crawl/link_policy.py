@@ -16,7 +16,7 @@ from jujiao.crawl.scope import Scope
 from jujiao.crawl.traps.shapes import grows
 from jujiao.extract.feeds import Listed
 from jujiao.focus.classifier.page_features import PageFeatures
-from jujiao.focus.guide import Guide, Verdict
+from jujiao.focus.controller import FocusController, Verdict
 from jujiao.focus.links.strategy import Bid
 from jujiao.parse.pipeline import ParsedPage
 from jujiao.store.frontier.enqueue import Candidate
@@ -44,8 +44,10 @@ class Judgement:
 class LinkPolicy:
     """Decides which links are followed and how soon, by scope, traps and strategy."""
 
-    def __init__(self, scope: Scope, guide: Guide, probers: list[FormProber]) -> None:
-        self.scope, self.guide, self.probers = scope, guide, probers
+    def __init__(
+        self, scope: Scope, controller: FocusController, probers: list[FormProber]
+    ) -> None:
+        self.scope, self.controller, self.probers = scope, controller, probers
         self.guesses = Guesses()
         topic = scope.settings.with_whole_topic()
         self._lessons = dict.fromkeys(map(id_of, topic.examples), True)
@@ -67,19 +69,19 @@ class LinkPolicy:
             prober.learn(task, page)
         features = parsed.features if self.scope.settings.focused else None
         if features is not None:
-            features = self.guide.with_vector(replace(features, is_list=page.kind == "list"))
+            features = self.controller.with_vector(replace(features, is_list=page.kind == "list"))
             if (lesson := self._lessons.get(download.tasks[0].id)) is not None:
                 if lesson:
-                    self.guide.topic.add_example(task.id, features)
+                    self.controller.topic.add_example(task.id, features)
                 else:
-                    self.guide.topic.mark(task.id, features, False)
+                    self.controller.topic.mark(task.id, features, False)
                     if task.id not in self.scope.seeds:
                         return Judgement([], Verdict(0.0, hidden=True), features)
         if page.withheld and not page.links:
             return Judgement()
         causes = self._refusals(task, page)
         wanted = [link for link in page.links if causes[link.id] in (None, Cause.TOO_DEEP)]
-        verdict, bids = self.guide.visit(task, wanted, features)
+        verdict, bids = self.controller.visit(task, wanted, features)
         by_id = {bid.id: bid for bid in bids}
         if features and not verdict.hidden:
             by_id |= {id: Bid(id, _ATTACHED) for id in _attachments(page, wanted)}

@@ -204,7 +204,7 @@ class CrawlSession:
         read_example_files(self._store, self._config.settings, self._workers, self._report)
         words, analyser = self._topic.settings.topic, self._config.analyser
         probers = [FormProber(self._store, form, words, analyser) for form in scope.settings.forms]
-        self._policy = LinkPolicy(scope, self._topic.guide(), probers)
+        self._policy = LinkPolicy(scope, self._topic.controller(), probers)
 
     def _settle_doubts(self) -> bool:
         """Pages whose new text is now believed need no second request, if it is still at hand."""
@@ -231,7 +231,7 @@ class CrawlSession:
 
     def _save_model(self) -> None:
         if self._pages:
-            self._topic.save(self._policy.guide)
+            self._topic.save(self._policy.controller)
 
     def _probe(self, prober: FormProber) -> bool:
         with prober.in_step():
@@ -246,11 +246,11 @@ class CrawlSession:
             since, self._learned = self._learned, self._store.database.counter("tick")
             ids = set(self._store.derived.stored_since(since, _LEARNED_AT_ONCE)) - self._own_pages
             for page, features in self._topic.features(self._store.derived.judged_among([*ids])):
-                self._policy.guide.overhear(page.id, features, seed=page.depth == 0)
+                self._policy.controller.overhear(page.id, features, seed=page.depth == 0)
         self._own_pages.clear()
 
     def _has_dried_up(self) -> bool:
-        dry = self._judged >= _PAGES_BEFORE_DRY and self._policy.guide.dried_up
+        dry = self._judged >= _PAGES_BEFORE_DRY and self._policy.controller.dried_up
         limited = self.plan.max_pages is not None or self.plan.max_time is not None
         return dry and not limited and not (self.is_shared and self.budget.left() < math.inf)
 

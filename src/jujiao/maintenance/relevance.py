@@ -13,7 +13,7 @@ from jujiao.config.loader import Config
 from jujiao.core.urls import id_of, is_web
 from jujiao.embedding.embedder import Embedder
 from jujiao.focus.classifier.page_features import PageFeatures, features_of
-from jujiao.focus.guide import Guide, Verdict
+from jujiao.focus.controller import FocusController, Verdict
 from jujiao.store.pages.derived import JudgedPage, Revision
 from jujiao.store.store import Store
 from jujiao.text.folding import fold
@@ -37,36 +37,38 @@ class Relevance:
         self.settings = config.settings.with_whole_topic()
         self.model = embedder.find() if self.settings.focused else None
 
-    def guide(self) -> Guide:
+    def controller(self) -> FocusController:
         """Returns one that knows the examples, the marks, and a fair sample of the pages."""
         if not self.settings.focused:
-            return Guide(self.settings, self._config.analyser)
+            return FocusController(self.settings, self._config.analyser)
         from jujiao.focus.topic import SAMPLE, SEEDS
 
         derived, saved = self._store.derived, self._store.database.blob(_HISTORY) or b""
-        guide = Guide(self.settings, self._config.analyser, saved, self._encoder, self._vector())
+        controller = FocusController(
+            self.settings, self._config.analyser, saved, self._encoder, self._vector()
+        )
         seeds = [self._store.reports.destination(s.url) for s in self.settings.starts[:SEEDS]]
         articles = (page for page in derived.judged() if page.kind != "list")
         sample = {
             page.id: page for page in (*derived.judged_among(seeds), *islice(articles, SAMPLE))
         }
         for page, features in self.features(sample.values()):
-            guide.topic.observe(page.id, features, seed=page.depth == 0)
+            controller.topic.observe(page.id, features, seed=page.depth == 0)
         for id, features in self.examples(self.settings.examples):
-            guide.topic.add_example(id, features)
+            controller.topic.add_example(id, features)
         for id, features in self.examples(self.settings.counter_examples):
-            guide.topic.mark(id, features, False)
+            controller.topic.mark(id, features, False)
         marks = self.marks()
         for id, features in self.features_for(marks):
-            guide.topic.mark(id, features, marks[id])
-        guide.topic.retrain()
-        return guide
+            controller.topic.mark(id, features, marks[id])
+        controller.topic.retrain()
+        return controller
 
-    def save(self, guide: Guide) -> None:
-        """Store the guide's link history, without the pages that have left the collection."""
+    def save(self, controller: FocusController) -> None:
+        """Store the controller's link history, without the pages that have left the collection."""
         if self.settings.focused:
-            guide.forget(self._store.derived.withdrawn_among(guide.remembered()))
-            self._store.database.set_blob(_HISTORY, guide.dump())
+            controller.forget(self._store.derived.withdrawn_among(controller.remembered()))
+            self._store.database.set_blob(_HISTORY, controller.dump())
 
     def marks(self) -> dict[int, bool]:
         """Returns this topic's marks. Those of any other are set aside until it comes back."""
@@ -84,11 +86,11 @@ class Relevance:
 
     def most_telling(self, ids: Iterable[int], count: int) -> list[int]:
         """Returns those of the pages whose marks would, together, teach the model most."""
-        return self.guide().topic.model.most_telling(dict(self.features_for(ids)), count)
+        return self.controller().topic.model.most_telling(dict(self.features_for(ids)), count)
 
     def reasons(self, id: int, limit: int) -> tuple[tuple[str, float], ...]:
         """The words that decided a page's relevance."""
-        topic = self.guide().topic
+        topic = self.controller().topic
         found = (topic.reasons(features, limit) for _, features in self.features_for([id]))
         return tuple(pair for pair in next(found, []) if abs(pair[1]) >= _TELLING)
 
@@ -128,17 +130,19 @@ class Relevance:
             self._store.derived.forget_verdicts()
             self._store.database.set_blob(_HISTORY, b"")
             return
-        guide = self.guide()
-        self._store.derived.revise(_revisions(self._verdicts(guide)))
-        if self._store.derived.withdrawn_among(guide.remembered()):
-            self.save(guide)
+        controller = self.controller()
+        self._store.derived.revise(_revisions(self._verdicts(controller)))
+        if self._store.derived.withdrawn_among(controller.remembered()):
+            self.save(controller)
 
-    def _verdicts(self, guide: Guide) -> Iterator[tuple[JudgedPage, Verdict]]:
+    def _verdicts(self, controller: FocusController) -> Iterator[tuple[JudgedPage, Verdict]]:
         examples = {id for id, _ in self.examples(self.settings.examples)}
         unwanted = {id for id, _ in self.examples(self.settings.counter_examples)}
         said = dict.fromkeys(examples, True) | dict.fromkeys(unwanted, False) | self.marks()
         for batch in batches(self._store.derived.judged()):
-            verdicts = guide.judge({page.id: features for page, features in self.features(batch)})
+            verdicts = controller.judge(
+                {page.id: features for page, features in self.features(batch)}
+            )
             for page in batch:
                 verdict = verdicts[page.id]
                 if page.id in said:

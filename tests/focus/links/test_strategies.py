@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from jujiao.core.names import StrategyName
 from jujiao.core.pages import Link, Task
-from tests.support.topics import Web, crawl, guide, id_for, leaves, names, visit
+from tests.support.topics import Web, controller, crawl, id_for, leaves, names, visit
 
 TREE = {
     "seed": ("birds", ["a", "b"]),
@@ -58,7 +58,7 @@ def test_shark_reads_anchors():
 
 
 def test_shark_hands_down_a_decaying_score():
-    shark = guide(strategy="shark")
+    shark = controller(strategy="shark")
     [first] = visit(shark, "seed", "birds", ["a"], depth=0).bids
     [second] = visit(shark, "a", "cars", ["b"], inherited=first.inherited).bids
     assert second.priority == pytest.approx(first.priority / 2)
@@ -90,7 +90,7 @@ def test_distiller_finds_the_hub_of_the_topic_and_not_the_denser_one():
 
 def test_context_graph_learns_which_off_topic_pages_lead_to_the_topic():
     for strategy, learns in ("context-graph", True), ("best-first", False):
-        taught = guide(strategy=strategy)
+        taught = controller(strategy=strategy)
         visit(taught, "seed", "birds", depth=0)
         for n in range(8):
             visit(taught, f"club{n}", "clubs", [f"bird{n}"])
@@ -126,7 +126,7 @@ def test_learned_follows_the_part_of_a_list_that_pays():
 
 def test_learned_tunnels_but_prefers_the_shorter_tunnel():
     assert "goal" in crawl(chain(4))
-    taught = guide()
+    taught = controller()
     visit(taught, "seed", "birds", depth=0)
     [near] = visit(taught, "a", "cars", ["x"], inherited=0).bids
     [far] = visit(taught, "a", "cars", ["y"], inherited=5).bids
@@ -140,12 +140,12 @@ def test_learned_explores_although_good_links_remain():
 
 
 def test_a_resumed_crawl_focuses_as_well_as_an_unbroken_one():
-    web, first = Web(anchored_web(130), ahead=6), guide()
+    web, first = Web(anchored_web(130), ahead=6), controller()
     web.crawl(first, 40)
-    second = guide(first.dump())
+    second = controller(first.dump())
     second.topic = first.topic  # The store's pages would teach it again.
     resumed = count("good", web.crawl(second, 80))
-    assert resumed >= count("good", Web(anchored_web(130), ahead=6).crawl(guide(), 80)) - 1
+    assert resumed >= count("good", Web(anchored_web(130), ahead=6).crawl(controller(), 80)) - 1
 
 
 @pytest.mark.parametrize("strategy", get_args(StrategyName))
@@ -159,7 +159,7 @@ def test_hard_focus_leaves_the_links_of_an_off_topic_page(strategy):
 @pytest.mark.parametrize("strategy", get_args(StrategyName))
 @given(st.lists(st.tuples(st.sampled_from(["birds", "cars"]), st.sets(st.integers(0, 12)))))
 def test_bids_are_from_0_to_1_and_only_for_links_that_were_seen(strategy, pages):
-    taught, seen = guide(strategy=strategy), set()
+    taught, seen = controller(strategy=strategy), set()
     for number, (about, targets) in enumerate(pages):
         links = [f"page{target}" for target in targets]
         seen |= set(map(id_for, links))
@@ -169,6 +169,8 @@ def test_bids_are_from_0_to_1_and_only_for_links_that_were_seen(strategy, pages)
 
 
 def test_without_a_topic_nothing_is_judged():
-    advice = guide(topic="").visit(Task(1, "http://a.test/"), [Link(2, "http://a.test/b")], None)
+    advice = controller(topic="").visit(
+        Task(1, "http://a.test/"), [Link(2, "http://a.test/b")], None
+    )
     assert advice.verdict.relevance is None
     assert [bid.id for bid in advice.bids] == [2]

@@ -54,7 +54,7 @@ class Advice(NamedTuple):
     bids: list[Bid]
 
 
-class Guide:
+class FocusController:
     """`saved` is from `dump`. With an `encoder`, `topic_vector` is that of the topic's words."""
 
     def __init__(
