@@ -117,13 +117,18 @@ def test_hidden_pages_are_counted_and_can_be_shown(collection, serve, connect):
     assert titles(follow(client, page, "main a", "Include off-topic")) == ["Comets", "Shop"]
 
 
+ON_ONE_SUBJECT = 1, 7, 13, 19
+"""The directory learns from the first of these pages where the others belong."""
+
+
 def test_the_directory_is_browsed_and_searched(library, visitor):
     library.add(categories=[{"name": "道路/桥梁"}, {"name": "deep sky"}])
     library.steering.file("http://zh.test/bridge", ["道路/桥梁"])
     library.steering.file("http://en.test/1", ["deep sky"])
     roads = follow(visitor, read(visitor, "/directory"), ".branches a", "道路")
     assert titles(follow(visitor, roads, ".branches a", "桥梁")) == titles(roads) == ["长江大桥"]
-    assert titles(read(visitor, "/?category=deep+sky&q=telescope")) == ["Telescope 1"]
+    filed = titles(read(visitor, "/?category=deep+sky&q=telescope"))
+    assert set(filed) == {f"Telescope {n}" for n in ON_ONE_SUBJECT}
     assert titles(read(visitor, "/?category=道路&q=telescope")) == []
 
 
@@ -171,10 +176,11 @@ def test_a_category_with_quotes_in_its_name_lists_and_narrows_to_its_pages(libra
     library.add(categories=[{"name": name}])
     library.steering.file("http://en.test/1", [name])
     listed = LexborHTMLParser(visitor.get("/", params={"category": name}).text)
-    assert [a.attributes["href"] for a in listed.css(".hit h2 a")] == ["http://en.test/1"]
+    filed = {f"http://en.test/{n}" for n in ON_ONE_SUBJECT}
+    assert {a.attributes["href"] for a in listed.css(".hit h2 a")} == filed
     (facet,) = library.search("telescope", facets=True).facets["category"]
     hits = library.search(f"telescope {facet.query}").hits
-    assert [(hit.url, hit.partial) for hit in hits] == [("http://en.test/1", False)]
+    assert {(hit.url, hit.partial) for hit in hits} == {(url, False) for url in filed}
 
 
 def test_every_link_that_narrows_a_search_gives_no_more_than_it_says(reader):
