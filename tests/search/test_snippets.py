@@ -57,7 +57,7 @@ noise = st.lists(st.sampled_from(["ﬁ…" * 90, "\u200b" * 150, "文字" * 99, 
 def test_the_match_is_always_shown(before, after):
     highlighter = Highlighter(["琥珀"], [], ANALYSER)
     record = Record.of(doc("page", "".join([*before, "琥珀", *after])))
-    snippet = snippet_of(record, *best_passage(record, "琥珀", highlighter))
+    snippet = snippet_of(record, best_passage(record, "琥珀", highlighter).match, 0)
     assert [
         snippet[start:end].strip("\u200b") for start, end in highlighter.highlights(snippet)
     ] == ["琥珀"]

@@ -116,6 +116,11 @@ def _show_status(report: Status) -> None:
     )
     if report.unindexed:
         show(f"To be indexed {report.unindexed:,}")
+    if report.without_vectors or report.without_section_vectors:
+        show(
+            f"Vectors due   {report.without_vectors:,} pages, and the sections of "
+            f"{report.without_section_vectors:,} more (`up`, `serve` and `embed` make them)"
+        )
     if report.waiting_scans:
         show(
             f"Scans waiting {report.waiting_scans:,}" + f" ({NEEDS_OCR})" * (not report.reads_scans)

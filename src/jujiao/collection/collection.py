@@ -326,11 +326,14 @@ class Collection:
     def status(self) -> Status:
         """Return the counts of pages, URLs and failures."""
         status = self._store.reports.status(self.settings.site_weights())
+        has_model = self._services.embedder.is_wanted()
         return replace(
             status,
             disk_bytes=size_of(self.folder),
             paused=self.steering.paused,
             failing=self.failing(),
+            without_vectors=self._store.vectors.count_outdated() if has_model else 0,
+            without_section_vectors=self._store.vectors.count_unfinished() if has_model else 0,
             waiting_scans=self._store.scans.count_waiting(),
             reads_scans=can_read_scans(),
         )

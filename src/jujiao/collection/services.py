@@ -27,6 +27,7 @@ from jujiao.maintenance.schedule import ANALYSIS, INDEXING, SCANS, Privacy
 from jujiao.parse.pool import ParsePool
 from jujiao.parse.scans import can_read_scans
 from jujiao.process.supervisor import Supervisor
+from jujiao.search.meaning.finder import NeighbourFinder
 from jujiao.search.searcher import Searcher, SearchRequest
 from jujiao.store.cursors import Cursor
 from jujiao.store.store import Store
@@ -57,6 +58,7 @@ class Services:
         self._catching_up = threading.Lock()
         self._supervisor = Supervisor()
         self.embedder = Embedder(self._supervisor, store.folder, lambda: loader.current().model)
+        self._neighbours = NeighbourFinder(store, self.embedder)
         self._search_pool = SearchPool(store, self._supervisor, self.search_here)
         self.jobs = JobRunner(store, self._supervisor, self.job_context, report)
 
@@ -143,6 +145,7 @@ class Services:
         with self._store.locks.hold("compaction"), self.parse_pool() as workers:
             report = reread(self._store, workers, self._report)
         self._store.cursors.advance(Lending.name, Cursor())  # So that it starts afresh.
+        self._neighbours.catch_up(afresh=True)
         self.finish(FullPass.NOW)
         self.finish_scans()
         return report
@@ -151,11 +154,12 @@ class Services:
         """Fetch the model, and make vectors until none is lacking. `watch` hears how many are."""
         if not self.embedder.fetch():
             raise InputError('there is no model to make vectors with: `model` is "none"')
-        job = Embedding(background=False)
+        job, vectors = Embedding(background=False), self._store.vectors
         while not stop.is_set() and job.is_due(self.job_context(FullPass.NOT_NOW, 0)):
             self.jobs.run_here([job], seconds=_STEP_SECONDS)
-            watch(self._store.vectors.count_outdated())
+            watch(vectors.count_outdated() + vectors.count_unfinished())
         self.finish(FullPass.NOT_NOW)
+        self._neighbours.catch_up()
 
     def recover(self) -> ImportReport:
         store, settings = self._store, self._loader.current().settings
@@ -187,7 +191,13 @@ class Services:
         if self._parts is None or self._parts.config is not config:
             index = self._open_index(config.analyser)
             searchers = (
-                Searcher(view, config.analyser, config.synonyms, config.settings.result_cache)
+                Searcher(
+                    view,
+                    config.analyser,
+                    config.synonyms,
+                    config.settings.result_cache,
+                    self._neighbours,
+                )
                 for view in (index, PublicIndex(index))
             )
             self._parts = _Parts(config, index, *searchers)

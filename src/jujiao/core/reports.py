@@ -98,6 +98,10 @@ class Status:
     skipped: dict[str, int] = field(default_factory=dict)
     failing: dict[str, str] = field(default_factory=dict)
     """The background jobs whose last run failed, each with the reason. They are tried again."""
+    without_vectors: int = 0
+    """The pages that are so far found only by their words. 0 if `model` is "none"."""
+    without_section_vectors: int = 0
+    """Those that so far have a vector only for their opening."""
     waiting_scans: int = 0
     """The scanned PDFs whose text is still to be recognised."""
     reads_scans: bool = False

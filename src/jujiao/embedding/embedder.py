@@ -66,6 +66,10 @@ class Embedder:
         self._supervisor, self._base, self._setting = supervisor, base, setting
         self._found: dict[str, EmbeddingModel] = {}
 
+    def is_wanted(self) -> bool:
+        """Whether the setting names a model. Unlike `find`, this loads nothing."""
+        return self._setting() != NO_MODEL
+
     def find(self) -> EmbeddingModel | None:
         """Returns the model if it is here and can be used. `fetch` tells why it is not."""
         with suppress(ModelError):

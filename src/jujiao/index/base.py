@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from jujiao.core.pages import StoredPage
-from jujiao.index.clauses import Clause, IndexField, Signal
+from jujiao.index.clauses import Clause, Ids, IndexField, Signal, all_of
 from jujiao.index.records import Record
 
 EXACT_GROUPS = 4000
@@ -64,6 +64,14 @@ class Snapshot(Protocol):
 
     def size(self) -> int:
         """The number of pages."""
+
+
+def matching_ids(snapshot: Snapshot, match: Clause, ids: Sequence[int]) -> set[int]:
+    """Return those of the pages that match."""
+    if not ids:
+        return set()
+    found = snapshot.search(all_of([Ids(tuple(ids)), match]), limit=len(ids))
+    return {page.id for page in found.best}
 
 
 class Writer(Protocol):

@@ -4,9 +4,10 @@ import time
 
 from jujiao.core.pages import Page
 from jujiao.embedding.embedder import EmbeddingModel
+from jujiao.embedding.passages import PASSAGE_TOKENS, passages
 from jujiao.maintenance.job import Job, JobContext
 from jujiao.store.cursors import Cursor
-from jujiao.store.pages.vectors import PageVectors
+from jujiao.store.pages.vectors import OPENING, PageVectors
 from jujiao.store.store import Store
 
 OPENING_TOKENS = 256
@@ -29,7 +30,8 @@ class Embedding(Job):
         return model and model.name
 
     def has_work(self, context: JobContext, cursor: Cursor) -> bool:
-        return bool(context.embedder.find() and context.store.vectors.outdated(1))
+        vectors = context.store.vectors
+        return bool(context.embedder.find() and (vectors.outdated(1) or vectors.unfinished(1)))
 
     def work(self, context: JobContext, cursor: Cursor, afresh: bool) -> None:
         if model := context.embedder.find():
@@ -39,16 +41,27 @@ class Embedding(Job):
                 pass
 
     def _embed_some(self, store: Store, model: EmbeddingModel) -> bool:
-        """Returns False if nothing was left to do."""
-        checksums = store.vectors.outdated(_PAGES_AT_ONCE)
-        live = [stored for stored in store.reader.get(list(checksums)) if stored.live]
-        texts = [opening(stored.page) for stored in live]
-        rows = model.encode(texts, OPENING_TOKENS, self._background).astype("<f2") if live else ()
-        parts = {stored.id: [row.tobytes()] for stored, row in zip(live, rows, strict=True)}
-        if checksums:
-            made = {id: PageVectors(each, parts.get(id, ())) for id, each in checksums.items()}
+        """Returns False if nothing was left to do. Every opening comes before any passage."""
+        if checksums := store.vectors.outdated(_PAGES_AT_ONCE):
+            live = {one.id: one.page for one in store.reader.get(list(checksums)) if one.live}
+            made = {id: PageVectors(checksum, {}) for id, checksum in checksums.items()}
+            vectors = self._encode(model, list(map(opening, live.values())), OPENING_TOKENS)
+            for (id, page), vector in zip(live.items(), vectors, strict=True):
+                made[id] = PageVectors(checksums[id], {OPENING: vector}, bool(passages(page)))
             store.vectors.put(model.name, made)
+        elif checksums := store.vectors.unfinished(1):
+            for stored in store.reader.get(list(checksums)):
+                texts = passages(stored.page)
+                vectors = self._encode(model, list(texts.values()), PASSAGE_TOKENS)
+                parts = dict(zip(texts, vectors, strict=True))
+                store.vectors.finish(
+                    model.name, {stored.id: PageVectors(checksums[stored.id], parts)}
+                )
         return bool(checksums)
+
+    def _encode(self, model: EmbeddingModel, texts: list[str], tokens: int) -> list[bytes]:
+        rows = model.encode(texts, tokens, self._background).astype("<f2") if texts else ()
+        return [row.tobytes() for row in rows]
 
 
 def opening(page: Page) -> str:

@@ -151,9 +151,9 @@ class Highlighter:
         return spans
 
 
-def around(folded: str, match: Span, reach: int) -> str:
+def around(text: str, match: Span, reach: int) -> str:
     """Return the text that a snippet with this match would show."""
-    return folded[max(0, match[0] - reach // 4) : match[1] + reach]
+    return text[max(0, match[0] - reach // 4) : match[1] + reach]
 
 
 def _phrase(folded: str, worth: float) -> _SearchTerm:

@@ -24,6 +24,8 @@ class Passage(NamedTuple):
     """What a snippet must show."""
     floor: int = 0
     """Where its section starts, before which no snippet does."""
+    is_named: bool = False
+    """The query is its section's name."""
 
 
 def best_passage(record: Record, name: str, highlighter: Highlighter) -> Passage:
@@ -35,7 +37,8 @@ def best_passage(record: Record, name: str, highlighter: Highlighter) -> Passage
     named = table.named(name)
     is_about_page = name_key(name) == name_key(title_head(record.hit.title))
     if named is not None and (not is_about_page or _defines(record, named, name)):
-        return passage_at(table.starts[named])
+        start = table.starts[named]
+        return Passage((start, start), start, is_named=True)
     reach = reach_in(record)
     match = highlighter.best(record.folded, reach)
     first, last = record.origins[match[0]], record.origins[match[1]]
@@ -58,22 +61,43 @@ def best_passage(record: Record, name: str, highlighter: Highlighter) -> Passage
     likely = [number for number, title in enumerate(titles) if highlighter.worth(title)]
     for number in nlargest(_HEADINGS_WEIGHED, likely, title_worth):
         start = table.starts[number]
-        end = min([start + _SECTION_READ, *table.starts[number + 1 : number + 2]])
-        worth = highlighter.worth(fold(record.text[start:end])) + title_worth(number)
+        worth = highlighter.worth(fold(_text_from(record, start))) + title_worth(number)
         if worth > best and number != own:
-            best, passage = worth, passage_within(record, start, end, highlighter)
+            best, passage = worth, _passage_from(record, start, highlighter)
     return passage
 
 
-def passage_at(start: int) -> Passage:
-    return Passage((start, start), start)
+def nearer_passage(
+    record: Record, by_words: Passage, start: int, partial: bool, highlighter: Highlighter
+) -> Passage:
+    """Return the passage that is nearest in meaning, which starts here, unless words say more.
+
+    A full hit must still show as much of the query. A partial one need show only some, and that
+    only in place of its opening, which is also the nearest while it has no other vectors.
+    """
+    if by_words.is_named or start >= len(record.text):
+        return by_words
+    nearest = _passage_from(record, start, highlighter)
+    own, other = (
+        highlighter.worth(fold(around(record.text, passage.match, reach_in(record))))
+        for passage in (nearest, by_words)
+    )
+    if partial:
+        return nearest if start or own or not other else by_words
+    return nearest if start and own >= other else by_words
 
 
-def passage_within(record: Record, start: int, end: int, highlighter: Highlighter) -> Passage:
-    """Return the place with most of the query in a stretch of one section, or else its start."""
-    folded, origins = traced(record.text[start:end])
+def _passage_from(record: Record, start: int, highlighter: Highlighter) -> Passage:
+    """Return the place with most of the query from here on in one section, or else here."""
+    folded, origins = traced(_text_from(record, start))
     first, last = highlighter.best(folded, reach_in(record))
     return Passage((start + origins[first], start + origins[last]), start)
+
+
+def _text_from(record: Record, start: int) -> str:
+    following = record.sections.at(start) + 1
+    ends = record.sections.starts[following : following + 1]
+    return record.text[start : min([start + _SECTION_READ, *ends])]
 
 
 def section_of(record: Record, passage: Passage) -> SectionLink | None:

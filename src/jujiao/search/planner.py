@@ -8,7 +8,7 @@ from typing import assert_never
 
 from jujiao.core.query import AndNode, Filter, Group, Node, NotNode, OrNode, Quoted, Words
 from jujiao.index.base import Snapshot
-from jujiao.index.clauses import NOTHING, Clause, IndexField, Signal, all_of, any_of
+from jujiao.index.clauses import EVERYTHING, NOTHING, Clause, IndexField, Signal, all_of, any_of
 from jujiao.search import filters
 from jujiao.search.expansion import (
     Concept,
@@ -49,6 +49,10 @@ class QueryPlan:
     """The plain words, folded."""
     text: str = ""
     """The words and phrases that are sought, as they were typed."""
+    plain_text: str = ""
+    """The same of the plain words alone."""
+    required: Clause = EVERYTHING
+    """The pages that pass the query's quotes, operators and filters."""
 
 
 class Planner:
@@ -66,14 +70,14 @@ class Planner:
 
     def plan(self, query: Group) -> QueryPlan:
         plain: list[Concept] = []
-        whole: list[str] = []
+        plain_texts: list[str] = []
         strict: list[Clause] = []
         narrowing: list[Clause] = []
         for is_plain, items in groupby(self._items(query), lambda item: isinstance(item, Words)):
             if is_plain:
                 text = " ".join(item.text for item in items if isinstance(item, Words))
                 plain += self._concepts(text, wanted=True)
-                whole += quantities(fold(text))
+                plain_texts.append(text)
                 continue
             for item in items:
                 if clause := self._clause(item, wanted=True):
@@ -82,6 +86,7 @@ class Planner:
         plain = self._without_stop_words(plain) or ([] if wants_text else plain)
         if not (plain or strict or narrowing):
             return QueryPlan(NOTHING, NOTHING, NOTHING)
+        whole = [quantity for text in plain_texts for quantity in quantities(fold(text))]
         self._phrases += whole
         matches = [self._match(concept, wanted=True) for concept in plain]
         full = all_of([*strict, *matches, *map(match_phrase, whole)])
@@ -97,6 +102,8 @@ class Planner:
             phrases=tuple(dict.fromkeys(self._phrases)),
             plain=tuple(word for concept in plain for word in concept.words),
             text=" ".join(self._texts),
+            plain_text=" ".join(plain_texts) if plain else "",
+            required=all_of([*strict, *narrowing]),
         )
 
     def _items(self, group: Group) -> Iterator[Node]:

@@ -1,11 +1,16 @@
-"""The order of hits: full matches, then partial ones, each group of duplicates once."""
+"""The order of hits: full matches, then partial ones, each group of duplicates once.
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+A page in another language that is near in meaning can have none of the words, and so stands among
+the full matches by its score.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from jujiao.index.base import Scored, Snapshot
-from jujiao.index.clauses import HIDDEN, LIST, Clause, Ids, Signal, all_of
+from jujiao.index.base import Matches, Scored, Snapshot, matching_ids
+from jujiao.index.clauses import HIDDEN, LIST, Clause, Ids, Signal, all_of, any_of
+from jujiao.search.meaning.mixing import Mixer
 from jujiao.search.planner import QueryPlan
 from jujiao.search.signals import COARSE
 
@@ -45,7 +50,11 @@ class Ranking:
 class Ranker:
     """Ranks the pages of one snapshot for one plan."""
 
-    def __init__(self, snapshot: Snapshot, plan: QueryPlan, by_date: bool, hidden: bool) -> None:
+    def __init__(
+        self, snapshot: Snapshot, plan: QueryPlan, mixer: Mixer | None, by_date: bool, hidden: bool
+    ) -> None:
+        self._mixer = mixer
+        self._gains: dict[int, float] = {}
         self._snapshot = snapshot
         self._plan = plan
         self._by_date = by_date
@@ -56,14 +65,20 @@ class Ranker:
 
     def rank(self, depth: int) -> Ranking:
         """Return the first `depth` hits, and the counts."""
-        plan = self._plan
-        match = plan.full
-        total, best = self._rank_matches(match, max(depth, ENOUGH_FULL_HITS), partial=False)
-        if plan.loose != plan.full and self._has_few_full_hits(total):
-            match = plan.loose
+        plan, mixer = self._plan, self._mixer
+        found = self._count(plan.full) if mixer and mixer.foreign else None
+        foreign = mixer.foreign if mixer and found and not self._by_date else set()
+        first = _with_ids(plan.full, foreign)
+        total, best = self._rank_matches(first, max(depth, ENOUGH_FULL_HITS), partial=False)
+        best = [replace(hit, partial=True) if hit.id in foreign else hit for hit in best]
+        is_loose = plan.loose != plan.full and self._has_few_full_hits(found or total)
+        match = _with_ids(plan.loose if is_loose else plan.full, mixer.added if mixer else ())
+        if match != first and len(best) >= depth:
+            total = self._count(match)
+        elif match != first:
             total, partial = self._rank_matches(match, depth + len(best), partial=True)
-            full_groups = {hit.group for hit in best}
-            best += [hit for hit in partial if hit.group not in full_groups]
+            first_groups = {hit.group for hit in best}
+            best += [hit for hit in partial if hit.group not in first_groups]
         hidden = self._snapshot.search(match).total - total if self._hides else 0
         total = max(total, len(best))  # An estimate may fall short.
         return Ranking(self._visible(match), total, max(hidden, 0), best[:depth])
@@ -80,6 +95,8 @@ class Ranker:
                     parts[page][name] = score / priors[page]
         for page, own in parts.items():
             own["prior"] = sum(own.values()) * (priors[page] - 1) if signals else priors[page]
+            if gain := self._gains.get(page):
+                own["meaning"] = gain
         for page in self._unnamed_lists(ids):
             parts[page]["list"] = sum(parts[page].values()) * (_LIST_WORTH - 1)
         return parts
@@ -114,11 +131,10 @@ class Ranker:
             if len(found.best) < limit or len({page.group for page in found.best}) >= depth:
                 break
             limit *= 4  # Copies took the room.
-        groups = _first_of_each_group(self._lists_lowered(self._rescored(found.best, partial)))[
-            :depth
-        ]
+        pages = found.best if self._by_date else self._reordered(match, found, partial)
+        groups = _first_of_each_group(pages)[:depth]
         copies = tuple(page.group for page in groups if page.id != page.group)
-        originals = self._matching_ids(match, copies) if copies else set()
+        originals = matching_ids(self._snapshot, match, copies)
         return found.total, [
             Ranked(
                 page.group if page.group in originals else page.id, page.group, page.score, partial
@@ -126,40 +142,47 @@ class Ranker:
             for page in groups
         ]
 
-    def _rescored(self, pages: list[Scored], partial: bool) -> list[Scored]:
-        fine = self._fine(partial)
-        if self._by_date or not fine:
-            return pages
-        # Signals only add, so these stay ahead of the rest.
-        scores = self._scores([page.id for page in pages[:_RESCORED]], fine)
-        head = [Scored(id, group, score + scores[id]) for id, group, score in pages[:_RESCORED]]
-        return sorted(head, key=attrgetter("score"), reverse=True) + pages[_RESCORED:]
-
-    def _lists_lowered(self, pages: list[Scored]) -> list[Scored]:
-        if not (lists := self._unnamed_lists([page.id for page in pages[:_RESCORED]])):
-            return pages
-        head = [
-            Scored(id, group, score * _LIST_WORTH if id in lists else score)
-            for id, group, score in pages[:_RESCORED]
-        ]
-        return sorted(head, key=attrgetter("score"), reverse=True) + pages[_RESCORED:]
+    def _reordered(self, match: Clause, found: Matches, partial: bool) -> list[Scored]:
+        """Return the pages with the best of them, and the nearest, scored in full."""
+        head, tail = found.best[:_RESCORED], found.best[_RESCORED:]
+        if self._mixer and len(found.best) >= _RESCORED:
+            others = self._mixer.pages.keys() - {page.id for page in head}
+            ids = sorted(matching_ids(self._snapshot, match, list(others)))
+            head += self._scored(ids, self._coarse)
+            tail = [page for page in tail if page.id not in others]
+        ids = [page.id for page in head]
+        if fine := self._fine(partial):
+            head = _raised(head, self._scores(ids, fine))
+        if self._mixer:
+            head = _raised(head, gains := self._mixer.gains(head))
+            self._gains = gains | self._gains
+        if lists := self._unnamed_lists(ids):
+            head = _raised(head, {p.id: p.score * (_LIST_WORTH - 1) for p in head if p.id in lists})
+        return sorted(head, key=attrgetter("score"), reverse=True) + tail
 
     def _unnamed_lists(self, ids: Sequence[int]) -> set[int]:
         """Return those of the pages that are lists with another title than the query."""
         names = [signal.clause for signal in self._plan.signals if signal.name == "name"]
         if self._by_date or not (ids and self._has_lists):
             return set()
-        return self._matching_ids(all_of([LIST], without=names), tuple(ids))
+        return matching_ids(self._snapshot, all_of([LIST], without=names), ids)
+
+    def _scored(self, ids: Sequence[int], signals: Sequence[Signal]) -> list[Scored]:
+        return self._snapshot.search(Ids(tuple(ids)), signals, len(ids)).best if ids else []
 
     def _scores(self, ids: Sequence[int], signals: Sequence[Signal]) -> dict[int, float]:
-        if not ids:
-            return {}
-        found = self._snapshot.search(Ids(tuple(ids)), signals, len(ids))
-        return {page.id: page.score for page in found.best}
+        return {page.id: page.score for page in self._scored(ids, signals)}
 
-    def _matching_ids(self, match: Clause, ids: tuple[int, ...]) -> set[int]:
-        found = self._snapshot.search(all_of([Ids(ids), match]), limit=len(ids))
-        return {page.id for page in found.best}
+    def _count(self, match: Clause) -> int:
+        return self._snapshot.search(self._visible(match)).total
+
+
+def _with_ids(match: Clause, ids: Collection[int]) -> Clause:
+    return any_of([match, Ids(tuple(sorted(ids)))]) if ids else match
+
+
+def _raised(pages: list[Scored], gains: Mapping[int, float]) -> list[Scored]:
+    return [Scored(id, group, score + gains.get(id, 0)) for id, group, score in pages]
 
 
 def _first_of_each_group(pages: Iterable[Scored]) -> list[Scored]:

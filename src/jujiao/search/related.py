@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import combinations
+from statistics import fmean
 
 from jujiao.core.query import word_filter
 from jujiao.core.results import Cluster, Hit
@@ -23,6 +25,10 @@ _READ = 10_000
 _CANDIDATES = 80
 _NEARLY_ALL = 0.8
 _FEW_PAGES = 10
+_LEAST_COHESION = 0.1
+
+Likenesses = Sequence[Sequence[float]]
+"""How alike each two hits are: about 1 for a hit with itself, and about 0 on average."""
 
 
 class RelatedTerms:
@@ -50,13 +56,15 @@ class RelatedTerms:
             rare |= self._rarity(terms[_RELATED:])
         return tuple(labels[term] for term in rare)[:_RELATED]
 
-    def clusters(self, match: Clause, hits: Sequence[Hit]) -> tuple[Cluster, ...]:
+    def clusters(
+        self, match: Clause, hits: Sequence[Hit], likenesses: Likenesses | None
+    ) -> tuple[Cluster, ...]:
         """Group the best hits of the pages that `match` under key terms that they share.
 
         A cluster holds exactly those of the hits that its filter keeps, so clusters may overlap.
         """
         clusters: dict[tuple[str, ...], Cluster] = {}
-        for label, having in self._cluster_labels(hits).items():
+        for label, having in self._cluster_labels(hits, likenesses).items():
             having |= self._kept_by_copies(match, label, hits)
             members = tuple(hits[number].url for number in sorted(having))
             if 1 < len(members) < len(hits):
@@ -71,10 +79,13 @@ class RelatedTerms:
         keeps = all_of([Ids(tuple(places)), match, match_key_term(label, self._analyser)])
         return {places[page.id] for page in self._snapshot.search(keeps, limit=len(places)).best}
 
-    def _cluster_labels(self, hits: Sequence[Hit]) -> dict[str, set[int]]:
+    def _cluster_labels(
+        self, hits: Sequence[Hit], likenesses: Likenesses | None
+    ) -> dict[str, set[int]]:
         """Return the labels, each with the places of the hits that have it.
 
-        They are chosen greedily, each for the most hits that have no label yet.
+        They are chosen greedily, each for the most hits that have no label yet. With vectors,
+        a term that hits on one subject share goes before one that they have by chance.
         """
         members: dict[str, set[int]] = {}
         shown: dict[str, str] = {}
@@ -85,6 +96,8 @@ class RelatedTerms:
                 shown.setdefault(term, word)
         most = _NEARLY_ALL * len(hits)
         rarity = self._rarity([term for term, have in members.items() if 1 < len(have) <= most])
+        if likenesses:
+            rarity = {t: own * _cohesion(members[t], likenesses) for t, own in rarity.items()}
         left = set(range(len(hits)))
         labels: dict[str, set[int]] = {}
         while rarity and len(labels) < _CLUSTERS:
@@ -125,6 +138,11 @@ class RelatedTerms:
             for term, pages in zip(terms, frequencies, strict=True)
             if pages <= max(_NEARLY_ALL * size, _FEW_PAGES)
         }
+
+
+def _cohesion(members: set[int], likenesses: Likenesses) -> float:
+    mean = fmean(likenesses[a][b] for a, b in combinations(members, 2))
+    return _LEAST_COHESION + max(mean, 0)
 
 
 def _is_meaningful(term: str) -> bool:

@@ -10,7 +10,17 @@ from jujiao.core.query import parse
 from jujiao.core.results import DEFAULT_HITS, DEFAULT_SUGGESTIONS, Hit, PeriodChoice, Results, Sort
 from jujiao.core.urls import page_id
 from jujiao.index.base import Scored, SearchIndex, Snapshot
-from jujiao.index.clauses import HIDDEN, Ids, IndexField, Signal, Term, all_of, any_of
+from jujiao.index.clauses import (
+    EVERYTHING,
+    HIDDEN,
+    NOTHING,
+    Ids,
+    IndexField,
+    Signal,
+    Term,
+    all_of,
+    any_of,
+)
 from jujiao.index.records import Record
 from jujiao.search import suggestions
 from jujiao.search.cache import ResultCache
@@ -18,7 +28,10 @@ from jujiao.search.dates import minute_of, trend_of
 from jujiao.search.expansion import QueryExpander
 from jujiao.search.facets import facets_of, filter_totals
 from jujiao.search.highlights import Highlighter
-from jujiao.search.passages import best_passage, section_of
+from jujiao.search.meaning.finder import NeighbourFinder
+from jujiao.search.meaning.mixing import Mixer, Neighbour, Question
+from jujiao.search.meaning.questions import question_of
+from jujiao.search.passages import best_passage, nearer_passage, section_of
 from jujiao.search.planner import Planner, QueryPlan
 from jujiao.search.ranking import Ranked, Ranker
 from jujiao.search.related import CLUSTERED_HITS, RelatedTerms
@@ -57,7 +70,7 @@ class SearchRequest:
 class Searcher:
     """Answers queries from one index, and is safe to share between threads.
 
-    `cache_size` is in hits, and 0 turns the cache off.
+    `cache_size` is in hits, and 0 turns the cache off. Without `neighbours` it goes by words alone.
     """
 
     def __init__(
@@ -66,7 +79,9 @@ class Searcher:
         analyser: Analyser,
         synonyms: Iterable[Iterable[str]] = (),
         cache_size: int = 0,
+        neighbours: NeighbourFinder | None = None,
     ) -> None:
+        self._neighbours = neighbours
         self._index = index
         self._analyser = analyser
         self._expander = QueryExpander(analyser, synonyms)
@@ -74,9 +89,10 @@ class Searcher:
 
     def search(self, request: SearchRequest) -> Results:
         """Return a query's results. Only a query that is too long or too deep is an InputError."""
+        vectors = self._neighbours and self._neighbours.version()
         with self._index.reading() as snapshot:
-            key = request, minute_of(request.query)
-            return self._cache.get(snapshot.version, key, lambda: self._search(snapshot, request))
+            version, key = (snapshot.version, vectors), (request, minute_of(request.query))
+            return self._cache.get(version, key, lambda: self._search(snapshot, request))
 
     def matching(self, query: str, among: Sequence[int] | None = None) -> list[Scored]:
         """Return every page that has all of the query's words, best first, or those `among` some.
@@ -109,7 +125,11 @@ class Searcher:
             weights = RelatedTerms(snapshot, self._analyser).weighted_terms(record, _SIMILAR_TERMS)
             signals = [Signal(Term(IndexField.WORDS, t), w, "words") for t, w in weights.items()]
             match = all_of([any_of(signal.clause for signal in signals)], without=[group])
-            return self._results(snapshot, QueryPlan(match, match, match, tuple(signals)), request)
+            plan = QueryPlan(match, match, match, tuple(signals))
+            results = self._results(
+                snapshot, plan, self._mixer_like(snapshot, plan, group), request
+            )
+            return replace(results, hits=tuple(replace(hit, partial=False) for hit in results.hits))
 
     def category_counts(self) -> Mapping[str, int]:
         """Return the number of visible pages in each category, with its descendants."""
@@ -122,19 +142,37 @@ class Searcher:
         plan = self._plan(snapshot, request.query)
         if not request.partial:
             plan = replace(plan, loose=plan.full)
-        results = self._results(snapshot, plan, request)
+        mixer = self._mixer(snapshot, plan) if request.partial else None
+        results = self._results(snapshot, plan, mixer, request)
         is_empty = not (results.total or results.hidden)
         if not is_empty and (request.offset or not request.limit):
             return results
         has_full_hits = not all(hit.partial for hit in results.hits)
         meant = self._correction(snapshot, request.query, plan, has_full_hits)
         if meant and is_empty and request.partial:
-            results = self._results(snapshot, self._plan(snapshot, meant), request)
+            plan = self._plan(snapshot, meant)
+            results = self._results(snapshot, plan, self._mixer(snapshot, plan), request)
             return replace(results, did_you_mean=meant, corrected=True)
         return replace(results, did_you_mean=meant)
 
     def _plan(self, snapshot: Snapshot, query: str) -> QueryPlan:
         return Planner(self._expander, self._analyser, snapshot).plan(parse(query))
+
+    def _mixer(self, snapshot: Snapshot, plan: QueryPlan) -> Mixer | None:
+        finder = self._neighbours
+        question = question_of(plan) if finder and finder.version() else None
+        if finder and question and (neighbourhood := finder.of_text(question.text)):
+            return Mixer(snapshot, question, plan.full, neighbourhood)
+        return None
+
+    def _mixer_like(self, snapshot: Snapshot, plan: QueryPlan, group: Ids) -> Mixer | None:
+        """Return the mixer for the pages that are like the first of a group of copies."""
+        finder = self._neighbours
+        if not (finder and finder.version() and (around := finder.of_page(group.ids[0]))):
+            return None
+        others = {id: one for id, one in around.pages.items() if id not in group.ids}
+        question = Question("", required=EVERYTHING, exact=NOTHING, foreign=EVERYTHING)
+        return Mixer(snapshot, question, plan.full, replace(around, pages=others))
 
     def _correction(
         self, snapshot: Snapshot, query: str, plan: QueryPlan, has_full_hits: bool
@@ -146,13 +184,15 @@ class Searcher:
         match = all_of([self._plan(snapshot, corrected).full], without=[HIDDEN])
         return corrected if snapshot.search(match).total else None
 
-    def _results(self, snapshot: Snapshot, plan: QueryPlan, request: SearchRequest) -> Results:
-        ranker = Ranker(snapshot, plan, request.sort == "date", request.hidden)
+    def _results(
+        self, snapshot: Snapshot, plan: QueryPlan, mixer: Mixer | None, request: SearchRequest
+    ) -> Results:
+        ranker = Ranker(snapshot, plan, mixer, request.sort == "date", request.hidden)
         end = request.offset + request.limit
         clustered = CLUSTERED_HITS if request.clusters else 0
         ranking = ranker.rank(max(end, clustered))
         shown, top = ranking.best[request.offset : end], ranking.best[:clustered]
-        hits = self._hits(snapshot, plan, shown, request.hidden)
+        hits = self._hits(snapshot, plan, mixer.near if mixer else {}, shown, request.hidden)
         if request.explain:
             parts = ranker.explain(shown)
             hits = [replace(h, explanation=parts[r.id]) for h, r in zip(hits, shown, strict=True)]
@@ -163,14 +203,21 @@ class Searcher:
             hidden=ranking.hidden,
             facets=facets_of(snapshot, ranking.match) if request.facets else {},
             clusters=terms.clusters(
-                ranking.match, [record.hit for record in _records(snapshot, top, request.hidden)]
+                ranking.match,
+                [record.hit for record in _records(snapshot, top, request.hidden)],
+                self._neighbours.likenesses([hit.id for hit in top]) if self._neighbours else None,
             ),
             trend=request.trend and trend_of(snapshot, ranking.match, request.trend),
             related=terms.related(hits),
         )
 
     def _hits(
-        self, snapshot: Snapshot, plan: QueryPlan, shown: Sequence[Ranked], hidden: bool
+        self,
+        snapshot: Snapshot,
+        plan: QueryPlan,
+        near: Mapping[int, Neighbour],
+        shown: Sequence[Ranked],
+        hidden: bool,
     ) -> list[Hit]:
         if not shown:
             return []
@@ -180,7 +227,11 @@ class Searcher:
         for ranked, record in zip(shown, records, strict=True):
             highlighter = query_words.with_compounds(record)
             passage = best_passage(record, plan.text, highlighter)
-            snippet = snippet_of(record, *passage)
+            if neighbour := near.get(ranked.id):
+                passage = nearer_passage(
+                    record, passage, neighbour.start, ranked.partial, highlighter
+                )
+            snippet = snippet_of(record, passage.match, passage.floor)
             hit = replace(
                 record.hit,
                 snippet=snippet,

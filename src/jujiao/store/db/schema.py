@@ -248,6 +248,8 @@ vectors = Table(
     Column("model", Text, nullable=False),
     Column("vector", LargeBinary, nullable=False),
     Column("tick", BigInteger, nullable=False),
+    # On an opening: the page has further passages, whose vectors are still to be made.
+    _required("unfinished", Boolean),
 )
 Index("vectors_by_tick", vectors.c.tick)
 
@@ -297,6 +299,7 @@ page_kind = func.coalesce(pages.c.corrected_kind, pages.c.kind)
 shown_title = func.coalesce(pages.c.lent_title, contents.c.title)
 is_ungrouped = ~pages.c.grouped
 is_unembedded = pages.c.embedded != case((is_live, pages.c.checksum), else_=literal_column("0"))
+is_unfinished = vectors.c.unfinished == true()
 is_waiting_scan = scans.c.waiting == true()
 
 QUEUE_ORDER = urls.c.revisit.desc(), urls.c.priority.desc(), urls.c.found
@@ -320,5 +323,6 @@ _partial("pages_ungrouped", is_ungrouped, pages.c.stored)
 _partial("pages_copies", pages.c.original.is_not(None), pages.c.original)
 _partial("pages_doubted", pages.c.doubted_at.is_not(None), pages.c.doubted_at)
 _partial("pages_marked", pages.c.mark.is_not(None), pages.c.mark)
+_partial("vectors_unfinished", is_unfinished, vectors.c.tick)
 _partial("scans_waiting", is_waiting_scan, scans.c.id)
 _partial("pages_filed", pages.c.filed.is_not(None), pages.c.filed)

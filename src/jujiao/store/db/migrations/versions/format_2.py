@@ -140,8 +140,11 @@ def _add_vectors() -> None:
         sa.Column("model", sa.Text(), nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=False),
         sa.Column("tick", sa.BigInteger(), nullable=False),
+        _required("unfinished", sa.Boolean()),
     )
     op.create_index("vectors_by_tick", "vectors", ["tick"])
+    is_unfinished = sa.column("unfinished", sa.Boolean) == sa.true()
+    _partial_index("vectors_unfinished", "vectors", is_unfinished, "tick")
     op.add_column("pages", _required("embedded", sa.BigInteger()))
     is_live = sa.column("withheld").is_(None) & ~sa.column("withdrawn", sa.Boolean)
     wanted = sa.case((is_live, sa.column("checksum")), else_=sa.literal_column("0"))

@@ -1,0 +1,53 @@
+"""The stretches of a page, beyond its opening, that get vectors of their own."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from jujiao.core.pages import Page, Section
+
+MOST_PASSAGES = 48
+"""Of one page. It keeps the longest page to some seconds."""
+PASSAGE_TOKENS = 192
+
+_PASSAGE_BYTES = 1200
+"""In UTF-8, in which English and Chinese take about as many bytes for a token."""
+_LEAST_BYTES = 60
+_LAST_BREAK = re.compile(r".*(?:[。！？\n]|[.!?] )", re.DOTALL)
+
+
+class _Stretch(NamedTuple):
+    """Stretches sort in the order of their claim to a vector."""
+
+    place: int
+    """How many of its section come before it."""
+    depth: int
+    start: int
+    text: str
+
+
+def passages(page: Page) -> dict[int, str]:
+    """Return the text of each passage after its titles, by where it starts in the page's text.
+
+    Past the limit, the starts of sections come before the rest, and higher ones before lower.
+    """
+    if page.kind == "list":
+        return {}
+    sections = page.sections or [Section((), "", 0, len(page.text), 0, 0)]
+    stretches = (one for section in sections for one in _stretches(page, section) if one.start)
+    return {one.start: one.text for one in sorted(stretches)[:MOST_PASSAGES]}
+
+
+def _stretches(page: Page, section: Section) -> Iterator[_Stretch]:
+    start = section.start
+    for place in range(MOST_PASSAGES + 1):
+        rest = page.text[start : min(start + _PASSAGE_BYTES + 1, section.end)]
+        text = rest.encode(errors="replace")[:_PASSAGE_BYTES].decode(errors="ignore")
+        # The last few lines of a section would say too little by themselves.
+        if len(text.encode()) < (_PASSAGE_BYTES // 3 if place else _LEAST_BYTES):
+            return
+        if len(text) < len(rest) and (whole := _LAST_BREAK.match(text, len(text) // 2)):
+            text = text[: whole.end()]
+        titles = [page.title, section.title] if place else [page.title]
+        yield _Stretch(place, len(section.path), start, "\n".join([*filter(None, titles), text]))
+        start += len(text)

@@ -1,0 +1,1 @@
+"""Search by meaning: the pages whose vectors lie near a query's."""

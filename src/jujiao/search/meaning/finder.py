@@ -1,0 +1,115 @@
+"""Finds the neighbours of a query or a page, whenever there are vectors and a model to do it."""
+
+import logging
+import math
+import shutil
+import threading
+import time
+from collections.abc import Callable, Hashable, Sequence
+from typing import TYPE_CHECKING
+
+from jujiao.core.errors import JujiaoError
+from jujiao.embedding.embedder import Embedder
+from jujiao.search.meaning.mixing import Neighbourhood
+from jujiao.store.store import Store
+
+if TYPE_CHECKING:
+    from jujiao.index.vectors import Vector
+    from jujiao.search.meaning.vector_index import VectorIndex
+
+NEIGHBOURS = 100
+
+_LEAST_LIKENESS = 0.3
+"""Nine in ten of the Debian Handbook's titles are this near to their pages in the other language,
+and hardly any query on another subject is to any page."""
+_ABOVE_GIBBERISH = 0.15
+"""Letters at random look like the code in a page. But they look more like other such letters."""
+_LOOK_SECONDS = 0.2
+_CATCH_UP_SECONDS = 0.2
+
+_log = logging.getLogger(__name__)
+
+
+class NeighbourFinder:
+    """It is safe to share between threads. Whatever fails in it, search goes on by words.
+
+    Neither numpy nor the model is loaded until the collection has vectors.
+    """
+
+    def __init__(self, store: Store, embedder: Embedder) -> None:
+        self._stored, self._embedder = store.vectors, embedder
+        self._folder = store.folder / "vectors"
+        self._index: VectorIndex | None = None
+        self._is_complete = True
+        self._looked_at = -math.inf
+        self._following = threading.Lock()
+        self._encoding = threading.Lock()  # Each thread would otherwise get a model of its own.
+
+    def version(self) -> Hashable:
+        """Look for new vectors if it is time to, and return what differs once there are any."""
+        is_due = time.monotonic() > self._looked_at + _LOOK_SECONDS
+        # Only the first search waits for another thread that is at it.
+        if is_due and self._following.acquire(blocking=self._looked_at == -math.inf):
+            try:
+                self._follow(time.monotonic() + _CATCH_UP_SECONDS)
+            except (JujiaoError, OSError) as error:
+                _log.warning("the vector index could not follow the store: %s", error)
+            finally:
+                self._looked_at = time.monotonic()
+                self._following.release()
+        return (index := self._index) and (index.model.name, index.tick, self._is_complete)
+
+    def catch_up(self, afresh: bool = False) -> None:
+        """Take in all vectors now. `afresh` deletes the files that were made of them."""
+        with self._following:
+            if afresh:
+                self._index = None
+                shutil.rmtree(self._folder, ignore_errors=True)
+            self._follow(math.inf)
+
+    def of_text(self, text: str) -> Neighbourhood | None:
+        def vector(index: "VectorIndex") -> "Vector":
+            with self._encoding:
+                return index.vector_of(text)
+
+        return self._around(vector)
+
+    def of_page(self, page: int) -> Neighbourhood | None:
+        return self._around(lambda index: index.openings([page]).get(page))
+
+    def likenesses(self, pages: Sequence[int]) -> list[list[float]] | None:
+        """Return how alike each two of the pages are in what sets them apart from the others."""
+        try:
+            return self._index.likenesses(list(pages)) if self._index and pages else None
+        except JujiaoError as error:
+            _log.warning("clustering by words alone: %s", error)
+            return None
+
+    def _around(
+        self, vector_in: Callable[["VectorIndex"], "Vector | None"]
+    ) -> Neighbourhood | None:
+        try:
+            if (index := self._index) is None or (vector := vector_in(index)) is None:
+                return None
+            least = max(
+                _LEAST_LIKENESS, index.space.likeness_to_gibberish(vector) + _ABOVE_GIBBERISH
+            )
+            pages = index.nearest(vector, NEIGHBOURS)
+        except JujiaoError as error:
+            _log.warning("searching by words alone: %s", error)
+            return None
+        lacking = (lambda _: set()) if self._is_complete else index.lacking
+        return Neighbourhood(pages, least, lacking) if pages else None
+
+    def _follow(self, deadline: float) -> None:
+        latest = self._stored.last_change() if self._embedder.is_wanted() else 0
+        if not (model := latest and self._embedder.find()):
+            self._index = None
+            return
+        from jujiao.search.meaning.vector_index import VectorIndex
+
+        index = self._index
+        if index is None or index.model is not model:
+            index = VectorIndex(self._folder, self._stored, model)
+        index.follow(latest, deadline)
+        self._index, self._is_complete = index, not self._stored.outdated(1)

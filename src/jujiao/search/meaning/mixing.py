@@ -1,0 +1,93 @@
+"""How nearness in meaning adds hits to those found by words, and reorders them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
+
+from jujiao.index.base import Scored, Snapshot, matching_ids
+from jujiao.index.clauses import EVERYTHING, Clause, all_of
+
+_WEIGHT = 3.2
+"""What a likeness of one more adds, in multiples of the best score by words.
+
+It was fitted to Cranfield and the Debian Handbook, and anything from 2.7 to 4 does about as well.
+"""
+_SHARE_OF_NEAREST = 0.65
+"""Where all pages are on one subject, many are near any query on it. Only the nearest count."""
+
+
+class Neighbour(NamedTuple):
+    """How near a page is to a vector."""
+
+    likeness: float
+    """The cosine of its nearest passage."""
+    start: int
+    """Where that passage starts in its text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbourhood:
+    """The pages that are nearest to a query or to a page, in that order."""
+
+    pages: Mapping[int, Neighbour]
+    least: float
+    """The likeness below which a page is not near at all."""
+    lacking: Callable[[Sequence[int]], set[int]]
+    """Tells which of some pages have no vector yet."""
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """What a query asks for by meaning."""
+
+    text: str
+    required: Clause
+    """What even a page that is near must match: the quotes, operators and filters."""
+    exact: Clause
+    """The pages that have the text as it stands, or one of its names or numbers."""
+    foreign: Clause
+    """The pages that are in another script, and so cannot be expected to have its words."""
+
+
+class Mixer:
+    """Brings one question's neighbours into its ranking."""
+
+    def __init__(
+        self, snapshot: Snapshot, question: Question, full: Clause, neighbourhood: Neighbourhood
+    ) -> None:
+        self._snapshot, self._question = snapshot, question
+        self._lacking = neighbourhood.lacking
+        # A page that is gone, or private, must have no say in what counts as near.
+        present = matching_ids(snapshot, EVERYTHING, list(neighbourhood.pages))
+        self.pages = {id: one for id, one in neighbourhood.pages.items() if id in present}
+        likenesses = [one.likeness for one in self.pages.values()] or [0.0]
+        self._base, self._top = min(likenesses), max(likenesses)
+        least = max(neighbourhood.least, self._top * _SHARE_OF_NEAREST)
+        self.near = {id: one for id, one in self.pages.items() if one.likeness >= least}
+        self.added = matching_ids(snapshot, all_of([question.required], [full]), list(self.near))
+        """The pages that are hits for being near, and are no full ones."""
+        foreign = matching_ids(snapshot, question.foreign, sorted(self.added))
+        self.foreign = set(
+            takewhile(foreign.__contains__, filter(self.added.__contains__, self.near))
+        )
+        """Those that compete with the full hits: foreign, and nearer than any other of them."""
+
+    def gains(self, pages: Sequence[Scored]) -> dict[int, float]:
+        """Return what meaning adds to the scores that these pages have by their words."""
+        ids = [page.id for page in pages]
+        best = max((page.score for page in pages), default=0) or 1.0
+        gains = {
+            id: _WEIGHT * best * (self.pages[id].likeness - self._base) if id in self.pages else 0
+            for id in ids
+        }
+        # Until a page has a vector, it is taken to be as near as its words suggest.
+        lacking = self._lacking([id for id in ids if id not in self.pages])
+        for page in pages:
+            if page.id in lacking:
+                gains[page.id] = _WEIGHT * page.score * (self._top - self._base)
+        # So a page with the very name or number can lose only by its words.
+        if exact := matching_ids(self._snapshot, self._question.exact, ids):
+            most = max((gain for id, gain in gains.items() if id not in exact), default=0)
+            gains |= {id: max(gains[id], most) for id in exact}
+        return gains
