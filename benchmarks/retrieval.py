@@ -1,8 +1,8 @@
 """Ranking quality through `jujiao.Collection`, with default settings and queries as typed.
 
-It gives nDCG@10 on four judged sets beside plain BM25 and, with --manual, how often a module's
-name puts its own page of the crawled Python manual first. With --index, it measures OpenSearch
-beside the embedded index instead.
+It gives nDCG@10 on four judged sets, with vectors and without, beside plain BM25. With --manual it
+tells how often a module's name puts its own page of the crawled Python manual first. With --index,
+it measures OpenSearch beside the embedded index instead.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import statistics
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -26,10 +26,15 @@ import rjieba
 import Stemmer
 
 from benchmarks.data import rows
+from benchmarks.vectors import CachedModel
 from jujiao import Collection
+from jujiao.embedding.embedder import EmbeddingModel
 
 DEPTH = 10
 SITE = "http://retrieval.test/"
+
+Ranking = list[list[str]]
+"""The ids of each question's first documents."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,21 @@ def ndcg(ranked: list[str], grades: dict[str, int]) -> float:
     return gain([grades.get(document, 0) for document in ranked]) / ideal
 
 
-def by_jujiao(documents: list[Document], questions: list[Question]) -> list[list[str]]:
+def cached_model(cache: Path | None) -> AbstractContextManager[object]:
+    """While inside, the default model runs in this process, and makes no vector twice."""
+    model = CachedModel(cache)
+    return patch.object(EmbeddingModel, "encode", lambda _, *asked: model.encode(*asked[:2]))
+
+
+def by_jujiao(
+    documents: list[Document], questions: list[Question], embed: bool
+) -> tuple[Ranking, Ranking]:
+    """Return the rankings once the pages have vectors, if they are to, and before."""
+
+    def ranking() -> Ranking:
+        answers = (collection.search(question.text, limit=DEPTH) for question in questions)
+        return [[hit.url.removeprefix(SITE) for hit in answer.hits] for answer in answers]
+
     with TemporaryDirectory() as folder, Collection(Path(folder, "collection")) as collection:
         lines = (
             json.dumps({"url": SITE + d.id, "title": d.title, "text": d.text}) for d in documents
@@ -73,11 +92,14 @@ def by_jujiao(documents: list[Document], questions: list[Question]) -> list[list
         pages = Path(folder, "pages.jsonl")
         pages.write_text("\n".join(lines))
         collection.import_paths(pages)
-        answers = (collection.search(question.text, limit=DEPTH) for question in questions)
-        return [[hit.url.removeprefix(SITE) for hit in answer.hits] for answer in answers]
+        by_words = ranking()
+        if not embed:
+            return by_words, by_words
+        collection.embed()
+        return ranking(), by_words
 
 
-def by_bm25(documents: list[Document], questions: list[Question], chinese: bool) -> list[list[str]]:
+def by_bm25(documents: list[Document], questions: list[Question], chinese: bool) -> Ranking:
     import bm25s
 
     stemmer = Stemmer.Stemmer("english")
@@ -93,19 +115,19 @@ def by_bm25(documents: list[Document], questions: list[Question], chinese: bool)
     return [[documents[number].id for number in numbers] for numbers in found]
 
 
-def compare(folder: Path, index: str | None, most: int | None) -> None:
+def compare(folder: Path, index: str | None, most: int | None, embed: bool) -> None:
     documents, questions = read_set(folder)
     if most:
         questions = questions[:: math.ceil(len(questions) / most)]
-    embedded = by_jujiao(documents, questions)
+    ours, by_words = by_jujiao(documents, questions, embed)
     if index:
         with patch.dict(os.environ, JUJIAO_INDEX=index):
-            rankings = by_jujiao(documents, questions), embedded
+            rankings = *by_jujiao(documents, questions, embed), ours
     else:
-        rankings = embedded, by_bm25(documents, questions, chinese=folder.name.startswith("zh"))
+        rankings = ours, by_words, by_bm25(documents, questions, folder.name.startswith("zh"))
     scored = [
-        (question, *(ndcg(ranked, question.grades) for ranked in both))
-        for question, *both in zip(questions, *rankings, strict=True)
+        (question, *(ndcg(ranked, question.grades) for ranked in each))
+        for question, *each in zip(questions, *rankings, strict=True)
     ]
     # A quoted phrase is required of every hit here, while BM25 takes it for plain words.
     unquoted = [row for row in scored if not re.search('["“「]', row[0].text)]
@@ -114,14 +136,12 @@ def compare(folder: Path, index: str | None, most: int | None) -> None:
         report(f"{folder.name}, queries without quotes", unquoted)
 
 
-def report(name: str, scored: list[tuple[Question, float, float]]) -> None:
-    _, ours, plain = zip(*scored, strict=True)
-    gains = [mine - theirs for _, mine, theirs in scored]
+def report(name: str, scored: list[tuple[Question, float, float, float]]) -> None:
+    _, *columns = zip(*scored, strict=True)
+    means = " | ".join(f"{statistics.mean(column):.4f}" for column in columns)
+    gains = [mine - theirs for _, mine, _, theirs in scored]
     error = statistics.stdev(gains) / math.sqrt(len(gains))
-    print(
-        f"| {name} | {len(scored)} | {statistics.mean(ours):.4f} | {statistics.mean(plain):.4f} "
-        f"| {statistics.mean(gains):+.3f} ± {error:.3f} |"
-    )
+    print(f"| {name} | {len(scored)} | {means} | {statistics.mean(gains):+.3f} ± {error:.3f} |")
 
 
 class _QuietHandler(SimpleHTTPRequestHandler):
@@ -159,11 +179,16 @@ def main() -> None:
     parser.add_argument("--manual", type=Path, help="the HTML folder of Debian's python3.11-doc")
     parser.add_argument("--index", metavar="URL", help="an OpenSearch index that may be replaced")
     parser.add_argument("--queries", type=int, help="at most so many of each set, evenly spaced")
+    parser.add_argument("--sets", default="*", help="a pattern for the names of the sets")
+    parser.add_argument("--cache", type=Path, help="a folder that keeps vectors between runs")
+    parser.add_argument("--words", action="store_true", help="make no vectors")
     options = parser.parse_args()
-    rivals = "OpenSearch | embedded" if options.index else "Jujiao | plain BM25"
-    print(f"| set | queries | {rivals} | gain ± standard error |\n|---|---|---|---|---|")
-    for folder in sorted((options.data / "retrieval").iterdir()):
-        compare(folder, options.index, options.queries)
+    ours, theirs = ("OpenSearch", "embedded") if options.index else ("Jujiao", "plain BM25")
+    print(f"| set | queries | {ours} | by words | {theirs} | gain ± standard error |")
+    print("|---" * 6 + "|")
+    with cached_model(options.cache):
+        for folder in sorted((options.data / "retrieval").glob(options.sets)):
+            compare(folder, options.index, options.queries, embed=not options.words)
     if options.manual:
         find_modules(options.manual)
 

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 @pytest.mark.parametrize(("name", "floor"), [("en-cranfield", 0.38), ("zh-dureader-search", 0.735)])
 def test_ranking(shared_data, name, floor):
     documents, questions = retrieval.read_set(shared_data / "retrieval" / name)
-    rankings = retrieval.by_jujiao(documents, questions)
+    rankings, _ = retrieval.by_jujiao(documents, questions, embed=False)
     assert mean(map(retrieval.ndcg, rankings, (each.grades for each in questions))) >= floor
 
 
