@@ -21,7 +21,7 @@ from jujiao.config.files import backends_of
 from jujiao.config.loader import ConfigLoader
 from jujiao.core import limits
 from jujiao.core.errors import InputError, JujiaoError, ModelError, check_range
-from jujiao.core.exports import Exported
+from jujiao.core.exports import Exported, SectionText
 from jujiao.core.names import DEFAULT_FOLDER
 from jujiao.core.pages import Capture, StoredPage
 from jujiao.core.reports import Ending, ImportReport, Problem, Progress, Status, Why
@@ -312,6 +312,11 @@ class Collection:
         if (doc := self._doc(url, visitor)) is None:
             return None
         return Exported.of(doc).for_visitors() if visitor else Exported.of(doc)
+
+    def sections(self, url: str, visitor: bool = False) -> list[SectionText]:
+        """Return a page's main text section by section, or nothing if it is not stored."""
+        sections = SectionText.all_of(doc.page) if (doc := self._doc(url, visitor)) else []
+        return [section.for_visitors() for section in sections] if visitor else sections
 
     def capture(self, url: str, visitor: bool = False) -> Capture | None:
         """The response or file from which a page was read."""

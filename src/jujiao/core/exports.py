@@ -1,11 +1,12 @@
-"""A page as it is exported. The field names are those of a JSON Lines export."""
+"""A page and its pieces as they are exported. The field names are those of a JSON Lines export."""
 
 import re
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal, Self
 
-from jujiao.core.pages import Reference, StoredPage
+from jujiao.core.pages import Page, Reference, Section, StoredPage
+from jujiao.core.printing import markdown_paragraphs
 from jujiao.core.urls import is_local, public_url
 
 Change = Literal["added", "changed", "deleted"]
@@ -83,17 +84,77 @@ class Exported:
 
     def for_visitors(self) -> Self:
         """Return the page with aliases in place of the URLs of local files."""
-        markdown = self.markdown
-        if is_local(self.url):  # Its relative links lead to local files too.
-            markdown = _LOCAL_LINK.sub(lambda link: public_url(link[0]), markdown)
         return replace(
             self,
             url=public_url(self.url),
             canonical=public_url(self.canonical),
             copies=tuple(map(public_url, self.copies)),
             fields={name: list(map(public_url, own)) for name, own in self.fields.items()},
-            markdown=markdown,
+            markdown=_without_paths(self.markdown, self.url),
         )
+
+
+@dataclass(frozen=True, slots=True)
+class SectionText:
+    """A stretch of a page under one heading or defined term, without its subsections."""
+
+    url: str
+    """The page's URL, with the fragment that leads here or else to the nearest section above."""
+    headings: tuple[str, ...]
+    """Its own heading, after those above it. Empty before the page's first heading."""
+    text: str
+    markdown: str
+
+    @classmethod
+    def all_of(cls, page: Page) -> list[Self]:
+        """Return sections that cover a page's main text in order; one if it has no headings."""
+        whole = Section((), "", 0, len(page.text), 0, len(page.markdown))
+        urls: dict[tuple[str, ...], str] = {}
+        found = []
+        for section in page.sections or (whole,):
+            url = urls.get(section.path[:-1], page.url)
+            if section.fragment:
+                url = f"{page.url.partition('#')[0]}#{section.fragment}"
+            if section.path:
+                urls[section.path] = url
+            text = page.text[section.start : section.end]
+            markdown = page.markdown[section.markdown_start : section.markdown_end]
+            if not page.markdown:
+                markdown = markdown_paragraphs(text) + "\n\n"
+            found.append(cls(url, section.path, text, markdown))
+        return found
+
+    def for_visitors(self) -> Self:
+        """Return the section with aliases in place of the URLs of local files."""
+        page, mark, fragment = self.url.partition("#")
+        url = public_url(page) + mark + fragment
+        return replace(self, url=url, markdown=_without_paths(self.markdown, page))
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    """A piece of a page's Markdown. One that is deleted has only `id`, `page` and `change`."""
+
+    id: str
+    """32 hexadecimal digits, which stay as long as this page has this text."""
+    page: str
+    """The page's URL."""
+    url: str = ""
+    """The URL that leads to its section."""
+    title: str = ""
+    """The page's title."""
+    headings: tuple[str, ...] = ()
+    text: str = ""
+    language: str = ""
+    published: str | None = None
+    first_seen: str | None = None
+    change: Change | None = None
+    """Only since a cursor."""
+
+
+def _without_paths(markdown: str, url: str) -> str:
+    """The relative links of a local file lead to local files too."""
+    return _LOCAL_LINK.sub(lambda link: public_url(link[0]), markdown) if is_local(url) else markdown
 
 
 def _instant(time: float) -> str:

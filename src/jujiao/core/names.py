@@ -3,6 +3,7 @@
 from typing import Literal
 
 DEFAULT_FOLDER = "jujiao-data"
+DEFAULT_CHUNK_LENGTH = 2000
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 NO_MODEL = "none"
 

@@ -251,6 +251,8 @@ class StoredPage:
     page: Page
     """Without links or mentions. Its kind may be the operator's, its title and date borrowed."""
     version: int = 1
+    revised: int = 1
+    """The transaction of its last change that an export shows."""
     live: bool = True
     """False if it has left search: it was removed, has gone from its site, or has no text."""
     first_live: int | None = None

@@ -264,6 +264,27 @@ scans = Table(
     _required("transcript", Text, "{}"),
 )
 
+# The exports of chunks, by their cursors, and what they handed out. See `ChunkLedger`.
+chunk_exports = Table(
+    "chunk_exports",
+    metadata,
+    _id(),
+    Column("feed", Text, nullable=False),
+    Column("since", BigInteger),
+    _required("finished", Boolean),
+)
+Index("chunk_exports_by_start", chunk_exports.c.since)
+
+chunk_sets = Table(
+    "chunk_sets",
+    metadata,
+    Column("feed", Text, primary_key=True),
+    Column("id", BigInteger, primary_key=True),
+    Column("tick", BigInteger, primary_key=True),
+    _required("ahead", Boolean),
+    Column("chunks", LargeBinary, nullable=False),
+)
+
 jobs = Table(
     "jobs",
     metadata,

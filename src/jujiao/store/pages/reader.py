@@ -77,9 +77,10 @@ class PageReader(Queries):
     def everything(self) -> Iterator[list[StoredPage]]:
         return self._batches(_SIZES.order_by(pages.c.stored))
 
-    def changed(self, after: int, until: int) -> Iterator[list[StoredPage]]:
+    def changed(self, after: int, until: int | None) -> Iterator[list[StoredPage]]:
         """Batches of the pages whose last change that exports show lies between these ticks."""
-        changed = _SIZES.where(pages.c.changed.between(after + 1, until))
+        changed = _SIZES.where(pages.c.changed > after)
+        changed = changed if until is None else changed.where(pages.c.changed <= until)
         return self._batches(changed.order_by(pages.c.stored))
 
     def location(self, id: int) -> Location | None:
@@ -151,6 +152,7 @@ def _stored_page(row: Row[Any], copies: list[str]) -> StoredPage:
         row.id,
         page,
         version=row.version,
+        revised=row.changed,
         live=bool(row.live),
         first_live=row.first_live,
         first_shown=row.first_shown,

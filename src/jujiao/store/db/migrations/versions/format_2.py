@@ -18,6 +18,7 @@ def upgrade() -> None:
     _add_safeguards()
     _add_vectors()
     _add_scans()
+    _add_chunks()
     op.execute("ALTER TABLE urls RENAME COLUMN heritage TO inherited")
     op.execute("ALTER TABLE contents RENAME COLUMN reading TO features")
     _forget_features()
@@ -149,6 +150,25 @@ def _add_vectors() -> None:
     is_live = sa.column("withheld").is_(None) & ~sa.column("withdrawn", sa.Boolean)
     wanted = sa.case((is_live, sa.column("checksum")), else_=sa.literal_column("0"))
     _partial_index("pages_unembedded", "pages", sa.column("embedded") != wanted, "stored")
+
+
+def _add_chunks() -> None:
+    op.create_table(
+        "chunk_exports",
+        sa.Column("id", _ID, primary_key=True, autoincrement=False),
+        sa.Column("feed", sa.Text(), nullable=False),
+        sa.Column("since", sa.BigInteger()),
+        _required("finished", sa.Boolean()),
+    )
+    op.create_index("chunk_exports_by_start", "chunk_exports", ["since"])
+    op.create_table(
+        "chunk_sets",
+        sa.Column("feed", sa.Text(), primary_key=True),
+        sa.Column("id", sa.BigInteger(), primary_key=True),
+        sa.Column("tick", sa.BigInteger(), primary_key=True),
+        _required("ahead", sa.Boolean()),
+        sa.Column("chunks", sa.LargeBinary(), nullable=False),
+    )
 
 
 def _add_safeguards() -> None:

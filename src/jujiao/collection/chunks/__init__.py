@@ -1,0 +1,1 @@
+"""Pages as pieces of Markdown for agents and pipelines, and the feed of their changes."""
