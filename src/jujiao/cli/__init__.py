@@ -13,7 +13,7 @@ import typer
 
 from jujiao.cli import crawling, operating, reading, texts
 from jujiao.cli.output import Verbose, say, start_logging
-from jujiao.cli.serving import Server
+from jujiao.cli.serving import Servers
 from jujiao.core.errors import InputError, JujiaoError
 
 app = typer.Typer(
@@ -46,7 +46,7 @@ def _options(
     pass
 
 
-def main(server: Server) -> None:
+def main(servers: Servers) -> None:
     # Many small matrices gain nothing from a pool of threads, which would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # The default of 700 spends a tenth of the start-up on searching fresh modules for cycles.
@@ -56,7 +56,7 @@ def main(server: Server) -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     start_logging()
     try:
-        app(obj=server)
+        app(obj=servers)
     except JujiaoError as error:
         say(f"jujiao: {error}")
         sys.exit(2 if isinstance(error, InputError) else 1)

@@ -45,6 +45,13 @@ def serve(
 
 
 @app.command()
+def mcp(context: typer.Context, dir: Dir = HERE) -> None:
+    """Let an agent search and read, as an MCP server on standard input and output."""
+    with open_collection(dir) as collection:
+        context.obj.mcp(collection)
+
+
+@app.command()
 def topic(
     dir: Dir = HERE,
     limit: Annotated[int, typer.Option(metavar="N", min=1, help="How many words.")] = 50,

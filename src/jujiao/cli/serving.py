@@ -1,9 +1,10 @@
-"""The web server, beside a command."""
+"""The servers that commands start."""
 
 import shlex
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
@@ -14,21 +15,25 @@ from jujiao.cli.output import say
 if TYPE_CHECKING:
     from jujiao.collection import Collection
 
-Server = Callable[["Collection", str, int], AbstractContextManager[str]]
-"""Serves a collection on a host and port while inside, and yields its URL."""
+
+@dataclass(frozen=True)
+class Servers:
+    """The command line imports no server's package, so these come with a command's context."""
+
+    web: Callable[["Collection", str, int], AbstractContextManager[str]]
+    """Serves a collection on a host and port while inside, and yields its URL."""
+    mcp: Callable[["Collection"], None]
+    """Serves a collection on standard input and output, until they are closed."""
 
 
 @contextmanager
 def serving(
     context: typer.Context, collection: "Collection", host: str, port: int
 ) -> Iterator[None]:
-    """Serve the collection while inside, and say where.
-
-    The command line never imports the web package, so the server comes with the command's context.
-    """
-    server: Server = context.obj
+    """Serve the collection while inside, and say where."""
+    servers: Servers = context.obj
     token = collection.steering.token()
-    with server(collection, host, port) as url:
+    with servers.web(collection, host, port) as url:
         say(f"Search at {url}")
         if sys.stderr.isatty():
             say(f"Console at {url}login?token={quote(token)}")

@@ -22,7 +22,11 @@ from jujiao.store.store import Store
 
 
 def back_up(
-    store: Store, files: ConfigFiles, target: Path, report: Callable[[Problem], None]
+    store: Store,
+    files: ConfigFiles,
+    logo: str | None,
+    target: Path,
+    report: Callable[[Problem], None],
 ) -> None:
     """The copy has another name until it is whole, so a backup that is cut short never passes."""
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
@@ -41,6 +45,8 @@ def back_up(
                 data = with_changes(decode(data), dict.fromkeys(BACKENDS)).encode()
             if data:
                 _write(draft / name, data)
+        if logo and (store.folder / logo).is_file():
+            _write(draft / logo, (store.folder / logo).read_bytes())
         # Copied back over a folder, this replaces a log that belongs to the newer database.
         _write(draft / f"{DATABASE}-wal", b"")
         draft.replace(target)

@@ -222,7 +222,9 @@ class Collection:
         """Copy the collection into a new folder, also while it is crawled and served."""
         from jujiao.collection.backup import back_up
 
-        back_up(self._store, self._loader.files, folder_at(folder), self._report)
+        back_up(
+            self._store, self._loader.files, self.settings.logo, folder_at(folder), self._report
+        )
 
     @classmethod
     def recover(

@@ -154,7 +154,9 @@ class Chunk:
 
 def _without_paths(markdown: str, url: str) -> str:
     """The relative links of a local file lead to local files too."""
-    return _LOCAL_LINK.sub(lambda link: public_url(link[0]), markdown) if is_local(url) else markdown
+    return (
+        _LOCAL_LINK.sub(lambda link: public_url(link[0]), markdown) if is_local(url) else markdown
+    )
 
 
 def _instant(time: float) -> str:

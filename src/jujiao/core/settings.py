@@ -18,12 +18,13 @@ from pydantic import (
 from jujiao.core import limits
 from jujiao.core.errors import InputError
 from jujiao.core.names import DEFAULT_MODEL, NO_MODEL, SegmenterName, StrategyName
-from jujiao.core.urls import is_web, parse_typed, site_of
+from jujiao.core.urls import is_web, origin_of, parse_typed, site_of
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _SIZE = re.compile(
     r"(?P<number>[0-9]{1,20}(?:\.[0-9]+)?) ?(?P<unit>(?:[kmgtpe]i?)?b)?", re.IGNORECASE
 )
+_IMAGE_NAME = re.compile(r"[^/\\:]{1,200}\.(?:svg|png|jpe?g|webp)", re.IGNORECASE)
 _LEAST_WITHOUT_UNIT = 10**6
 
 
@@ -32,6 +33,28 @@ def _url(text: str) -> str:
         return parse_typed(text)
     except InputError as error:
         raise ValueError(str(error)) from None
+
+
+def _origin(text: str) -> str:
+    if not is_web(str(_name(text))) or "*" in text:
+        raise ValueError(f"{text!r} is not a site with its scheme, such as https://example.org")
+    return origin_of(_url(text))
+
+
+def _one_line(text: str) -> str:
+    return " ".join(_CONTROL.sub(" ", text).split())
+
+
+def _image_name(text: str) -> str:
+    if not (_IMAGE_NAME.fullmatch(text) and text.isprintable()):
+        raise ValueError("name an SVG, PNG, JPEG or WebP file that is in the collection's folder")
+    return text
+
+
+def _color(text: str) -> str:
+    if not re.fullmatch(r"#?(?:[0-9a-f]{3}){1,2}", text):
+        raise ValueError(f"{text!r:.40} is not a colour such as #0a7d55")
+    return "#" + text.removeprefix("#")
 
 
 def _pattern(text: str) -> str:
@@ -97,6 +120,7 @@ def _each_once(values: tuple[str, ...]) -> tuple[str, ...]:
 
 
 Url = Annotated[str, AfterValidator(_url)]
+Origin = Annotated[str, AfterValidator(_origin)]
 Pattern = Annotated[str, AfterValidator(_pattern)]
 Example = Annotated[str, AfterValidator(_example)]
 CategoryName = Annotated[str, AfterValidator(_category_name)]
@@ -266,6 +290,18 @@ class Settings(_Model):
     )
     private: bool = Field(default=False, description="Searching needs the operator's token too.")
     submissions: bool = Field(default=False, description="Let visitors propose sites.")
+    origins: Annotated[tuple[Origin, ...], _OneOrMany] = Field(
+        default=(), description="The sites that may show the search box: `https://example.org`."
+    )
+    name: Annotated[str, AfterValidator(_one_line)] = Field(
+        default="", max_length=60, description="What the engine is called, in place of Jujiao."
+    )
+    logo: Annotated[str, AfterValidator(_image_name)] | None = Field(
+        default=None, description="The name of an image file in the collection's folder."
+    )
+    color: Annotated[str, _AsTyped, AfterValidator(_color)] | None = Field(
+        default=None, description="The colour of links and buttons, such as `#0a7d55`."
+    )
     public_url: Url | None = Field(
         default=None,
         description="Where visitors reach the server, if behind a reverse proxy, with any prefix.",

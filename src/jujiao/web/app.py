@@ -9,18 +9,21 @@ from fastapi.staticfiles import StaticFiles
 from jujiao.collection import Collection
 from jujiao.core import limits
 from jujiao.web import login, monitoring
+from jujiao.web.agents import McpEndpoint, McpFactory
 from jujiao.web.console import api as console_api
 from jujiao.web.console import pages as console_pages
 from jujiao.web.console import settings as console_settings
 from jujiao.web.credentials import Credentials
 from jujiao.web.gate import Gate
-from jujiao.web.public import api, feeds, pages, saved, submit
+from jujiao.web.public import api, box, branding, feeds, pages, saved, submit
 from jujiao.web.refusals import EXPECTED, refusal
 from jujiao.web.rendering import Json
 from jujiao.web.visits import ThisVisit
 
 _ROUTES = (
     api,
+    box,
+    branding,
     pages,
     saved,
     feeds,
@@ -40,7 +43,9 @@ class Refusal:
     error: str
 
 
-def create_app(collection: Collection, exposed: bool = False) -> FastAPI:
+def create_app(
+    collection: Collection, exposed: bool = False, mcp: McpFactory | None = None
+) -> FastAPI:
     """Return the application that serves a collection.
 
     `exposed` says that the server listens beyond loopback, and so may go by any name.
@@ -62,6 +67,8 @@ def create_app(collection: Collection, exposed: bool = False) -> FastAPI:
     for routes in _ROUTES:
         app.include_router(routes.router)
     app.add_api_route("/openapi.json", _describe, include_in_schema=False)
+    if mcp:
+        app.add_route("/mcp", McpEndpoint(mcp), ["POST"], include_in_schema=False)  # type: ignore[arg-type]
     app.mount("/static", StaticFiles(packages=[("jujiao.web", "static")]))
     for kind in EXPECTED:
         app.add_exception_handler(kind, refusal)

@@ -18,6 +18,7 @@ from jujiao.web.visits import Visit
 
 _FOR_THE_OPERATOR = re.compile(r"/(admin|api/admin|metrics)(/|$)")
 _NEVER_PRIVATE = re.compile(r"/(login|health|robots\.txt|static/.*)")
+_FOR_OTHER_SITES = ("/api/box", "/api/search", "/api/suggest")
 _HOST = re.compile(r"(?P<name>[\w.-]+|\[[0-9a-f:.]+\])(:\d*)?", re.ASCII)
 # No stranger's DNS server can answer for these.
 _SAFE_FROM_REBINDING = re.compile(r"(.+\.)?localhost|[\d.]+|\[.+\]")
@@ -51,16 +52,18 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message.get("headers", ()), *_HEADERS, caching]
+                message["headers"] = [*message.get("headers", ()), *_HEADERS, caching, *sharing]
             await send(message)
 
         request, caching = Request(scope), _REVALIDATED
+        sharing: list[tuple[bytes, bytes]] = []
         try:
             request.state.visit = visit = self._locate(request)
             self._check_host(visit)
             request.state.visit = visit = self._admit(visit)
             if visit.operator and not visit.path.startswith("/static/"):
                 caching = _NEVER_STORED
+            sharing = _sharing(visit)
             most = limits.REQUEST_BODY_BYTES if visit.operator else limits.PUBLIC_BODY_BYTES
             app: ASGIApp = RequestBodyLimitMiddleware(self._app, most)
         except (HTTPException, JujiaoError, OSError) as error:
@@ -105,6 +108,14 @@ class Gate:
         if request.method not in _READING and _may_be_forged(visit, in_session):
             raise HTTPException(403, "this request did not come from one of this server's pages")
         return replace(visit, operator=in_session)
+
+
+def _sharing(visit: Visit) -> list[tuple[bytes, bytes]]:
+    """Return the headers by which a listed site may read the answer to a visitor's search."""
+    origin = visit.request.headers.get("origin", "")
+    if visit.visitor and visit.path in _FOR_OTHER_SITES and origin in visit.settings.origins:
+        return [(b"access-control-allow-origin", origin.encode()), (b"vary", b"Origin")]
+    return []
 
 
 def _may_be_forged(visit: Visit, in_session: bool) -> bool:

@@ -11,7 +11,15 @@ from jujiao.core.printing import printable
 from jujiao.web.rendering import Json, page
 
 EXPECTED = (HTTPException, RequestValidationError, JujiaoError, OSError, UnicodeEncodeError)
-_FOR_PROGRAMS = ("/api/", "/openapi.json", "/metrics", "/health", "/feed", "/opensearch.xml")
+_FOR_PROGRAMS = (
+    "/api/",
+    "/mcp",
+    "/openapi.json",
+    "/metrics",
+    "/health",
+    "/feed",
+    "/opensearch.xml",
+)
 _LONGEST_REASON = 1000
 
 

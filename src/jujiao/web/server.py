@@ -13,6 +13,7 @@ import uvicorn
 from jujiao.collection import Collection
 from jujiao.core import limits
 from jujiao.core.errors import JujiaoError
+from jujiao.web.agents import McpFactory
 from jujiao.web.app import create_app
 
 _GRACE_SECONDS = 5
@@ -23,12 +24,14 @@ _SWITCH_SECONDS = 0.0005
 
 
 @contextmanager
-def serving(collection: Collection, host: str, port: int) -> Iterator[str]:
+def serving(
+    collection: Collection, host: str, port: int, mcp: McpFactory | None = None
+) -> Iterator[str]:
     """Serve while inside. Yields the URL of the search page; port 0 takes any free port."""
     with _listen(host, port) as listener, collection.kept_up(), _short_thread_switches():
         address, port = listener.getsockname()[:2]
         config = uvicorn.Config(
-            create_app(collection, exposed=not ip_address(address).is_loopback),
+            create_app(collection, exposed=not ip_address(address).is_loopback, mcp=mcp),
             # Of uvicorn's two parsers, this one bounds the size of a request's head.
             http="h11",
             h11_max_incomplete_event_size=limits.REQUEST_HEAD_BYTES,

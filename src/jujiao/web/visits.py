@@ -11,6 +11,16 @@ from jujiao.core.settings import Settings
 from jujiao.core.urls import origin_of
 
 _ONE_TIME_PARAMETERS = ("lang", "done", "token")
+_UNBRANDED = Settings()
+
+
+@dataclass(frozen=True, slots=True)
+class Brand:
+    """The operator's name for the engine, if any, and the links to its logo and style sheet."""
+
+    name: str
+    logo: str
+    theme: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +38,13 @@ class Visit:
     def visitor(self) -> bool:
         """Whether the request lacks the operator's credentials."""
         return not self.operator
+
+    @property
+    def brand(self) -> Brand:
+        """How the engine presents itself. A private one does not even tell visitors its name."""
+        settings = _UNBRANDED if self.settings.private and self.visitor else self.settings
+        logo = self.link("/logo" if settings.logo else "/static/icon.svg")
+        return Brand(settings.name, logo, self.link("/theme.css") if settings.color else None)
 
     @property
     def path(self) -> str:

@@ -56,7 +56,9 @@ class ChunkLedger(Queries):
             (known.c.tick == cursor) | ((known.c.tick < cursor) & ~known.c.ahead),
         )
         query = select(chunk_sets.c.id, chunk_sets.c.chunks).filter_by(feed=self._feed)
-        query = query.where(chunk_sets.c.id.in_(KEYS), chunk_sets.c.tick == latest.scalar_subquery())
+        query = query.where(
+            chunk_sets.c.id.in_(KEYS), chunk_sets.c.tick == latest.scalar_subquery()
+        )
         return {
             page: {id.hex(): digest for id, digest in _ENTRY.iter_unpack(packed)}
             for page, packed in self._database.rows(query, ids)
@@ -73,7 +75,9 @@ class ChunkLedger(Queries):
         with self._database.writing() as write:
             for key in rows_for(write.sql, kept, [id for id, _ in rows]):
                 rows.pop(tuple(key), None)
-            new = [{"feed": self._feed, "id": id, "tick": t, **row} for (id, t), row in rows.items()]
+            new = [
+                {"feed": self._feed, "id": id, "tick": t, **row} for (id, t), row in rows.items()
+            ]
             write.insert(chunk_sets, new)
 
 

@@ -21,9 +21,10 @@ from jujiao.web.visits import ThisVisit, Visit
 
 router = APIRouter(prefix="/admin", include_in_schema=False)
 
-_LISTS = ("examples", "counter_examples", "include", "exclude")
+_LISTS = ("examples", "counter_examples", "include", "exclude", "origins")
 _SWITCHES = ("stay_in_path", "private", "submissions")
 _VALUES = ("topic", "stay", "max_depth", "delay", "revisit_days", "max_disk", "public_url")
+_BRAND = ("name", "logo", "color")
 
 
 @router.get("/settings")
@@ -56,7 +57,9 @@ def _as_text(settings: Settings) -> Values:
             return str(value).lower()
         return "" if value is None else str(value)
 
-    shown = {name: text(getattr(settings, name)) for name in (*_LISTS, *_SWITCHES, *_VALUES)}
+    shown = {
+        name: text(getattr(settings, name)) for name in (*_LISTS, *_SWITCHES, *_VALUES, *_BRAND)
+    }
     return shown | {"max_disk": settings.max_disk.human_readable(decimal=True)}
 
 

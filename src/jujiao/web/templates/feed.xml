@@ -1,10 +1,10 @@
 <?xml version="1.0" encoding="UTF-8"?>
 {% filter xml_text %}
 <feed xmlns="http://www.w3.org/2005/Atom" xmlns:opensearch="http://a9.com/-/spec/opensearch/1.1/">
-  <title>{{ q }} – {{ _("Jujiao") }}</title>
+  <title>{{ q }} – {{ visit.brand.name or _("Jujiao") }}</title>
   <id>{{ visit.origin + link("/feed", q=q) }}</id>
   <updated>{{ updated | instant }}</updated>
-  <author><name>Jujiao</name></author>
+  <author><name>{{ visit.brand.name or "Jujiao" }}</name></author>
   <link rel="self" href="{{ visit.origin + visit.here() }}"/>
   <link rel="alternate" type="text/html" href="{{ visit.origin + link('/', q=q) }}"/>
   <link rel="search" type="application/opensearchdescription+xml" href="{{ visit.origin + link('/opensearch.xml') }}"/>
