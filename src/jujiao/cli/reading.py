@@ -77,7 +77,9 @@ def search(
 
 def _show_hit(number: int, hit: Hit) -> None:
     notes = "".join(
-        f" ({note})" for note in (hit.published, "partial" * hit.partial, hit.source) if note
+        f" ({note})"
+        for note in (hit.published, "partial" * hit.partial, "pinned" * hit.pinned, hit.source)
+        if note
     )
     typer.secho(printable(f"{number}. {hit.title or hit.url}{notes}"), bold=True)
     typer.secho(printable(f"   {(hit.section or hit).url}"), fg="green")

@@ -4,7 +4,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from jujiao.collection.background import JobRunner, Rhythm
 from jujiao.collection.search_pool import SearchPool
@@ -14,6 +15,7 @@ from jujiao.core.errors import InputError, JujiaoError
 from jujiao.core.files import decode
 from jujiao.core.reports import NEEDS_OCR, ImportReport, Problem
 from jujiao.core.results import Results
+from jujiao.core.urls import page_id
 from jujiao.crawl.seeds import enqueue_found, enqueue_seeds, scope_of
 from jujiao.embedding.embedder import Embedder
 from jujiao.index.base import SearchIndex
@@ -32,6 +34,7 @@ from jujiao.search.searcher import Searcher, SearchRequest
 from jujiao.store.cursors import Cursor
 from jujiao.store.store import Store
 from jujiao.text.analyser import Analyser
+from jujiao.text.folding import fold
 
 # How long a caller waits for work that may as well go on without it.
 _PATIENCE_SECONDS = 3.0
@@ -44,6 +47,19 @@ class _Parts:
     index: SearchIndex
     for_operator: Searcher
     for_visitors: Searcher
+
+    @cached_property
+    def pins(self) -> dict[str, tuple[int, ...]]:
+        """The ids of the pinned pages, by the key of their query."""
+        pins: dict[str, tuple[int, ...]] = {}
+        for pin in self.config.settings.pins:
+            key = _pin_key(pin.query)
+            pins[key] = (*pins.get(key, ()), page_id(pin.url))
+        return pins
+
+
+def _pin_key(query: str) -> str:
+    return " ".join(fold(query).split())
 
 
 class Services:
@@ -77,6 +93,9 @@ class Services:
         return self._search_pool.search(request, visitor)
 
     def search_here(self, request: SearchRequest, visitor: bool) -> Results:
+        if request.sort == "relevance" and request.partial:
+            pinned = self._current().pins.get(_pin_key(request.query), ())
+            request = replace(request, pinned=pinned)
         return self._searcher(visitor).search(request)
 
     def job_context(self, full_pass: FullPass, seconds: float) -> JobContext:

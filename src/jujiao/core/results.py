@@ -68,6 +68,8 @@ class Hit:
     hidden: bool = False
     explanation: Mapping[str, float] | None = None
     """The parts that add up to the score."""
+    pinned: bool = False
+    """The operator has put it first for this query."""
     source: str = ""
     """In a metasearch, the engines that gave it, with commas between. Ours is `local`."""
     section: SectionLink | None = None

@@ -18,7 +18,7 @@ from pydantic import (
 from jujiao.core import limits
 from jujiao.core.errors import InputError
 from jujiao.core.names import DEFAULT_MODEL, NO_MODEL, SegmenterName, StrategyName
-from jujiao.core.urls import is_web, origin_of, parse_typed, site_of
+from jujiao.core.urls import is_web, origin_of, parse_name, parse_typed, site_of
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _SIZE = re.compile(
@@ -31,6 +31,13 @@ _LEAST_WITHOUT_UNIT = 10**6
 def _url(text: str) -> str:
     try:
         return parse_typed(text)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
+def _page_name(text: str) -> str:
+    try:
+        return parse_name(text)
     except InputError as error:
         raise ValueError(str(error)) from None
 
@@ -194,6 +201,13 @@ class Login(_Model):
         return is_safe and site_of(url) == site_of(self.site)
 
 
+class Pin(_Model):
+    """A page that comes first for one query."""
+
+    query: str = Field(pattern=r"\S", max_length=limits.QUERY_LENGTH)
+    url: Annotated[str, AfterValidator(_page_name)]
+
+
 class Settings(_Model):
     """What `jujiao.toml` holds. The reference in the docs is generated from these fields."""
 
@@ -301,6 +315,9 @@ class Settings(_Model):
     )
     color: Annotated[str, _AsTyped, AfterValidator(_color)] | None = Field(
         default=None, description="The colour of links and buttons, such as `#0a7d55`."
+    )
+    pins: tuple[Pin, ...] = Field(
+        default=(), description="Pages that come first for a query: tables of `query` and `url`."
     )
     public_url: Url | None = Field(
         default=None,

@@ -40,7 +40,8 @@ class Metadata(Reply):
     fetched: str | None = None
     length: int = Field(description="The characters in the whole of this page or section.")
     sections: dict[str, str] | None = Field(
-        default=None, description="Headings by fragment. The page's id with one is a section's id."
+        default=None,
+        description="As many headings as fit, by fragment. Add one to `page` to fetch it.",
     )
     next_offset: int | None = None
     note: str | None = Field(default=None, description="How to get the rest.")

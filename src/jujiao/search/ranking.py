@@ -34,6 +34,7 @@ class Ranked:
     group: int
     score: float
     partial: bool
+    pinned: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -33,7 +33,7 @@ from jujiao.search.meaning.mixing import Mixer, Neighbour, Question
 from jujiao.search.meaning.questions import question_of
 from jujiao.search.passages import best_passage, nearer_passage, section_of
 from jujiao.search.planner import Planner, QueryPlan
-from jujiao.search.ranking import Ranked, Ranker
+from jujiao.search.ranking import Ranked, Ranker, Ranking
 from jujiao.search.related import CLUSTERED_HITS, RelatedTerms
 from jujiao.search.snippets import snippet_of
 from jujiao.search.spelling import Speller
@@ -57,6 +57,8 @@ class SearchRequest:
     partial: bool = True
     """Whether partial hits may follow the full ones."""
     trend: PeriodChoice | None = None
+    pinned: tuple[int, ...] = ()
+    """The ids of the pages that come first, whether they match or not."""
 
     def __post_init__(self) -> None:
         check_range("limit", self.limit, limits.HITS)
@@ -190,12 +192,14 @@ class Searcher:
         ranker = Ranker(snapshot, plan, mixer, request.sort == "date", request.hidden)
         end = request.offset + request.limit
         clustered = CLUSTERED_HITS if request.clusters else 0
-        ranking = ranker.rank(max(end, clustered))
+        ranking = _with_pins(snapshot, ranker.rank(max(end, clustered)), request.pinned)
         shown, top = ranking.best[request.offset : end], ranking.best[:clustered]
         hits = self._hits(snapshot, plan, mixer.near if mixer else {}, shown, request.hidden)
         if request.explain:
-            parts = ranker.explain(shown)
-            hits = [replace(h, explanation=parts[r.id]) for h, r in zip(hits, shown, strict=True)]
+            parts = ranker.explain([ranked for ranked in shown if not ranked.pinned])
+            hits = [
+                replace(h, explanation=parts.get(r.id)) for h, r in zip(hits, shown, strict=True)
+            ]
         terms = RelatedTerms(snapshot, self._analyser, plan.words + plan.phrases)
         return Results(
             total=ranking.total,
@@ -240,9 +244,26 @@ class Searcher:
                 title_highlights=highlighter.highlights(record.hit.title),
                 score=ranked.score,
                 partial=ranked.partial,
+                pinned=ranked.pinned,
             )
             hits.append(hit)
         return hits
+
+
+def _with_pins(snapshot: Snapshot, ranking: Ranking, ids: tuple[int, ...]) -> Ranking:
+    """Return the ranking with these pages first, each in place of its copies."""
+    if not ids:
+        return ranking
+    pages = sorted(snapshot.search(Ids(ids), limit=len(ids)).best, key=lambda p: ids.index(p.id))
+    score = ranking.best[0].score if ranking.best else 0.0
+    pins = {page.group: Ranked(page.id, page.group, score, False, pinned=True) for page in pages}
+    own = Ids((*ids, *pins))
+    counted = snapshot.search(all_of([own, ranking.match]), limit=len(own.ids)).best
+    return replace(
+        ranking,
+        total=ranking.total + len(pins.keys() - {page.group for page in counted}),
+        best=[*pins.values(), *(ranked for ranked in ranking.best if ranked.group not in pins)],
+    )
 
 
 def _records(snapshot: Snapshot, ranking: Sequence[Ranked], hidden: bool) -> list[Record]:

@@ -158,3 +158,12 @@ def test_the_console_shows_the_tag_and_sets_the_brand(library, visitor, operator
     assert (tmp_path / "backup" / "Star.svg").exists()
     library.add(private=True)
     assert not re.search('Stars|/logo"|theme.css', visitor.get("/").text)
+
+
+def test_the_console_pins_a_page(library, visitor, operator):
+    pins = "bright stars\thttp://zh.test/bridge\r\n\r\n大桥\u3000en.test/3"
+    assert operator.post("/admin/settings", data={"pins": pins}).status_code == 303
+    assert "大桥 http://en.test/3</textarea>" in operator.get("/admin/settings").text
+    assert visitor.get("/api/box?q=bright stars").json()["hits"][0]["title"] == "长江大桥"
+    assert "Pinned" in visitor.get("/?q=大桥").text
+    assert operator.post("/admin/settings", data={"pins": "http://a.test/"}).status_code == 400

@@ -37,9 +37,7 @@ def settings(visit: ThisVisit) -> Response:
 def save_settings(visit: ThisVisit, form: Posted) -> Response:
     current = _as_text(visit.settings)
     edited = form.edited(current)
-    changes = {
-        name: _lines(text) if name in _LISTS else text or None for name, text in edited.items()
-    }
+    changes = {name: _as_value(name, text) for name, text in edited.items()}
     try:
         form.check(current)
         console_api.change_settings(visit, changes)
@@ -47,6 +45,13 @@ def save_settings(visit: ThisVisit, form: Posted) -> Response:
         refused = {"values": current | edited, "shown": current, "problem": str(error)}
         return page(visit, "console/settings.html", status_of(error), **refused)
     return go_to(visit, "/admin/settings", done=1)
+
+
+def _as_value(name: str, text: str) -> object:
+    if name == "pins":
+        pairs = (line.rsplit(maxsplit=1) for line in _lines(text))
+        return [{"query": "".join(query), "url": url} for *query, url in pairs]
+    return _lines(text) if name in _LISTS else text or None
 
 
 def _as_text(settings: Settings) -> Values:
@@ -60,7 +65,10 @@ def _as_text(settings: Settings) -> Values:
     shown = {
         name: text(getattr(settings, name)) for name in (*_LISTS, *_SWITCHES, *_VALUES, *_BRAND)
     }
-    return shown | {"max_disk": settings.max_disk.human_readable(decimal=True)}
+    return shown | {
+        "max_disk": settings.max_disk.human_readable(decimal=True),
+        "pins": "\n".join(f"{pin.query} {pin.url}" for pin in settings.pins),
+    }
 
 
 @router.post("/token")

@@ -15,6 +15,7 @@ router = APIRouter(prefix="/api", tags=["search"])
 
 _PAGES = 6
 _SECTIONS = 3
+_WORD = re.compile(r"\w+")
 _UNFINISHED_WORD = re.compile(r"(?<![\w:.-])[A-Za-z]{2,}\Z", re.ASCII)
 
 
@@ -51,7 +52,7 @@ def box(visit: ThisVisit, q: Words = "") -> Json:
         completed = search(f"{q}*")
         q, results = (f"{q}*", completed) if _is_answered(completed) else (q, results)
     hits = [
-        BoxHit(h.url, h.title, h.title_highlights, h.snippet, h.highlights, _sections(visit, h))
+        BoxHit(h.url, h.title, h.title_highlights, h.snippet, h.highlights, _sections(visit, h, q))
         for h in results.hits
     ]
     return Json(BoxResults(q, results.total, hits, visit.settings.color))
@@ -61,22 +62,24 @@ def _is_answered(results: Results) -> bool:
     return not (results.corrected or all(hit.partial for hit in results.hits))
 
 
-def _sections(visit: Visit, hit: Hit) -> list[SectionLink]:
-    """Return the hit's own section, and then others with all the words that its snippet marks."""
-    words = {hit.snippet[start:end].casefold() for start, end in hit.highlights}
-    links = {hit.section.url: hit.section} if hit.section else {}
-    in_heading, in_text = [], []
-    for section in visit.collection.sections(hit.url, visit.visitor) if links and words else ():
-        if "#" in section.url and section.headings not in ((), (hit.title,)):
-            if _has_all(section.headings[-1], words):
-                in_heading.append(section)
-            elif _has_all(section.text, words):
-                in_text.append(section)
-    for section in in_heading + in_text:
+def _sections(visit: Visit, hit: Hit, query: str) -> list[SectionLink]:
+    """Return the hit's own section, then others whose heading has the query's words, or text."""
+    if not hit.section:
+        return []
+    words = _WORD.findall(query.casefold())
+
+    def has_words(text: str) -> bool:
+        folded = text.casefold()
+        return all(word in folded for word in words)
+
+    matching = [
+        section
+        for section in visit.collection.sections(hit.url, visit.visitor)
+        if "#" in section.url
+        and section.headings not in ((), (hit.title,))
+        and has_words(section.text)
+    ]
+    links = {hit.section.url: hit.section}
+    for section in sorted(matching, key=lambda section: not has_words(section.headings[-1])):
         links.setdefault(section.url, SectionLink(section.headings[-1], section.url))
     return list(links.values())[:_SECTIONS]
-
-
-def _has_all(text: str, words: set[str]) -> bool:
-    folded = text.casefold()
-    return all(word in folded for word in words)
