@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from jujiao.cli import crawling, operating, reading, texts
+from jujiao.cli import crawling, operating, reading, texts, watching
 from jujiao.cli.output import Verbose, say, start_logging
 from jujiao.cli.serving import Servers
 from jujiao.core.errors import InputError, JujiaoError
@@ -24,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (crawling, reading, operating, texts):
+for commands in (crawling, reading, watching, operating, texts):
     app.add_typer(commands.app)
 
 

@@ -64,6 +64,13 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def query_of(words: list[str] | None) -> str:
+    """Return the query in a command's arguments. It may start with a minus sign, but not two."""
+    if unknown := [word for word in words or () if word.startswith("--") and word[2:3].isalpha()]:
+        raise typer.BadParameter(f"no such option: {unknown[0]}")
+    return " ".join(words or ())
+
+
 def page_url(typed: str) -> str:
     """Return what was typed, or the URL of an imported file if it is a path."""
     is_file = typed.startswith(("/", "./")) or os.path.isfile(typed)  # noqa: PTH113 (never raises)

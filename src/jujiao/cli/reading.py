@@ -13,12 +13,14 @@ from jujiao.cli.output import (
     counted,
     open_collection,
     page_url,
+    query_of,
     say,
     show,
     show_json,
 )
 from jujiao.core import limits
 from jujiao.core.causes import Cause
+from jujiao.core.errors import InputError
 from jujiao.core.names import ExportFormat
 from jujiao.core.printing import printable
 from jujiao.core.query import exclusions, without_exclusions
@@ -44,9 +46,7 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Search from the terminal."""
-    if unknown := [word for word in query if word.startswith("--") and word[2:3].isalpha()]:
-        raise typer.BadParameter(f"no such option: {unknown[0]}")
-    text = " ".join(query)
+    text = query_of(query)
     with open_collection(dir) as collection:
         if sources:
             results = collection.metasearch(text, limit=limit, offset=offset)
@@ -123,6 +123,8 @@ def _show_status(report: Status) -> None:
             f"Vectors due   {report.without_vectors:,} pages, and the sections of "
             f"{report.without_section_vectors:,} more (`up`, `serve` and `embed` make them)"
         )
+    if report.dropped_versions:
+        show(f"Versions lost {report.dropped_versions:,} (the oldest, at the disk limit)")
     if report.waiting_scans:
         show(
             f"Scans waiting {report.waiting_scans:,}" + f" ({NEEDS_OCR})" * (not report.reads_scans)
@@ -198,8 +200,11 @@ def _show_why(story: Why) -> None:
     show(story.url, *(f"{name:<16}{value}" for name, value in facts.items() if value))
 
 
-@app.command()
+@app.command(context_settings={"ignore_unknown_options": True})
 def export(
+    query: Annotated[
+        list[str] | None, typer.Argument(metavar="[QUERY]", help="Only this query's full hits.")
+    ] = None,
     dir: Dir = HERE,
     format: Annotated[ExportFormat, typer.Option(help="What to write.")] = "jsonl",
     everything: Annotated[
@@ -211,8 +216,11 @@ def export(
     ] = None,
 ) -> None:
     """Write the searchable pages to standard output."""
+    text = query_of(query)
+    if format == "xlsx" and sys.stdout.isatty():
+        raise InputError("an Excel workbook needs a file: add `> hits.xlsx`")
     with open_collection(dir) as collection:
-        pages = collection.export(everything=everything, since=since)
+        pages = collection.export(text, everything=everything, since=since)
         pages.write(sys.stdout.buffer, format)
         sys.stdout.buffer.flush()
     copies = counted(pages.copies, "duplicate")

@@ -14,6 +14,7 @@ from jujiao.maintenance.job import FullPass, Job, JobContext
 from jujiao.maintenance.schedule import ANALYSIS, INDEXING, LANES, SCANS
 from jujiao.process.supervisor import Program, Supervisor
 from jujiao.store.store import Store
+from jujiao.watching.sending import SENDING
 
 
 class Rhythm(NamedTuple):
@@ -24,7 +25,7 @@ class Rhythm(NamedTuple):
     lanes: Sequence[Sequence[Job]] = (INDEXING, ANALYSIS, SCANS)
 
 
-PROMPTLY = Rhythm(0.0, 1.0, LANES)
+PROMPTLY = Rhythm(0.0, 1.0, (*LANES, SENDING))
 # Links change a page's rank and anchors, so what is indexed early in a crawl is indexed twice.
 # Where nobody is waiting for it, the index lags; a search meanwhile brings it up to date itself.
 UNHURRIED = Rhythm(10.0, 10.0)

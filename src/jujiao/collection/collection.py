@@ -22,7 +22,8 @@ from jujiao.config.loader import ConfigLoader
 from jujiao.core import limits
 from jujiao.core.errors import InputError, JujiaoError, ModelError, check_range
 from jujiao.core.exports import Exported, SectionText
-from jujiao.core.names import DEFAULT_FOLDER
+from jujiao.core.names import DEFAULT_FOLDER, DEFAULT_NEWS_DAYS, DEFAULT_NEWS_ITEMS
+from jujiao.core.news import News, PageHistory, SavedCopy
 from jujiao.core.pages import Capture, StoredPage
 from jujiao.core.reports import Ending, ImportReport, Problem, Progress, Status, Why
 from jujiao.core.results import (
@@ -52,8 +53,12 @@ from jujiao.store.archive.losses import check_archive
 from jujiao.store.backends import Backends, folder_at
 from jujiao.store.disk import size_of
 from jujiao.store.frontier.budget import Budget
+from jujiao.store.history.versions import DROPPED_VERSIONS
+from jujiao.watching.history import HistoryReader
+from jujiao.watching.news import NewsReader
+from jujiao.watching.watches import Watches
 
-Watch = Callable[[Progress], None]
+OnProgress = Callable[[Progress], None]
 
 _DECIDING_WORDS = 10
 _NO_TIME_FOR_SCANS = (Ending.TIME, Ending.DISK_FULL)
@@ -81,6 +86,7 @@ class Collection:
         self._services = Services(self._store, self._loader, on_problem)
         self.editor = Editor(self._loader)
         self.steering = Steering(self._store, self._loader, self._topic, self._services.settle)
+        self.watches = Watches(self._store, self._loader)
         if create:
             self.editor.change({})
 
@@ -135,7 +141,7 @@ class Collection:
         max_time: float | None = None,
         forever: bool = False,
         stop: threading.Event | None = None,
-        on_progress: Watch | None = None,
+        on_progress: OnProgress | None = None,
         **settings: Any,
     ) -> Progress:
         """Crawl until nothing is left or a limit is met. `forever` waits for more, and revisits."""
@@ -158,7 +164,7 @@ class Collection:
         max_pages: int | None = None,
         max_time: float | None = None,
         stop: threading.Event | None = None,
-        on_progress: Watch | None = None,
+        on_progress: OnProgress | None = None,
     ) -> Progress:
         """Be one member of a cluster. `max_pages` is a limit for all of them together."""
         plan = CrawlPlan("crawl" if until_idle else "forever", max_pages, max_time, is_worker=True)
@@ -178,7 +184,7 @@ class Collection:
         max_pages: int | None = None,
         max_time: float | None = None,
         stop: threading.Event | None = None,
-        on_progress: Watch | None = None,
+        on_progress: OnProgress | None = None,
     ) -> Progress:
         """Revisit the pages that are due, or all, and fetch the new pages that they link to."""
         plan = CrawlPlan("refresh all" if everything else "refresh", max_pages, max_time)
@@ -325,10 +331,47 @@ class Collection:
         doc = self._doc(url, visitor)
         return self._store.capture(doc.id) if doc else None
 
-    def export(self, *, everything: bool = False, since: str | None = None) -> Export:
-        """Return the searchable pages; with `everything`, the hidden ones and the copies too."""
-        self._services.catch_up()
-        return Export(self._store, everything, since, self._report)
+    def history(
+        self, url: str, limit: int | None = None, visitor: bool = False
+    ) -> PageHistory | None:
+        """Return a page's versions, or the latest `limit` of them, also if it has left its site."""
+        check_range("limit", limit)
+        return self._history(visitor).history(parse_name(url), limit)
+
+    def saved_copy(
+        self, url: str, version: int | None = None, changes: bool = False, visitor: bool = False
+    ) -> SavedCopy | None:
+        """Return a page's latest version, or another. `changes` compares it with the one before."""
+        return self._history(visitor).saved_copy(parse_name(url), version, changes)
+
+    def news(
+        self,
+        query: str = "",
+        *,
+        days: int = DEFAULT_NEWS_DAYS,
+        limit: int = DEFAULT_NEWS_ITEMS,
+        offset: int = 0,
+        visitor: bool = False,
+    ) -> News:
+        """Return the new and changed articles of the last days: all, or a query's full hits."""
+        searcher = self._services.searcher(visitor)
+        return NewsReader(self._history(visitor), searcher, query).latest(days, limit, offset)
+
+    def export(
+        self,
+        query: str = "",
+        *,
+        everything: bool = False,
+        since: str | None = None,
+        visitor: bool = False,
+    ) -> Export:
+        """Return the searchable pages, or a query's full hits.
+
+        `everything` adds the hidden pages and the copies.
+        """
+        searcher = self._services.searcher(visitor)
+        hits = [hit.id for hit in searcher.matching(query)] if query.strip() else None
+        return Export(self._store, everything, since, self._report, hits, visitor)
 
     def status(self) -> Status:
         """Return the counts of pages, URLs and failures."""
@@ -338,9 +381,10 @@ class Collection:
             status,
             disk_bytes=size_of(self.folder),
             paused=self.steering.paused,
-            failing=self.failing(),
             without_vectors=self._store.vectors.count_outdated() if has_model else 0,
             without_section_vectors=self._store.vectors.count_unfinished() if has_model else 0,
+            failing=self.failing() | self.watches.failures(),
+            dropped_versions=self._store.database.counter(DROPPED_VERSIONS),
             waiting_scans=self._store.scans.count_waiting(),
             reads_scans=can_read_scans(),
         )
@@ -377,7 +421,9 @@ class Collection:
 
     # Wiring
 
-    def _run(self, plan: CrawlPlan, stop: threading.Event | None, watch: Watch | None) -> Progress:
+    def _run(
+        self, plan: CrawlPlan, stop: threading.Event | None, watch: OnProgress | None
+    ) -> Progress:
         from jujiao.crawl.runs import Run
 
         stop = stop or threading.Event()
@@ -412,6 +458,8 @@ class Collection:
             )
         if not stop.is_set() and progress.ending not in _NO_TIME_FOR_SCANS:
             run.outlast(lambda: self._services.finish_scans(stop))
+        if not stop.is_set():
+            run.outlast(self._services.send_news)
         return progress
 
     def _go_on_by_words(self, error: ModelError) -> None:
@@ -440,6 +488,11 @@ class Collection:
             self._services.catch_up()
         stored = self._store.find(parse_name(url))
         return stored if stored and not (visitor and stored.restricted) else None
+
+    def _history(self, visitor: bool) -> HistoryReader:
+        if visitor:
+            self._services.catch_up()
+        return HistoryReader(self._store, self._loader.current(), visitor)
 
     def _topic(self) -> Relevance:
         return Relevance(self._store, self._loader.current(), self._services.embedder)

@@ -1,10 +1,11 @@
 """One export: which pages it holds, and the cursor for the next."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import IO, get_args
 
 from jujiao.collection.formats import WRITERS
+from jujiao.collection.tables import as_csv, field_columns, write_xlsx
 from jujiao.core.errors import InputError, PageError
 from jujiao.core.exports import Change, Exported
 from jujiao.core.names import ExportFormat
@@ -18,11 +19,23 @@ class Export:
     """One export, to iterate over or to write. Its counts are complete once that is done."""
 
     def __init__(
-        self, store: Store, everything: bool, since: str | None, report: Callable[[Problem], None]
+        self,
+        store: Store,
+        everything: bool,
+        since: str | None,
+        report: Callable[[Problem], None],
+        hits: Sequence[int] | None = None,
+        visitor: bool = False,
     ) -> None:
+        """Given the ids of a query's `hits`, it holds only those, the best first."""
+        self._hits = None if hits is None else dict.fromkeys(hits)
+        self._visitor = visitor
+        self._shown_groups: set[int] = set()
         self._report = report
         self._store, self._everything = store, everything
         self._until = store.database.counter("tick")
+        if visitor and since is not None:
+            raise InputError("only the operator may ask for the changes since a cursor")
         self._since = None if since is None else self._parse(str(since))
         self.cursor = str(self._until)
         """Give it as `since` to get what changes from here on."""
@@ -36,19 +49,34 @@ class Export:
                 change = "added" if first is None or first > self._since else "changed"
             if self._includes(stored):
                 self.pages += 1
-                yield Exported.of(stored, change)
+                page = Exported.of(stored, change)
+                yield page.for_visitors() if self._visitor else page
             elif change == "changed":
                 yield Exported(stored.page.url, change="deleted")
 
     def write(self, file: IO[bytes], format: ExportFormat = "jsonl") -> None:
         if format not in get_args(ExportFormat):
             raise InputError(f"the format is one of {', '.join(get_args(ExportFormat))}")
-        if format != "warc":
+        if format == "warc":
+            self._write_warc(file)
+        elif format == "xlsx":
+            write_xlsx(self, field_columns(self), file)
+        elif format == "csv":
+            # Finding the fields takes a pass of its own, which a whole collection is spared.
+            rows = as_csv(self, () if self._hits is None else field_columns(self))
+            file.writelines(row.encode() for row in rows)
+        else:
             file.writelines(chunk.encode() for chunk in WRITERS[format](self))
-            return
+
+    @property
+    def matches(self) -> int | None:
+        """How many pages its query matches, hidden ones and copies too; None without a query."""
+        return None if self._hits is None else len(self._hits)
+
+    def _write_warc(self, file: IO[bytes]) -> None:
         # An archive holds every page: whoever imports it does their own hiding and grouping.
         lost = []
-        for stored in filter(lambda stored: stored.live, self._candidates()):
+        for stored in filter(self._matches, self._candidates()):
             try:
                 file.write(self._store.warc_record(stored.id))
                 self.pages += 1
@@ -59,17 +87,33 @@ class Export:
     def _candidates(self) -> Iterator[StoredPage]:
         self.pages = self.hidden = self.copies = 0
         reader = self._store.reader
-        if self._since is None:
-            return chain.from_iterable(reader.everything())
-        return chain.from_iterable(reader.changed(self._since, self._until))
+        self._shown_groups.clear()
+        if self._since is not None:
+            batches = reader.changed(self._since, self._until)
+        elif self._hits is not None:
+            batches = reader.in_order(list(self._hits))
+        else:
+            batches = reader.everything()
+        return (s for s in chain.from_iterable(batches) if not (self._visitor and s.restricted))
+
+    def _matches(self, stored: StoredPage) -> bool:
+        return stored.live and (self._hits is None or stored.id in self._hits)
 
     def _includes(self, stored: StoredPage) -> bool:
-        if not stored.live or self._everything:
-            return stored.live
-        is_copy = stored.original is not None
+        if not self._matches(stored) or self._everything:
+            return self._matches(stored)
+        is_copy = stored.original is not None and not self._stands_in(stored, stored.original)
         self.copies += is_copy
         self.hidden += stored.hidden and not is_copy
         return not (stored.hidden or is_copy)
+
+    def _stands_in(self, copy: StoredPage, original: int) -> bool:
+        """Whether this is the best hit of a group whose original is no hit, as with `site:`."""
+        if self._hits is None or original in self._hits or original in self._shown_groups:
+            return False
+        if not copy.hidden:
+            self._shown_groups.add(original)
+        return True
 
     def _parse(self, cursor: str) -> int:
         if not (cursor.isdecimal() and len(cursor) < 20 and int(cursor) <= self._until):

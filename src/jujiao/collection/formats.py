@@ -1,7 +1,5 @@
 """The text formats of an export. Each writer yields a page at a time, so all are streamed."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -19,27 +17,6 @@ from jujiao.core.printing import (
 )
 
 _OMITTED_IF_EMPTY = ("change", "error")
-_COLUMNS = [
-    "url",
-    "title",
-    "published",
-    "author",
-    "language",
-    "filetype",
-    "keywords",
-    "categories",
-    "relevance",
-    "copies",
-    "fields",
-    "change",
-    "text",
-    "kind",
-    "notice",
-    "attachments",
-]
-# Excel's limit is 32,767 UTF-16 units; what is past it spills into the rows below.
-_CELL_UNITS = 32_000
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _NOT_IN_LINK = re.compile("[<> ]")
 
 
@@ -89,35 +66,7 @@ def _inline(text: str) -> str:
     return escape_markdown(" ".join(printable(text).split()))
 
 
-def as_csv(pages: Iterable[Exported]) -> Iterator[str]:
-    """Yield a header and a row for each page, in a form that is safe to open in Excel."""
-    # Without the mark, Excel reads UTF-8 in the system's own encoding.
-    yield "\ufeff" + _csv_row(_COLUMNS)
-    for page in pages:
-        yield _csv_row([_cell(getattr(page, name)) for name in _COLUMNS])
-
-
-def _csv_row(cells: list[str]) -> str:
-    row = io.StringIO()
-    # All are quoted, since Excel splits at semicolons in some countries.
-    csv.writer(row, quoting=csv.QUOTE_ALL).writerow(cells)
-    return row.getvalue()
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, tuple):
-        value = "\n".join(part.url if isinstance(part, Reference) else part for part in value)
-    elif isinstance(value, Reference):
-        value = value.url
-    elif isinstance(value, dict):
-        value = json.dumps(value, ensure_ascii=False) if value else ""
-    text = printable("" if value is None else str(value))
-    text = text.encode("utf-16-le")[: 2 * _CELL_UNITS].decode("utf-16-le", "ignore")
-    return "'" + text if _FORMULA.match(text) else text
-
-
 WRITERS: dict[str, Callable[[Iterable[Exported]], Iterator[str]]] = {
     "jsonl": as_jsonl,
     "markdown": as_markdown,
-    "csv": as_csv,
 }

@@ -6,11 +6,11 @@ from typing import Any
 
 from sqlalchemy import Connection, func, select
 
+from jujiao.collection.background import PROMPTLY
 from jujiao.collection.opening import open_store
 from jujiao.config.files import SETTINGS, TOKEN, backends_of, with_changes
 from jujiao.core.errors import JujiaoError
 from jujiao.core.files import decode
-from jujiao.maintenance.schedule import LANES
 from jujiao.store.archive.folder import Location
 from jujiao.store.backends import BACKENDS, Backends
 from jujiao.store.db.database import Database
@@ -33,7 +33,8 @@ def move(folder: Path, backends: Backends) -> None:
             stack.enter_context(source.locks.hold("crawl", wait=False))
         except BlockingIOError:
             raise JujiaoError("stop the crawler before moving its collection") from None
-        for name in (*(job.name for lane in LANES for job in lane), "compaction", "recording"):
+        jobs = [job.name for lane in PROMPTLY.lanes for job in lane]
+        for name in (*jobs, "compaction", "recording"):
             stack.enter_context(source.locks.hold(name))
         target, shared_files = open_store(folder, True, backends, adopt=True)
         stack.callback(target.close)

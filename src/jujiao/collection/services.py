@@ -35,6 +35,7 @@ from jujiao.store.cursors import Cursor
 from jujiao.store.store import Store
 from jujiao.text.analyser import Analyser
 from jujiao.text.folding import fold
+from jujiao.watching.sending import Sending
 
 # How long a caller waits for work that may as well go on without it.
 _PATIENCE_SECONDS = 3.0
@@ -159,6 +160,10 @@ class Services:
         while self._store.scans.count_waiting() and not (stop and stop.is_set()):
             self.jobs.run_here(SCANS, seconds=0)
         self.finish(FullPass.IF_CHANGED)
+
+    def send_news(self) -> None:
+        """Tell the watches' channels what is due. Those that fail are logged, and stay due."""
+        self.jobs.run_here([Sending(background=False)])
 
     def reindex(self) -> ImportReport:
         with self._store.locks.hold("compaction"), self.parse_pool() as workers:

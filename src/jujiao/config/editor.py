@@ -20,7 +20,7 @@ from jujiao.config.loader import ConfigLoader, check_selectors
 from jujiao.core.errors import ConflictError, InputError
 from jujiao.core.files import decode, version_of
 from jujiao.core.seeds import merge
-from jujiao.core.settings import Seed, Settings
+from jujiao.core.settings import Seed, Settings, Watch
 from jujiao.core.urls import id_of, is_web
 from jujiao.text.wordlists import read_synonyms, read_words
 
@@ -71,6 +71,10 @@ class Editor:
             return {"seeds": [_plain(s) for s in old.seeds if id_of(s.url) != id_of(url)]}
 
         self._edit(without)
+
+    def change_watches(self, change: Callable[[tuple[Watch, ...]], Iterable[Watch]]) -> None:
+        """Replace the watches by what `change` makes of them as they are at that moment."""
+        self._edit(lambda old: changed(old, {"watches": tuple(change(old.watches))}, ()))
 
     def _edit(self, values_for: Callable[[Settings], Mapping[str, Any]]) -> None:
         def edit(text: str) -> str:

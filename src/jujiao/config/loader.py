@@ -11,6 +11,7 @@ from jujiao.core.files import decode
 from jujiao.core.reports import Problem
 from jujiao.core.settings import Settings
 from jujiao.parse.pipeline import Pipeline
+from jujiao.store.channels import Channels
 from jujiao.store.db.database import Database
 from jujiao.text.analyser import Analyser
 from jujiao.text.wordlists import read_synonyms, read_words
@@ -72,7 +73,7 @@ class ConfigLoader:
 
         A collection that `is_running` keeps its settings then, whatever they are.
         """
-        if not decode(self.files.read(SETTINGS)).strip("\0 \t\r\n"):
+        if self._is_blank():
             lost = f"{self.files.where} is empty or missing"
             if self._database.counter(_GUARDED):
                 raise JujiaoError(
@@ -89,6 +90,9 @@ class ConfigLoader:
         if is_guarded != self._database.counter(_GUARDED):
             self._database.set_counter(_GUARDED, int(is_guarded))
         check_selectors(settings)
+        # A watch starts when it is first seen. A file that is lost for a while ends none.
+        if not self._is_blank():
+            Channels(self._database).follow(settings.watches)
         pipeline = Pipeline(
             settings.segmenter,
             self._read(DICTIONARY, read_words),
@@ -100,6 +104,9 @@ class ConfigLoader:
         return Config(
             settings, old if old == pipeline else pipeline, self._read(SYNONYMS, read_synonyms)
         )
+
+    def _is_blank(self) -> bool:
+        return not decode(self.files.read(SETTINGS)).strip("\0 \t\r\n")
 
     def _read(self, name: str, parse: Callable[[bytes], T]) -> T:
         try:

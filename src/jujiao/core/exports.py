@@ -65,9 +65,9 @@ class Exported:
             kind=page.kind,
             author=page.author,
             published=page.published.isoformat() if page.published else None,
-            fetched=_instant(doc.fetched),
-            first_seen=_instant(doc.first_seen) if doc.first_seen else None,
-            changed=_instant(doc.changed) if doc.changed else None,
+            fetched=instant(doc.fetched),
+            first_seen=instant(doc.first_seen) if doc.first_seen else None,
+            changed=instant(doc.changed) if doc.changed else None,
             canonical=page.canonical,
             keywords=doc.keywords,
             categories=doc.categories,
@@ -159,5 +159,6 @@ def _without_paths(markdown: str, url: str) -> str:
     )
 
 
-def _instant(time: float) -> str:
+def instant(time: float) -> str:
+    """Return a time in seconds since the epoch as ISO 8601, in UTC."""
     return datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds")

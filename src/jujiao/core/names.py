@@ -6,6 +6,8 @@ DEFAULT_FOLDER = "jujiao-data"
 DEFAULT_CHUNK_LENGTH = 2000
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 NO_MODEL = "none"
+DEFAULT_NEWS_DAYS = 7
+DEFAULT_NEWS_ITEMS = 50
 
 StrategyName = Literal[
     "learned",
@@ -21,5 +23,7 @@ StrategyName = Literal[
 SegmenterName = Literal[
     "statistical", "forward", "backward", "bidirectional", "fewest", "frequency"
 ]
+Schedule = Literal["at-once", "daily", "weekly"]
+Language = Literal["en", "zh"]
 SiteStanding = Literal["accepted", "blocked"]
-ExportFormat = Literal["jsonl", "markdown", "csv", "warc"]
+ExportFormat = Literal["jsonl", "markdown", "csv", "xlsx", "warc"]

@@ -102,6 +102,8 @@ class Status:
     """The pages that are so far found only by their words. 0 if `model` is "none"."""
     without_section_vectors: int = 0
     """Those that so far have a vector only for their opening."""
+    dropped_versions: int = 0
+    """How many superseded versions have given way at the disk limit."""
     waiting_scans: int = 0
     """The scanned PDFs whose text is still to be recognised."""
     reads_scans: bool = False

@@ -17,7 +17,15 @@ from pydantic import (
 
 from jujiao.core import limits
 from jujiao.core.errors import InputError
-from jujiao.core.names import DEFAULT_MODEL, NO_MODEL, SegmenterName, StrategyName
+from jujiao.core.names import (
+    DEFAULT_MODEL,
+    NO_MODEL,
+    Language,
+    Schedule,
+    SegmenterName,
+    StrategyName,
+)
+from jujiao.core.query import parse
 from jujiao.core.urls import is_web, origin_of, parse_name, parse_typed, site_of
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
@@ -101,6 +109,26 @@ def _category_name(text: str) -> str:
     return "/".join(steps)
 
 
+def _watch_name(text: str) -> str:
+    if not (0 < len(name := " ".join(text.split())) <= limits.WATCH_NAME and name.isprintable()):
+        raise ValueError(f"a watch needs a name of at most {limits.WATCH_NAME} characters")
+    return name
+
+
+def _query(text: str) -> str:
+    try:
+        parse(text)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    return text.strip()
+
+
+def _channel(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]{1,19}://.*", text.strip()):
+        raise ValueError("a channel is an Apprise URL, such as mailto://… or json://…")
+    return text.strip()
+
+
 def _size(value: object) -> object:
     """Refuse what would be taken for a few bytes, as `20` or `1,000MB` would."""
     if isinstance(value, ByteSize):
@@ -116,6 +144,10 @@ def _size(value: object) -> object:
 
 def _name(value: object) -> object:
     return unicodedata.normalize("NFKC", value).strip().lower() if isinstance(value, str) else value
+
+
+def _schedule(value: object) -> object:
+    return re.sub("[ _]", "-", name) if isinstance(name := _name(value), str) else name
 
 
 def _listed(value: object) -> object:
@@ -208,6 +240,23 @@ class Pin(_Model):
     url: Annotated[str, AfterValidator(_page_name)]
 
 
+class Watch(_Model):
+    """A saved query whose new and changed hits are sent to its channels."""
+
+    name: Annotated[str, AfterValidator(_watch_name)]
+    query: Annotated[str, AfterValidator(_query)] = ""
+    """Empty for all that is on topic."""
+    notify: Annotated[
+        tuple[Annotated[str, AfterValidator(_channel)], ...], _OneOrMany, AfterValidator(_each_once)
+    ] = Field(min_length=1, repr=False)
+    """Apprise URLs."""
+    schedule: Annotated[Schedule, BeforeValidator(_schedule)] = "at-once"
+    hour: int = Field(default=8, ge=0, le=23)
+    """When a daily message goes, and on Mondays a weekly one, in the server's time zone."""
+    language: Annotated[Language | None, _AsTyped] = None
+    """Of its messages. Unless given, that of its name and its query or the topic."""
+
+
 class Settings(_Model):
     """What `jujiao.toml` holds. The reference in the docs is generated from these fields."""
 
@@ -296,6 +345,11 @@ class Settings(_Model):
     logins: tuple[Login, ...] = Field(
         default=(), description="For intranets: tables of `site`, `headers`, `cookies`, `public`."
     )
+    watches: tuple[Watch, ...] = Field(
+        default=(),
+        description="News to send: tables of `name`, `query`, `notify`, `schedule`, `hour` and "
+        "`language`.",
+    )
     browser: bool = Field(
         default=True, description="Render empty shells in Chromium, given the extra `browser`."
     )
@@ -347,6 +401,9 @@ class Settings(_Model):
         for name in self.topic_categories:
             if not any(_is_within(category.name, name) for category in self.categories):
                 raise ValueError(f"topic_categories names {name!r}, which is not a category")
+        names = [watch.name for watch in self.watches]
+        if len(set(names)) < len(names):
+            raise ValueError(f"two watches are named {max(names, key=names.count)!r}")
         return self
 
     @property

@@ -24,6 +24,7 @@ from jujiao.crawl.seeds import enqueue_seeds, rescope, scope_of
 from jujiao.crawl.traps.detector import TrapDetector
 from jujiao.embedding.embedder import Embedder
 from jujiao.ingest.examples import read_example_files
+from jujiao.ingest.rereading import reread_outdated
 from jujiao.maintenance.relevance import Relevance
 from jujiao.parse.pool import ParsePool
 from jujiao.store.archive.compaction import reclaim
@@ -34,6 +35,7 @@ from jujiao.store.frontier.clock import follow_clock
 from jujiao.store.frontier.missing import settle_doubts
 from jujiao.store.frontier.queue import Frontier
 from jujiao.store.frontier.traps import TrapStore
+from jujiao.store.history.versions import DROPPED_VERSIONS
 from jujiao.store.pages.privacy import RETRACTED
 from jujiao.store.store import Store
 
@@ -43,6 +45,8 @@ _DOUBTED_KEPT = 100
 _LEARNED_AT_ONCE = 200
 # At the disk limit, a WARC file is rewritten if more than this share of it is unused.
 _WASTE = 0.1
+# If that is not enough, old versions go until this share of the limit is free for new pages.
+_SPARE = 0.02
 # A resumed crawl gets a fair try, whatever the model remembers of the last one's end.
 _PAGES_BEFORE_DRY = 50
 _CANDIDATE_BYTES = 50
@@ -126,6 +130,8 @@ class CrawlSession:
     def record(self, results: Sequence[DownloadResult], fences: Mapping[str, int]) -> set[str]:
         """Judge and store a batch of results. Returns the sites whose queues changed."""
         self._learn_from_others()
+        revisited = [r.download.task.id for r in results if r.parsed and r.download.task.is_stored]
+        reread_outdated(self._store, self._workers, revisited)
         with ExitStack() as stack:
             for prober in self._policy.probers:
                 stack.enter_context(prober.in_step())
@@ -270,6 +276,17 @@ class CrawlSession:
     def _reclaim(self) -> None:
         with suppress(BlockingIOError), self._store.locks.hold("compaction", wait=False):
             reclaim(self._store, _WASTE)
+            limit = self.scope.settings.max_disk
+            self.disk.measure(limit, self._store.reader.backlog()[1])
+            if self.disk.ending is Ending.DISK_LIMIT and not self.is_shared:
+                self._drop_versions(self.disk.shortfall + int(_SPARE * limit))
+
+    def _drop_versions(self, size: int) -> None:
+        if dropped := self._store.versions.drop_oldest(size):
+            database = self._store.database
+            database.set_counter(DROPPED_VERSIONS, database.counter(DROPPED_VERSIONS) + dropped)
+            self._report(Problem("max_disk", f"dropped the {dropped:,} oldest superseded versions"))
+            database.shrink()
 
     def _count_queue(self) -> None:
         self._queued = self._store.reports.queued()

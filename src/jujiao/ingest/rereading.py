@@ -1,6 +1,6 @@
 """Reading the archive again: for `reindex`, and for `recover` when the database is lost."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from jujiao.core.causes import Cause
@@ -38,6 +38,15 @@ def reread(store: Store, workers: ParsePool, report: Callable[[Problem], None]) 
     fetch_again(store, lost, report)
     store.duplicates.forget_bands()
     return ImportReport(pages, problems=len(lost))
+
+
+def reread_outdated(store: Store, workers: ParsePool, ids: Sequence[int]) -> None:
+    """Read those pages again that an earlier release has read, so that like is compared with like.
+
+    Otherwise a better reading of an unchanged page would pass for an edit.
+    """
+    for batch in _parsed(store, workers, store.derived.read_by_format_1(ids), []):
+        store.derived.reread([(*tag, p.row) for tag, _, p in batch if not p.page.withheld])
 
 
 def recover(

@@ -40,12 +40,12 @@ class Indexing(Job):
         return context.config.analyser.version
 
     def has_work(self, context: JobContext, cursor: Cursor) -> bool:
-        return not context.store.reader.is_indexed() or _needs_rebuilding(context)
+        return not context.store.reader.is_indexed() or needs_rebuilding(context)
 
     def work(self, context: JobContext, cursor: Cursor, afresh: bool) -> None:
         store = context.store
         _lend_first_anchors(store)
-        if _needs_rebuilding(context):
+        if needs_rebuilding(context):
             _rebuild(store, context.index)
         elif afresh:
             store.derived.index_all_again()
@@ -114,7 +114,8 @@ def _lend_first_anchors(store: Store) -> None:
     store.graph.anticipate({id: anchors.text_of(id) for id, _, _ in links}, _USUAL_IMPORTANCE)
 
 
-def _needs_rebuilding(context: JobContext) -> bool:
+def needs_rebuilding(context: JobContext) -> bool:
+    """Whether the index is missing, is not this store's, or is to be made anew anyway."""
     known = (context.store.database.blob(_STAMPS) or b"").decode().split()
     return context.full_pass is FullPass.NOW or context.index.stamp() not in known
 

@@ -18,12 +18,14 @@ from jujiao.store.db.schema import (
     contents,
     counters,
     is_live,
+    news,
     pages,
     scans,
     sites,
     tokens,
     urls,
     vectors,
+    versions,
 )
 from jujiao.store.frontier.enqueue import note_waiting
 from jujiao.store.pages.changes import touched
@@ -196,10 +198,12 @@ def _erase(write: Transaction, ids: Sequence[int]) -> int:
     """Withdraw pages and let go of their text, so that reclaiming space takes their bytes."""
     live = rows_for(write.sql, select(pages.c.id).where(pages.c.id.in_(KEYS), is_live), ids)
     gone = {"withdrawn": True, "file": None, "fingerprint": None, "doubted_at": None, "embedded": 0}
-    write.update(pages, {id: gone | touched(write) for id in ids})
+    write.update(pages, {id: gone | {"gone_at": None} | touched(write) for id in ids})
     retract_anchors(write, ids)
     write.update(contents, dict.fromkeys(ids, _ERASED))
     write.delete(tokens, ids)
     write.delete(vectors, ids)
     write.delete(scans, ids)
+    write.delete(versions, ids)
+    write.delete(news, ids)
     return len(live)

@@ -33,6 +33,8 @@ class Disk:
         self.ending: Ending | None = None
         """Why there is no room for new pages. There may still be some for revisits."""
         self.is_full = False
+        self.shortfall = 0
+        """The bytes to free before there is room for new pages."""
 
     def measure(self, limit: int, unindexed: int) -> None:
         """Work out the allowance, given the size limit and the characters yet to be indexed."""
@@ -46,5 +48,6 @@ class Disk:
         for_new_pages = room - int(_KEPT_FOR_REVISITS * (size + max(room, 0)))
         self.allowance = (for_new_pages if for_new_pages >= _COPIES else room) // _COPIES
         self.is_full = self.allowance <= 0
+        self.shortfall = max(-for_new_pages, 0)
         nearest = Ending.DISK_LIMIT if to_limit <= to_full else Ending.DISK_FULL
         self.ending = nearest if for_new_pages < _COPIES else None

@@ -9,11 +9,14 @@ from jujiao.store.archive.folder import Archive
 from jujiao.store.archive.records import whole_record
 from jujiao.store.archive.warc import capture_in
 from jujiao.store.backends import Backends
+from jujiao.store.channels import Channels
 from jujiao.store.cursors import Cursors
 from jujiao.store.db.database import Database
 from jujiao.store.db.locks import Locks
 from jujiao.store.decisions import Decisions
 from jujiao.store.frontier.queue import Frontier
+from jujiao.store.history.news import NewsLog
+from jujiao.store.history.versions import Versions
 from jujiao.store.pages.derived import Derived
 from jujiao.store.pages.duplicates import Duplicates
 from jujiao.store.pages.graph import StoredLinks
@@ -45,6 +48,9 @@ class Store:
         self.graph = StoredLinks(database)
         self.mentions = Mentions(database)
         self.loans = Loans(database)
+        self.versions = Versions(database)
+        self.news = NewsLog(database)
+        self.channels = Channels(database)
         self.cursors = Cursors(database)
         self.decisions = Decisions(database)
         self.reports = Reports(database)

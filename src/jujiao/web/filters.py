@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable
-from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import unquote
 
 from markupsafe import Markup
 
 from jujiao.core.causes import Cause
+from jujiao.core.exports import instant
 from jujiao.core.printing import printable
 from jujiao.core.results import Span
 from jujiao.core.urls import is_web
@@ -36,11 +36,6 @@ def trail(url: str) -> list[str]:
     if not is_web(url):
         return [readable(url.rpartition("/")[2] or url)]
     return [readable(step) for step in url.split("/")[2:] if step]
-
-
-def instant(time: float) -> str:
-    """Return a time in seconds since the epoch as ISO 8601, in UTC."""
-    return datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds")
 
 
 def xml_text(text: str) -> str:

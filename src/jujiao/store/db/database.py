@@ -35,6 +35,7 @@ PER_TICK = 2**20
 """Rows are put in order by their tick times this, plus their place in its transaction."""
 _BUSY_SECONDS = 120
 _JULIAN_EPOCH = 2_440_587.5
+_SHRINKABLE = "PRAGMA auto_vacuum = INCREMENTAL"
 _KEYS_AT_ONCE = 10_000
 _TICK = select(counters.c.value).where(counters.c.name == "tick")
 _ADVANCE = counters.update().where(counters.c.name == "tick").values(value=counters.c.value + 1)
@@ -191,6 +192,20 @@ class Database:
             with self.reading() as sql:
                 sql.exec_driver_sql("PRAGMA wal_checkpoint(FULL)")
 
+    def shrink(self) -> None:
+        """Give the space of deleted rows back to the disk. PostgreSQL sees to that itself."""
+        if not self.is_shared:
+            with self._turn, self.reading() as sql:
+                # A file of format 1 must be rewritten once before it can shrink in place.
+                can_shrink = sql.scalar(text("PRAGMA auto_vacuum"))
+                step = "PRAGMA incremental_vacuum" if can_shrink else f"{_SHRINKABLE}; VACUUM"
+                connection = sql.connection.driver_connection
+                assert isinstance(connection, sqlite3.Connection)
+                try:
+                    connection.executescript(f"{step}; PRAGMA wal_checkpoint(TRUNCATE)")
+                except sqlite3.Error as error:
+                    raise JujiaoError(f"{self.name}: {error}") from error
+
     def counter(self, name: str) -> int:
         """Return a named number, or 0."""
         return self.value(select(counters.c.value).where(counters.c.name == name)) or 0
@@ -217,6 +232,8 @@ class Queries:
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    if not connection.execute("PRAGMA page_count").fetchone()[0]:
+        connection.execute(_SHRINKABLE)
     # In WAL mode a power cut may undo the last commits, but never part of one; the pages that
     # they recorded are then fetched again.
     connection.executescript(

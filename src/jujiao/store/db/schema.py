@@ -112,6 +112,8 @@ urls = Table(
     _required("last_modified", Text, ""),
     # How often it has changed, as JSON.
     Column("history", Text),
+    # When the page that then came to link to it was last seen without that link.
+    Column("absent_at", Double),
 )
 
 # A row for each URL whose bytes are kept. None is ever deleted, so that a deletion can travel to
@@ -131,6 +133,10 @@ pages = Table(
     _required("length", BigInteger),
     _required("first_seen", Double),
     _required("changed_at", Double),
+    # The number of its present text among its versions.
+    _required("edition", Integer, "1"),
+    # When it was found to have left its site. Only then are a withdrawn page's versions shown.
+    Column("gone_at", Double),
     _required("fetched_at", Double),
     _required("checksum", BigInteger),
     _required("size", Integer),
@@ -283,6 +289,48 @@ chunk_sets = Table(
     Column("tick", BigInteger, primary_key=True),
     _required("ahead", Boolean),
     Column("chunks", LargeBinary, nullable=False),
+)
+
+# The texts that articles had before the one in `contents`.
+versions = Table(
+    "versions",
+    metadata,
+    Column("id", BigInteger, primary_key=True),
+    Column("edition", Integer, primary_key=True),
+    _required("fetched_at", Double),
+    _required("superseded_at", Double),
+    _required("logged_in", Boolean),
+    Column("title", Text, nullable=False),
+    Column("page", LargeBinary, nullable=False),
+)
+Index("versions_by_age", versions.c.superseded_at)
+
+# Articles that have appeared or been edited, in the order in which that was committed.
+news = Table(
+    "news",
+    metadata,
+    Column("serial", _Id, primary_key=True, autoincrement=False),
+    Column("id", BigInteger, nullable=False),
+    _required("edition", Integer),
+    _required("time", Double),
+    # Null for an edit. A new page that turns out to be dated before this day is no news.
+    Column("earliest", Text),
+)
+Index("news_by_page", news.c.id)
+Index("news_by_time", news.c.time)
+
+# How far each channel of each watch has been told the news. See `ChannelState`.
+channels = Table(
+    "channels",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("watch", Text, nullable=False),
+    _required("told", BigInteger),
+    _required("caught_up_at", Double),
+    _required("sent_at", Double),
+    _required("tried_at", Double),
+    _required("failures", Integer),
+    _required("error", Text, ""),
 )
 
 jobs = Table(

@@ -81,7 +81,8 @@ def _believe(write: Transaction, rows: list[Any], shared: set[str]) -> int:
     }
     gone = [row for row in gone if row.id not in unsure]
     write.update(pages, {id: {"replaceable": True} for id in rewritten})
-    write.update(pages, {row.id: {"withdrawn": True, **touched(write)} for row in gone})
+    withdrawn = {"withdrawn": True, **touched(write)}
+    write.update(pages, {row.id: withdrawn | {"gone_at": row.doubted_at} for row in gone})
     write.update(urls, {row.id: _REDIRECTED for row in gone if row.redirect})
     again = rows_for(write.sql, requeueable().where(urls.c.id.in_(KEYS)), [*rewritten, *unsure])
     return requeue(write, again)

@@ -116,10 +116,14 @@ def _pack_page(page: Page, keywords: Sequence[str]) -> bytes:
     return zstd.compress(json.dumps(values, ensure_ascii=False).encode(), _LEVEL)
 
 
+def is_of_format_1(packed: bytes) -> bool:
+    """Whether an earlier release read the page. It used zlib, which is several times slower."""
+    return not packed.startswith(_ZSTD_MAGIC)
+
+
 def unpack_page(url: str, title: str, packed: bytes) -> tuple[Page, tuple[str, ...]]:
     """The page, without its links, and its key terms."""
-    # Format 1 compressed with zlib, which takes several times as long.
-    values = json.loads((zstd if packed.startswith(_ZSTD_MAGIC) else zlib).decompress(packed))
+    values = json.loads((zlib if is_of_format_1(packed) else zstd).decompress(packed))
     keywords = tuple(values.pop("keywords"))
     values["published"] = values["published"] and date.fromisoformat(values["published"])
     values["fields"] = tuple(Field(*pair) for pair in values["fields"])

@@ -13,7 +13,7 @@ from jujiao.store.archive.folder import Location
 from jujiao.store.db.database import KEYS, PER_TICK, Database, Queries, rows_for
 from jujiao.store.db.schema import attachments, contents, is_live, page_kind, pages, tokens, urls
 from jujiao.store.pages.changes import note_first_showings, revised, touched
-from jujiao.store.pages.codec import PageRow
+from jujiao.store.pages.codec import PageRow, is_of_format_1
 from jujiao.store.pages.scans import note_scans
 
 _AT_ONCE = 2000
@@ -142,6 +142,16 @@ class Derived(Queries):
         query = query.where(pages.c.file == file if file else pages.c.file.is_not(None))
         rows = self._database.rows(query.order_by(pages.c.file, pages.c.offset))
         return [(id, Location(*place)) for id, *place in rows]
+
+    def read_by_format_1(self, ids: Sequence[int]) -> list[tuple[int, Location]]:
+        """Return where the captures are of those pages that an earlier release has read."""
+        query = select(pages.c.id, func.substr(contents.c.page, 1, 4))
+        query = query.add_columns(pages.c.file, pages.c.offset, pages.c.length)
+        query = query.join(contents, contents.c.id == pages.c.id).where(
+            pages.c.id.in_(KEYS), is_live
+        )
+        rows = self._database.rows(query, ids) if ids else ()
+        return [(id, Location(*place)) for id, start, *place in rows if is_of_format_1(start)]
 
     def reread(self, versions: Sequence[tuple[int, Location, PageRow]]) -> None:
         """Replace what was derived from each capture, unless a newer one has come meanwhile."""

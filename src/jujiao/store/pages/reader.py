@@ -1,6 +1,6 @@
 """Stored pages on their way out: to the index, to exports and to readers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import Any
@@ -83,6 +83,11 @@ class PageReader(Queries):
         changed = changed if until is None else changed.where(pages.c.changed <= until)
         return self._batches(changed.order_by(pages.c.stored))
 
+    def in_order(self, ids: Sequence[int]) -> Iterator[list[StoredPage]]:
+        """Batches of these pages, in this order."""
+        sizes = dict(self._database.rows(_SIZES.where(pages.c.id.in_(KEYS)), ids))
+        return self._batched((id, sizes[id]) for id in ids if id in sizes)
+
     def location(self, id: int) -> Location | None:
         """Where the page's capture is in the archive, unless the page was removed."""
         query = select(pages.c.file, pages.c.offset, pages.c.length).where(pages.c.id == id)
@@ -108,14 +113,17 @@ class PageReader(Queries):
         self, sizes: Executable, ids: Sequence[int] | None = None
     ) -> Iterator[list[StoredPage]]:
         """The ids are read first, so that no read stays open while the caller works."""
+        return self._batched(self._database.rows(sizes, ids))
+
+    def _batched(self, sizes: Iterable[tuple[int, int]]) -> Iterator[list[StoredPage]]:
         batches: list[list[int]] = []
         size = _CHARACTERS_AT_ONCE
-        for row in self._database.rows(sizes, ids):
+        for id, own_size in sizes:
             if size >= _CHARACTERS_AT_ONCE or len(batches[-1]) == _PAGES_AT_ONCE:
                 batches.append([])
                 size = 0
-            batches[-1].append(row.id)
-            size += row.size
+            batches[-1].append(id)
+            size += own_size
         return map(self.get, batches)
 
 

@@ -18,6 +18,8 @@ from jujiao.store.db.locks import Locks
 from jujiao.store.db.schema import contents, is_live, page_kind, pages, scans, sites, tokens, urls
 from jujiao.store.frontier.enqueue import Candidate, enqueue
 from jujiao.store.frontier.leases import check_fences
+from jujiao.store.history.arrivals import note_new_links, note_news
+from jujiao.store.history.versions import keep_versions
 from jujiao.store.pages.changes import note_first_showings, touched
 from jujiao.store.pages.codec import PageRow
 from jujiao.store.pages.mentions import keep_mentions
@@ -152,14 +154,15 @@ class PageWriter:
                 for id, (row, at) in versions.items()
                 if id not in removed and site_of(row.url) not in blocked
             }
-            _save(write, taken, settings)
+            _save(write, taken, settings, is_news=False)
         return [row for row, _ in taken.values()]
 
     def withdraw(self, ids: Sequence[int]) -> int:
         """Take pages out of search as gone from their site, and return how many were in it."""
         with self._database.writing() as write:
             live = rows_for(write.sql, _PAGES.where(is_live), ids)
-            write.update(pages, {row.id: {"withdrawn": True, **touched(write)} for row in live})
+            gone = {"withdrawn": True, "gone_at": time.time(), **touched(write)}
+            write.update(pages, {row.id: gone for row in live})
         return len(live)
 
     def _record(
@@ -173,6 +176,9 @@ class PageWriter:
         with self._database.writing() as write:
             check_fences(write, fences or {})
             changed_sites = enqueue(write, candidates, settings.max_depth)
+            lists = {id for id, (row, _) in versions.items() if row.kind == "list"}
+            read = {u.id: u.id in lists for u in updates if u.validators is not None}
+            note_new_links(write, read, candidates)
             ids = list(versions.keys() | {update.id for update in updates})
             # The operator may have removed a page or its site while it was on its way.
             removed = {row.id for row in rows_for(write.sql, _REMOVED, ids)}
@@ -194,7 +200,10 @@ class PageWriter:
 
 
 def _save(
-    write: Transaction, versions: Mapping[int, tuple[PageRow, Location]], settings: Settings
+    write: Transaction,
+    versions: Mapping[int, tuple[PageRow, Location]],
+    settings: Settings,
+    is_news: bool = True,
 ) -> None:
     known = {row.id: row.imported for row in rows_for(write.sql, _PAGES, list(versions))}
     rows = {
@@ -220,10 +229,16 @@ def _save(
     }
     texts = {id: row.content_columns() for id, (row, _) in versions.items()}
     new, now = [id for id in versions if id not in known], time.time()
-    for row in rows.values():
-        row["changed_at"] = now
+    succession = keep_versions(write, {id: versions[id][0] for id in known}, now)
+    for id, columns in succession.columns.items():
+        rows[id] |= columns
+    if is_news:
+        arrived = dict.fromkeys(new, 1) | succession.first_readable
+        read = {id: row for id, (row, _) in versions.items()}
+        note_news(write, read, arrived, succession.edited, now)
     for place, id in enumerate(new):
-        rows[id] |= {"id": id, "stored": write.tick * PER_TICK + place, "first_seen": now}
+        rows[id] |= {"id": id, "stored": write.tick * PER_TICK + place}
+        rows[id] |= {"first_seen": now, "changed_at": now}
     write.insert(pages, [rows.pop(id) for id in new])
     write.insert(contents, [{"id": id, **texts.pop(id)} for id in new])
     write.update(pages, rows)
@@ -252,6 +267,9 @@ def _update_urls(write: Transaction, updates: Sequence[UrlUpdate]) -> None:
     # What is withdrawn already must not be reported as deleted again.
     gone = {row.id for row in rows_for(write.sql, _PAGES, list(fates)) if row.withdrawn}
     write.update(pages, {id: fate for id, fate in fates.items() if id not in gone})
+    write.update(
+        pages, {u.id: {"gone_at": None} for u in updates if u.outcome.cause is Cause.ROBOTS}
+    )
 
 
 def _url_columns(update: UrlUpdate) -> dict[str, Any]:

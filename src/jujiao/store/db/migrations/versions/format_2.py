@@ -28,6 +28,8 @@ def upgrade() -> None:
     op.execute("UPDATE pages SET first_seen = fetched_at, changed_at = fetched_at")
     _regroup_copies()
     _add_portals()
+    _add_versions()
+    _add_watches()
 
 
 def _separate_revisits() -> None:
@@ -97,6 +99,52 @@ def _add_portals() -> None:
         sa.Column("is_listed", sa.Boolean(), nullable=False),
     )
     op.create_index("attachments_by_notice", "attachments", ["notice"])
+
+
+def _add_versions() -> None:
+    op.add_column("pages", _required("edition", sa.Integer(), "1"))
+    op.add_column("pages", sa.Column("gone_at", sa.Double()))
+    op.execute(
+        "UPDATE pages SET gone_at = "
+        "(SELECT visited_at FROM urls WHERE urls.id = pages.id AND cause = 'not-found') "
+        "WHERE withdrawn AND withheld IS NULL AND file IS NOT NULL"
+    )
+    op.create_table(
+        "versions",
+        sa.Column("id", sa.BigInteger(), primary_key=True),
+        sa.Column("edition", sa.Integer(), primary_key=True),
+        _required("fetched_at", sa.Double()),
+        _required("superseded_at", sa.Double()),
+        _required("logged_in", sa.Boolean()),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("page", sa.LargeBinary(), nullable=False),
+    )
+    op.create_index("versions_by_age", "versions", ["superseded_at"])
+
+
+def _add_watches() -> None:
+    op.add_column("urls", sa.Column("absent_at", sa.Double()))
+    op.create_table(
+        "news",
+        sa.Column("serial", _ID, primary_key=True, autoincrement=False),
+        sa.Column("id", sa.BigInteger(), nullable=False),
+        _required("edition", sa.Integer()),
+        _required("time", sa.Double()),
+        sa.Column("earliest", sa.Text()),
+    )
+    op.create_index("news_by_page", "news", ["id"])
+    op.create_index("news_by_time", "news", ["time"])
+    op.create_table(
+        "channels",
+        sa.Column("name", sa.Text(), primary_key=True),
+        sa.Column("watch", sa.Text(), nullable=False),
+        _required("told", sa.BigInteger()),
+        _required("caught_up_at", sa.Double()),
+        _required("sent_at", sa.Double()),
+        _required("tried_at", sa.Double()),
+        _required("failures", sa.Integer()),
+        _required("error", sa.Text(), ""),
+    )
 
 
 def _add_jobs() -> None:

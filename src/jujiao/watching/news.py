@@ -1,0 +1,113 @@
+"""From the log of arrivals and edits to news: what matches, with each story told once."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+
+from jujiao.core import limits
+from jujiao.core.errors import check_range
+from jujiao.core.news import News, NewsItem, TextRun
+from jujiao.core.pages import StoredPage
+from jujiao.core.query import parse
+from jujiao.search.searcher import Searcher
+from jujiao.store.history.news import GroupMember, NewsEvent
+from jujiao.watching.comparison import changed_passage, compare, opening
+from jujiao.watching.history import HistoryReader
+
+_DAY = 24 * 3600
+_OPENING = 140
+_LISTED_REPRINTS = 100
+
+
+@dataclass(frozen=True)
+class NewsReader:
+    """Reads the news among a query's full hits, or with an empty query all that is on topic."""
+
+    history: HistoryReader
+    searcher: Searcher
+    query: str
+
+    def latest(self, days: int, limit: int, offset: int) -> News:
+        """Return part of the news of the last days."""
+        check_range("days", days, limits.NEWS_DAYS)
+        check_range("limit", limit, limits.HITS)
+        check_range("offset", offset, limits.OFFSET)
+        parse(self.query)
+        batches = self.history.store.news.latest_first(time.time() - days * _DAY)
+        stories = list(islice(self._stories(batches), offset, offset + limit + 1))
+        items = (self._item(*story) for story in stories[:limit])
+        return News(tuple(filter(None, items)), more=len(stories) > limit)
+
+    def between(self, after: int, last: int) -> Iterator[tuple[int, NewsItem]]:
+        """Yield the items after one serial and up to another, each with its own."""
+        for event, group in self._stories(self.history.store.news.oldest_first(after, last)):
+            if item := self._item(event, group):
+                yield event.serial, item
+
+    def _stories(
+        self, batches: Iterable[Sequence[NewsEvent]]
+    ) -> Iterator[tuple[NewsEvent, list[GroupMember]]]:
+        """Yield each event that is not a reprint's arrival, with the hits in its group."""
+        for events in batches:
+            groups: defaultdict[int, list[GroupMember]] = defaultdict(list)
+            for member in self._hits(list({event.group for event in events})):
+                groups[member.group].append(member)
+            for event in events:
+                group = groups[event.group]
+                if any(member.id == event.id for member in (group[:1] if event.is_new else group)):
+                    yield event, group
+
+    def _hits(self, groups: Sequence[int]) -> list[GroupMember]:
+        members = self.history.store.news.members(groups)
+        members = [m for m in members if not (m.restricted and self.history.visitor)]
+        if not (self.query.strip() and members):
+            return members
+        found = {hit.id for hit in self.searcher.matching(self.query, [m.id for m in members])}
+        return [member for member in members if member.id in found]
+
+    def _item(self, event: NewsEvent, group: list[GroupMember]) -> NewsItem | None:
+        # A reprint may have been fetched first, but it is the original that is shown.
+        originals = [member for member in group if member.id == event.group and event.is_new]
+        shown = (originals or [member for member in group if member.id == event.id])[0]
+        others = [member for member in group if member is not shown]
+        (stored,) = self.history.store.reader.get([shown.id])
+        if event.is_new:
+            lead = " ".join(stored.page.text[: 4 * _OPENING].split())
+            passage: tuple[TextRun, ...] | None = (TextRun(opening(lead, _OPENING)),)
+        else:
+            passage = self._edits(event, stored, others)
+        if passage is None or not stored.live:
+            return None
+        page = stored.page
+        return NewsItem(
+            self.history.url(page.url),
+            page.title,
+            "new" if event.is_new else "changed",
+            datetime.fromtimestamp(event.time).astimezone().isoformat(timespec="seconds"),
+            page.published.isoformat() if page.published else None,
+            shown.edition if event.is_new else event.edition,
+            passage,
+            page.language,
+            tuple(self.history.url(member.url) for member in others[:_LISTED_REPRINTS]),
+        )
+
+    def _edits(
+        self, event: NewsEvent, stored: StoredPage, copies: list[GroupMember]
+    ) -> tuple[TextRun, ...] | None:
+        """Return the changed passage, empty if it cannot be shown, or None if this is no news."""
+        entries = {entry.edition: entry for entry in self.history.entries(stored)}
+        old, new = entries.get(event.edition - 1), entries.get(event.edition)
+        if not (old and new):
+            return ()
+        # A copy that had the new text first has been told with it. Ids decide between equal times.
+        edits = [(copy.changed_at, copy.id) for copy in copies if copy.edition > 1]
+        if any((old.fetched_at, 0) < edit < (event.time, event.id) for edit in edits):
+            return None
+        before, after = (self.history.page(stored, entry) for entry in (old, new))
+        if not (before and after):
+            return ()
+        runs = compare(before, after, self.history.config.analyser)
+        return changed_passage(runs, old.fetched_at, new.fetched_at) or None
