@@ -9,11 +9,13 @@ in a chapter on the topic.
 import argparse
 from pathlib import Path
 from posixpath import dirname, join, normpath
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.harvest import crawl_site
+from jujiao import Collection
 from tests.support.sites import Site
 
 
@@ -53,6 +55,21 @@ def on_topic(manual: Manual, html: dict[str, str]) -> set[str]:
     return paths & html.keys()
 
 
+def hidden_on_a_broad_topic(docs: Path) -> None:
+    """The whole Python manual is on this topic, so next to none of its articles should be hidden."""
+    with Site(read_manual(docs / MANUALS[0].folder)) as site, TemporaryDirectory() as folder:
+        with Collection(folder) as collection:
+            options = {"stay": True, "delay": 0, "concurrency": 4}
+            collection.crawl(site.url("/index.html"), topic="python programming", **options)
+            pages = collection.export(everything=True)
+            hidden = [page.hidden for page in pages if page.kind == "article"]
+        print(f"{sum(hidden)} of {len(hidden)} articles are hidden for “python programming”.")
+
+
+def read_manual(root: Path) -> dict[str, str]:
+    return {f"/{file.relative_to(root)}": file.read_text("utf-8") for file in root.rglob("*.html")}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--docs", type=Path, default=Path("/usr/share/doc"))
@@ -62,8 +79,7 @@ def main() -> None:
     print("| manual | strategy | fetched | of the chapters | of those, hidden | others hidden |")
     print("|---" * 6 + "|")
     for manual in MANUALS:
-        root = options.docs / manual.folder
-        html = {f"/{f.relative_to(root)}": f.read_text("utf-8") for f in root.rglob("*.html")}
+        html = read_manual(options.docs / manual.folder)
         wanted = on_topic(manual, html)
         for strategy in options.strategy:
             given = "--topic", manual.topic, "--max-pages", str(manual.budget)
@@ -77,6 +93,7 @@ def main() -> None:
             )
             for path in outcome.fetched if options.list else ():
                 print(path, "on topic" * (path in wanted), "hidden" * (path in hidden))
+    hidden_on_a_broad_topic(options.docs)
 
 
 if __name__ == "__main__":

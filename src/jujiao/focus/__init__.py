@@ -1,1 +1,1 @@
-"""Is this page on topic, and how promising are its links? Nothing here does I/O."""
+"""Judges pages for a topic, scores their links, and files them by category. It uses no store."""

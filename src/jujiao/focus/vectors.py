@@ -22,6 +22,7 @@ _LOGARITHMS = np.log1p(np.arange(256.0))
 
 
 def unpack(data: bytes) -> Ints:
+    """Returns packed 32-bit hashes as an array."""
     return np.frombuffer(data, np.uint32).astype(np.int64)
 
 
@@ -45,6 +46,7 @@ def logit(chances: Floats) -> Floats:
 
 
 def unit(table: Table) -> Table:
+    """Returns the vector scaled to length one, unless it is zero."""
     return table * (1 / (float(np.sqrt(np.einsum("i,i", table, table))) or 1.0))
 
 

@@ -5,6 +5,7 @@ to do should not wait for.
 """
 
 import time
+from collections.abc import Iterable
 
 from jujiao.maintenance.embedding import Embedding
 from jujiao.maintenance.indexer import Indexing
@@ -14,6 +15,7 @@ from jujiao.maintenance.relevance import Relevance
 from jujiao.maintenance.scans import ScanReading
 from jujiao.store.cursors import Cursor
 from jujiao.store.decisions import DECISIONS
+from jujiao.store.pages.derived import JudgedPage
 from jujiao.store.pages.privacy import RETRACTED, apply_privacy
 
 # At rest, a full pass is due once this share of the pages has changed. Fewer changes wait this
@@ -110,14 +112,15 @@ class Filing(Job):
             return
         from jujiao.maintenance.categorize import Directory
 
-        afresh = afresh or self._has_new_vectors(context, cursor)
-        pages = (
-            derived.judged() if afresh else derived.judged_among(derived.changed_since(cursor.tick))
-        )
+        embedded = [] if afresh else context.store.vectors.embedded_since(cursor.tick)
+        if afresh or len(embedded) > _SHARE_AT_REST * derived.size():
+            pages: Iterable[JudgedPage] = derived.judged()
+        else:
+            pages = derived.judged_among([*{*embedded, *derived.changed_since(cursor.tick)}])
         Directory(context.store, context.config, context.embedder).file(pages)
 
     def _has_new_vectors(self, context: JobContext, cursor: Cursor) -> bool:
-        """They move every category, so filing waits until all pages have theirs."""
+        """Many of them move every category, so filing waits until all pages have theirs."""
         vectors = context.store.vectors
         return vectors.last_change() > cursor.tick and not vectors.outdated(1)
 

@@ -28,25 +28,21 @@ from jujiao.text.tokenised import PageTokens, Tokens, tokenise
 FRAGMENT = "-"
 """Stands in `PageFeatures.words` for a term that the page has only inside longer words."""
 
-_TITLE_LENGTH = 200
-_TITLE_WEIGHT = 10
-_ADDRESS_WEIGHT = 3
+# The weights were tuned for the harvest of simulated crawls of the two one-site webs.
+_TITLE_WEIGHT, _ADDRESS_WEIGHT = 10, 3
 _OPENING = ((0, 200, 6), (200, 700, 2), (700, 1600, 1))
 """Start, end and weight: a page says first what it is about."""
 _EXCERPTS, _EXCERPT_LENGTH = 4, 250
 """Of the rest only a few excerpts are read, so a long page costs no more than a short one."""
-_WORD_LENGTH = 40
-_TARGETS = 100
+_TITLE_LENGTH, _HEADLINE_LENGTH, _WORD_LENGTH, _TARGETS = 200, 200, 40, 100
+"""Bounds on what is kept of a page."""
 _FEW_LINKS, _LISTED_LINE = 30, 35
+"""Each link beyond so many is taken to stand for a line of so many characters."""
 
 _NUMBERING = frozenset(map(str, range(32)))
 """These number sections and days, and say nothing of a topic."""
 
-_HEADLINE_LENGTH = 200
-
 _HEAD = struct.Struct("<7HfI?")
-
-
 _NO_LINKS = LinkWords()
 
 
@@ -102,6 +98,7 @@ class PageFeatures:
 
 
 def features_of(page: Page, analyser: Analyser, tokens: PageTokens | None = None) -> PageFeatures:
+    """Returns a page's features, without a vector. `tokens` spares cutting its text again."""
     tokens = tokens or PageTokens.of(page, analyser)
     title = tokens.title.words_in(0, _TITLE_LENGTH)
     found = title * _TITLE_WEIGHT + analyser.words(address_words(page.url)) * _ADDRESS_WEIGHT

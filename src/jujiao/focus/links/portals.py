@@ -48,6 +48,7 @@ _OWN, _COLUMN, _CONSTANT = 0.7, 0.5, -0.9
 _USUAL_SHARE, _DOUBT = 0.1, 3
 """A share or a mean starts as if from this many ordinary articles."""
 _HALF_FOUND = 15
+"""After so many finds, the topic's own vector has half of its weight."""
 _LIST_COST = 1.5
 """In fetches: a little over one, since the next page may be poorer than this one looks."""
 _MEMORY = 0.35

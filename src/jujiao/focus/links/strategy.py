@@ -33,5 +33,7 @@ class JudgedVisit:
 
 
 class Strategy(Protocol):
+    """Decides which link is fetched next."""
+
     def bids(self, visit: JudgedVisit) -> list[Bid]:
         """Bids for the page's links, and perhaps for older ones. A link with none is left."""

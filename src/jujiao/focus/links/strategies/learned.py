@@ -45,7 +45,8 @@ _PRIOR = LinkSignals(
     context_taught=2.4,
     cues_taught=1.6,
 )
-"""The weights before any lesson, tuned in simulated crawls."""
+"""The weights before any lesson. They and the figures below were tuned for the harvest of
+simulated crawls of the two one-site webs."""
 _FIRST_LESSONS = 16
 _LEARNING_RATE = 0.45
 _CAUTION = 0.6
@@ -55,6 +56,8 @@ _EXPLORE_EVERY = 120
 
 
 class Learned:
+    """Bids for a page's links at once, and now and then reviews those that still wait."""
+
     def __init__(self, topic: Topic, history: LinkHistory, encoder: HeadlineEncoder | None) -> None:
         self._topic = topic
         self._history = history
@@ -110,11 +113,8 @@ class Learned:
         off_topic_run = np.full(len(graph.urls), np.inf)
         runs = np.array([page.off_topic_run for page in graph.visited], float)
         np.minimum.at(off_topic_run, graph.target, runs[graph.source])
-        return (
-            signals,
-            portals,
-            history.revise(graph.urls[waiting], priorities[waiting], off_topic_run[waiting]),
-        )
+        bids = history.revise(graph.urls[waiting], priorities[waiting], off_topic_run[waiting])
+        return signals, portals, bids
 
     def _learn(self) -> Floats:
         """Ridge regression on what the prior got wrong, with each lesson as it is now judged."""
