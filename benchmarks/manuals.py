@@ -56,7 +56,7 @@ def on_topic(manual: Manual, html: dict[str, str]) -> set[str]:
 
 
 def hidden_on_a_broad_topic(docs: Path) -> None:
-    """The whole Python manual is on this topic, so next to none of its articles should be hidden."""
+    """The whole Python manual is on this topic, so hardly any of its articles should be hidden."""
     with Site(read_manual(docs / MANUALS[0].folder)) as site, TemporaryDirectory() as folder:
         with Collection(folder) as collection:
             options = {"stay": True, "delay": 0, "concurrency": 4}
