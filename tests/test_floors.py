@@ -7,7 +7,7 @@ from statistics import mean
 
 import pytest
 
-from benchmarks import extraction, retrieval, simulation
+from benchmarks import extraction, portals, retrieval, simulation
 from benchmarks.data import rows
 from benchmarks.webs import Web
 
@@ -37,3 +37,11 @@ def test_harvest(shared_data, name, floor):
     crawls = sorted(web.crawls, key=lambda crawl: crawl.budget)[:9]
     rates = [web.harvest(c, simulation.simulate(pages, c, "learned").fetched) for c in crawls]
     assert mean(rates) >= floor
+
+
+def test_a_topic_in_the_other_language_on_the_portals(shared_data, embedding_model):
+    with portals.served(shared_data) as web:
+        task = next(task for task in web.tasks if task.language == "other")
+        score = portals.score(web, task)
+    assert portals.f1(score.precision, score.recall) >= 0.58
+    assert portals.f1(score.marked_precision, score.marked_recall) >= 0.65

@@ -6,7 +6,7 @@ import numpy as np
 
 from jujiao.focus.classifier.model import Model
 from jujiao.focus.links.history import LinkHistory, RecentLinks
-from jujiao.focus.links.words import Place
+from jujiao.focus.links.words import LinkPlace
 from jujiao.focus.vectors import BUCKETS, Bags, Floats, Table, sums
 
 USUAL_PRIORITY = 0.27
@@ -137,8 +137,8 @@ class LinkFeatures:
             np.log(degree),
             np.minimum(off_topic_run, 10),
             (at - start) / degree,
-            places == Place.MENU.value,
-            places == Place.LIST.value,
+            places == LinkPlace.MENU.value,
+            places == LinkPlace.LIST.value,
         ]
 
     def _of_words(self, words: _Words) -> list[Floats]:

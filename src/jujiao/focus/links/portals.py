@@ -10,7 +10,7 @@ import numpy as np
 
 from jujiao.focus.classifier.model import Model
 from jujiao.focus.links.history import LinkHistory, RecentLinks
-from jujiao.focus.links.words import LinkKind, Place, hashed, site_cue
+from jujiao.focus.links.words import LinkKind, LinkPlace, hashed, site_cue
 from jujiao.focus.vectors import (
     BUCKETS,
     Bags,
@@ -95,7 +95,7 @@ class PortalScorer:
             scored & (graph.kinds == kind)
             for kind in (LinkKind.HEADLINE, LinkKind.SECTION, LinkKind.PAGER)
         )
-        listed = headlines & graph.from_list & (graph.places != Place.MENU)
+        listed = headlines & graph.from_list & (graph.places != LinkPlace.MENU)
         vectors, relevances = self._vectors(graph), self._history.relevances
         names = Bags.of_packed([page.links.names for page in graph.visited]).evened()
         keywords = np.sqrt(self._model.keywords.found_in(names))

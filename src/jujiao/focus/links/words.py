@@ -27,7 +27,7 @@ _EXTENSION = re.compile(r"\.\w{1,5}$")
 _PATH_WORD = re.compile(r"(?<![^\W_])[^\W\d_]{2,}(?![^\W_])")
 
 
-class Place(IntEnum):
+class LinkPlace(IntEnum):
     """Where in its page a link stands."""
 
     MENU = 0
@@ -59,7 +59,7 @@ class LinkWords(NamedTuple):
 
     ids: bytes = b""
     places: bytes = b""
-    """A `Place` for each link."""
+    """A `LinkPlace` for each link."""
     kinds: bytes = b""
     """A `LinkKind` for each link."""
     names: Packed = Packed()
@@ -100,10 +100,10 @@ def link_words(page: Page, analyser: Analyser) -> LinkWords:
     room = _LINKS_IN_CONTEXT
     for link in page.links:
         name, cue = _read_name(link.anchor, link.url, analyser)
-        place, context = Place.LIST if link.in_content else Place.MENU, b""
+        place, context = LinkPlace.LIST if link.in_content else LinkPlace.MENU, b""
         if link.in_content and room:
             room -= 1
-            place = Place.LIST if "\n" + link.anchor in lines else Place.PROSE
+            place = LinkPlace.LIST if "\n" + link.anchor in lines else LinkPlace.PROSE
             context, beside = _read_context(link, analyser)
             cue += beside
         names.append(name)
@@ -115,14 +115,14 @@ def link_words(page: Page, analyser: Analyser) -> LinkWords:
     return LinkWords(ids, bytes(places), kinds, _join(names), _join(contexts), _join(cues))
 
 
-def _link_kinds(page: Page, places: Sequence[Place]) -> Iterable[LinkKind]:
+def _link_kinds(page: Page, places: Sequence[LinkPlace]) -> Iterable[LinkKind]:
     """On a list of headlines, the short links lead to other lists. In an index they do not."""
     balance = sum(1 if is_headline(link.anchor) else -link.in_content for link in page.links)
     for link, place in zip(page.links, places, strict=True):
         if page.kind == "list" and link.pager:
             yield LinkKind.PAGER
         elif is_headline(link.anchor):
-            in_sentence = place is Place.PROSE and page.kind != "list"
+            in_sentence = place is LinkPlace.PROSE and page.kind != "list"
             yield LinkKind.OTHER if in_sentence else LinkKind.HEADLINE
         else:
             yield LinkKind.SECTION if page.kind == "list" and balance > 0 else LinkKind.OTHER
