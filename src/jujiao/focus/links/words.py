@@ -2,6 +2,7 @@
 
 import re
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import lru_cache
@@ -116,16 +117,20 @@ def link_words(page: Page, analyser: Analyser) -> LinkWords:
 
 
 def _link_kinds(page: Page, places: Sequence[LinkPlace]) -> Iterable[LinkKind]:
-    """On a list of headlines, the short links lead to other lists. In an index they do not."""
+    """On a list of headlines, the menu and anchors such as "More" lead to other lists."""
+    is_list = page.kind == "list"
+    repeats = Counter(link.anchor for link in page.links)
     balance = sum(1 if is_headline(link.anchor) else -link.in_content for link in page.links)
     for link, place in zip(page.links, places, strict=True):
-        if page.kind == "list" and link.pager:
+        if is_list and link.pager:
             yield LinkKind.PAGER
         elif is_headline(link.anchor):
-            in_sentence = place is LinkPlace.PROSE and page.kind != "list"
-            yield LinkKind.OTHER if in_sentence else LinkKind.HEADLINE
+            yield LinkKind.HEADLINE if is_list or place is not LinkPlace.PROSE else LinkKind.OTHER
+        elif is_list and balance > 0:
+            is_item = link.in_content and repeats[link.anchor] == 1
+            yield LinkKind.HEADLINE if is_item else LinkKind.SECTION
         else:
-            yield LinkKind.SECTION if page.kind == "list" and balance > 0 else LinkKind.OTHER
+            yield LinkKind.OTHER
 
 
 @lru_cache(maxsize=8192)
