@@ -27,6 +27,8 @@ def pytest_configure():
     # Only a test that asks for `embedding_model` has one, and none may download it.
     os.environ |= {"JUJIAO_MODEL": "none", "HF_HUB_OFFLINE": "1"}
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # The tests start hundreds of processes, each of which would compile the product again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     runpy.run_path(OFFLINE / "sitecustomize.py")
 
 
