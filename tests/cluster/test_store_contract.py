@@ -9,6 +9,7 @@ from tests.crawl.test_refresh import *  # noqa: F403
 from tests.crawl.test_scope import *  # noqa: F403
 from tests.crawl.test_topic_crawl import *  # noqa: F403
 from tests.maintenance.test_jobs import *  # noqa: F403
+from tests.maintenance.test_lending import *  # noqa: F403
 from tests.store.db.test_format import assert_migrations_make_the_schema
 
 

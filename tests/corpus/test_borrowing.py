@@ -81,13 +81,14 @@ def test_a_pages_own_date_is_kept_and_a_list_gets_none():
         ("P020261229005.xlsx", "附件1：项目名单.xlsx", "项目名单"),
         ("annex_final.xlsx", "项目名单", "项目名单"),
         ("江北市人民政府文件", "项目名单", "项目名单"),
-        ("单位 金额", "项目名单", "项目名单"),
+        ("汇总", "项目名单", "项目名单"),
         ("储能项目名单（第一批）", "项目名单", "储能项目名单（第一批）"),
-        ("附件1", "附件1", "通知 (附件1)"),
+        ("附件1", "点击下载", "通知 (附件1)"),
+        ("Page 1 of 2", "", "通知"),
     ],
 )
 def test_a_file_takes_its_anchor_if_its_own_title_says_little(own, name, title):
-    file = Page(URL, own, "单位\t金额\n甲\t1", filetype="xlsx")
+    file = Page(URL, own, "汇总\n单位\t金额", filetype="xlsx")
     assert borrow(file, [referral(name)], ())[:2] == (title, DAY)
 
 

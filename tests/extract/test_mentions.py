@@ -56,6 +56,37 @@ def test_the_last_page_of_a_list_dates_its_one_headline():
 
 
 @pytest.mark.parametrize(
+    ("row", "count", "pager"),
+    [
+        (ROWS["date after"], 1, '<a href="index_1.html">上一页</a> <a href="index.html">1</a> 2'),
+        ("""<li onclick="window.open('/a{n}.html')"><p>{h}</p><p>2026-03-1{n}</p></li>""", 4, ""),
+        (
+            '<script>add({{"title": "{h}", "url": "/a{n}.html", "at": "2026-03-1{n}"}})</script>',
+            4,
+            "",
+        ),
+    ],
+    ids=["last page", "handlers", "data"],
+)
+def test_a_page_of_nothing_but_dated_headlines_is_a_list(row, count, pager):
+    rows = "".join(row.format(n=n, h=ZH.format(n=n)) for n in range(count))
+    page = read_page(framed("通知公告", f"<ul>{rows}</ul><div>{pager}</div>"))
+    assert (page.kind, page.published, len(page.mentions)) == ("list", None, count)
+
+
+def test_a_short_notice_above_dated_headlines_is_none():
+    rows = "".join(ROWS["date after"].format(n=n, h=ZH.format(n=n)) for n in range(3))
+    text = "因管道检修，明日八时至十八时西区暂停供水，请各用户提前做好储水准备，不便之处敬请谅解。"
+    assert read_page(framed("停水", f"<h1>停水</h1><p>{text}</p><ul>{rows}</ul>")).kind == "article"
+
+
+def test_a_file_in_an_unmarked_footer_is_outside_the_notice():
+    page = notice_page(ZH.format(n=1), files=[("/a.pdf", "名单")])
+    page = page.replace("</body>", '<div class="x"><a href="/b.pdf">年度报表</a></div></body>')
+    assert [mention.in_content for mention in read_page(page).mentions] == [True, False]
+
+
+@pytest.mark.parametrize(
     "markup",
     [
         '<p>附件：<a href="/f/1.xlsx">1.示范项目名单.xlsx</a></p>',

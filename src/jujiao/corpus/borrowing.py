@@ -24,6 +24,7 @@ _NOT_LETTERS = re.compile(r"[\W\d_]+")
 # The letterhead of an official paper, and the first row of a table.
 _NO_TITLE = re.compile(r"\w+(?:政府|办公[室厅]|委员会|[局厅部委会院])文件|序号\b.*")
 _ATTACHED = re.compile(r"\W?(?:附件|attachment\b|annex\b)", re.IGNORECASE)
+_NUMBERED = re.compile(r"(?:附[件表录]|(?:attachment|annex|appendix) )\w{1,3}", re.IGNORECASE)
 _FILE_NAME = re.compile(rf"\.(?:{FILE_SUFFIXES})$", re.IGNORECASE)
 _SPREADSHEETS = ("xls", "xlsx", "ods")
 
@@ -99,23 +100,19 @@ def _domain(host: str) -> str:
 def _file_title(
     file: Page, notices: Sequence[Referral], items: Sequence[Referral], is_shared: bool
 ) -> str:
-    is_first_row = file.filetype in _SPREADSHEETS and _is_first_row(file)
-    says_little = not file_title(file.title) or _NO_TITLE.fullmatch(file.title) or is_first_row
+    is_sheet_name = file.filetype in _SPREADSHEETS and file.text.startswith(f"{file.title}\n")
+    says_little = not file_title(file.title) or _NO_TITLE.fullmatch(file.title)
     is_file_name = _FILE_NAME.search(file.title) or f"/{file.title}" in unquote(file.url)
-    if not (says_little or is_file_name or is_shared):
+    if not (says_little or is_file_name or is_sheet_name or is_shared):
         return file.title
     names = (file_title(referral.mention.name) for referral in (*notices, *items))
     if name := next(filter(descriptive_text, names), ""):
         return name
     if says_little and notices and notices[0].source.title:
-        return f"{notices[0].source.title} ({notices[0].mention.name or file.title})"
+        # Its number, if it has one, tells it from the notice's other files.
+        numbers = filter(_NUMBERED.fullmatch, (notices[0].mention.name, file.title))
+        return notices[0].source.title + next((f" ({number})" for number in numbers), "")
     return file.title
-
-
-def _is_first_row(sheet: Page) -> bool:
-    """Whether the title is only the names of the columns."""
-    cells = [cell for cell in sheet.text.partition("\n")[0].split("\t") if cell]
-    return len(cells) > 1 and " ".join(cells) == sheet.title
 
 
 def _headline(page: Page, items: Sequence[Referral]) -> str:

@@ -12,6 +12,7 @@ from jujiao.core.urls import site_of
 from jujiao.extract.cleaning import clean_line, width_of
 from jujiao.extract.dates import date_in, has_year, without_date
 from jujiao.extract.html.bylines import is_dateline
+from jujiao.extract.html.headlines import is_notice_title
 from jujiao.extract.html.layout import HEADINGS, Anchor, Layout, Line, boxes_around
 from jujiao.extract.html.roles import Role
 from jujiao.extract.links import Resolver
@@ -22,6 +23,7 @@ _FILE_URL = re.compile(
     rf"\.(?:{FILE_SUFFIXES})(?:$|[?&])|(?:down(?:load|file)|attach|getfile).*\d", re.IGNORECASE
 )
 _FILE_LABEL = re.compile(rf"\.(?:{FILE_SUFFIXES})\b|^\W?附件|^(?:点击)?下载$", re.IGNORECASE)
+_PREVIOUS = re.compile(r"上一?页|^\W*(?:prev(?:ious)?(?: page)?|newer\b.*)\W*$", re.IGNORECASE)
 _FRAMING = (Role.CHROME, Role.SIDE, Role.COMMENTS)
 _ROW_TAGS = ("li", "tr", "article")
 # A calendar leaf sets the day apart from the month, or the year from both.
@@ -47,6 +49,9 @@ _RIVAL_SHARE = 0.6
 _LABEL_REPEATS = 3
 _SPARSE_TEXT = 1000
 """A page with less text may be a list that has too few items to be known for one."""
+_LEAST_ITEMS = 3
+_LIST_WORDING = 30
+"""In letters: the heading, the names of the columns and the pager."""
 _UNKNOWN_LINKS = 10
 """A notice has few links. Where there are more, only those that look like files are noted."""
 
@@ -61,8 +66,8 @@ def find_mentions(
     rows, is_list, site = _Rows(layout, resolver), page.kind == "list", site_of(page.url)
     others = [link for link in page.links if not link.url.endswith(_WEB_PAGE)]
     files = {x.id for x in others if _FILE_URL.search(x.url) or _FILE_LABEL.search(x.anchor)}
-    below = rows.targets_below(text_end) if others and not is_list else set()
-    inside = below | {link.id for link in others if link.in_content}
+    below = rows.targets_below(text_end) if others and not is_list else {}
+    inside = below.keys() | {link.id for link in others if link.in_content}
     unknown = {x.id for x in others if x.id in inside and site_of(x.url) == site}
     wanted = files | unknown if len(unknown) <= _UNKNOWN_LINKS else files
     has_items = is_list or len(page.text) < _SPARSE_TEXT
@@ -76,9 +81,22 @@ def find_mentions(
                 name = _caption(rest) or name
         is_headline = is_list and link.in_content and width_of(name) >= _HEADLINE_WIDTH
         if day or is_headline or link.id in wanted:
-            name, in_content = name[:_NAME_LENGTH], link.in_content or link.id in below
+            name, in_content = name[:_NAME_LENGTH], link.in_content or below.get(link.id, False)
             mentions.append(Mention(link.id, name, day, in_content, link.id in files))
     return tuple(mentions)
+
+
+def is_only_headlines(page: Page) -> bool:
+    """Tells by its mentions whether a page is a list, though it shows too few links to seem one.
+
+    Such are a list's last page, and a list whose links a script makes.
+    """
+    names = [mention.name for mention in page.mentions if mention.day and not mention.is_file]
+    is_paged = any(link.pager or _PREVIOUS.search(link.anchor) for link in page.links)
+    if len(names) < (1 if is_paged else _LEAST_ITEMS) or is_notice_title(page.title):
+        return False
+    own = sum(map(str.isalpha, page.text)) - sum(map(str.isalpha, "".join(names)))
+    return own <= _LIST_WORDING
 
 
 class _Rows:
@@ -100,16 +118,18 @@ class _Rows:
         boxes = self._around(number, link.id, width_of(shown), is_list)
         return name, [[line.text.replace(shown, "").strip() for line in box] for box in boxes]
 
-    def targets_below(self, end: int) -> set[int]:
-        """Returns what is linked right below a line, where a notice lists its attachments."""
-        last = min(end + _LINES_BELOW, len(self._lines) - 1)
-        return {
-            target[0]
-            for anchor in self._layout.anchors
-            if end < anchor.line <= last
-            and all(box.role not in _FRAMING for box in boxes_around(self._lines[anchor.line].box))
-            and (target := self._resolver.target(anchor.href))
-        }
+    def targets_below(self, end: int) -> dict[int, bool]:
+        """Returns what is linked right below a line, where a notice lists its attachments.
+
+        Each target has whether it shares a box with that line, as a footer's do not.
+        """
+        last, found = min(end + _LINES_BELOW, len(self._lines) - 1), {}
+        for anchor in self._layout.anchors:
+            if end < anchor.line <= last and (target := self._resolver.target(anchor.href)):
+                boxes = list(boxes_around(self._lines[anchor.line].box))
+                if all(box.role not in _FRAMING for box in boxes):
+                    found[target[0]] = any(box.start and box.holds(end) for box in boxes)
+        return found
 
     def _shown_name(self, anchor: Anchor) -> str:
         """A link may wrap a whole card, with a date and a summary beside the headline."""
@@ -135,7 +155,8 @@ class _Rows:
         # In an article, the lines around a link have the article's own date.
         for start, end in spans if is_list or is_row else spans[:1]:
             links = (link for line in range(start, end) for link in self._headlines.get(line, ()))
-            if any(id != target and other > _RIVAL_SHARE * width for id, other in links):
+            rival = width if is_row else _RIVAL_SHARE * width
+            if any(id != target and other > rival for id, other in links):
                 return
             yield self._lines[max(start, 0) : end]
 

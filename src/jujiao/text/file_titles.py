@@ -31,6 +31,7 @@ _SAYS_NOTHING = re.compile(
                   | 扫描件? | 工作[表簿] | 新建 | 副本 | 未命名
                   | (?: click | here | download | view | open | read | see | more | the | this | as
                       | in | full | text | file | document | attached | link | version | format
+                      | draft | final | confidential | of
                       | print | scan(?:ned)? | image | sheet | table | page | untitled | copy
                       | attachment | annex | microsoft | word | excel | php | jsp | aspx?
                       | {FILE_SUFFIXES} ) (?![a-z])

@@ -27,7 +27,7 @@ from jujiao.extract.language import language_of
 from jujiao.extract.links import Resolver, anchor_links, bare_links, one_per_target
 from jujiao.extract.markdown.formulas import formulas_to_tex
 from jujiao.extract.markdown.writer import write
-from jujiao.extract.mentions import find_mentions
+from jujiao.extract.mentions import find_mentions, is_only_headlines
 from jujiao.extract.notices import notice_record
 from jujiao.extract.pagers.reader import with_pager
 from jujiao.extract.records import Record, apply_wrappers, find_fields
@@ -126,7 +126,8 @@ def read_html(
         page = replace(page, withheld=withheld)
     page = obey(page, head.meta(*AGENTS))
     text_end = content.numbers[-1] if content.numbers else _start(title, content)
-    return replace(page, mentions=find_mentions(page, layout, text_end, resolver, latest))
+    page = replace(page, mentions=find_mentions(page, layout, text_end, resolver, latest))
+    return page.of_kind("list") if page.kind == "article" and is_only_headlines(page) else page
 
 
 def _wrapped_date(wrapped: Record, is_list: bool) -> date | None:
