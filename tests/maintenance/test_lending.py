@@ -8,6 +8,7 @@ import pytest
 from jujiao import Collection
 from jujiao.core.pages import Capture, Reference
 from jujiao.index.tantivy.writer import TantivyWriter
+from jujiao.maintenance import lending
 from jujiao.store.archive.warc import record_of
 from tests.support.notices import SITE, list_page, notice_page, word_file
 from tests.support.running import found
@@ -55,7 +56,8 @@ def write_warc(path, pages, origin="http://portal.test"):
 
 @pytest.mark.parametrize("title", [SHARED, None], ids=["shared title", "shared suffix"])
 @pytest.mark.slow
-def test_loans_hold_through_revisits_and_reindex(collection, serve, title):
+def test_loans_hold_through_revisits_and_reindex(collection, serve, title, monkeypatch):
+    monkeypatch.setattr(lending, "_AT_ONCE", 2)
     pages = portal(title=title, shown=False)
     if title is None:
         for path, *_ in ITEMS:
@@ -119,6 +121,7 @@ def test_a_ticking_clock_is_no_change_of_a_page_with_a_lent_title(collection, se
     assert list(collection.export(since=export.cursor)) == []
 
 
+@pytest.mark.slow
 def test_redirects_and_a_replaced_file_are_followed(collection, serve):
     site = serve(portal(files=[("/get?id=1", ANCHOR)]) | {"/get?id=1": redirect(FILE)})
     collection.crawl(site.url())
@@ -127,6 +130,7 @@ def test_redirects_and_a_replaced_file_are_followed(collection, serve):
     site.pages["/n0.html"] = notice_page(HEADLINES[0], files=[("/new.docx", ANCHOR)])
     site.pages["/new.docx"] = word_file("附件1", "corrected")
     collection.refresh(everything=True)
+    collection.reindex()
     new, old = site.url("/new.docx"), collection.page(site.url(FILE))
     assert collection.page(site.url("/n0.html")).attachments == (Reference(new, ANCHOR),)
     assert (old.title, old.notice) == (ANCHOR, None)
@@ -145,6 +149,7 @@ def test_a_removed_page_lends_nothing(collection, serve):
 
 
 @pytest.mark.parametrize("private", ["notices", "files"])
+@pytest.mark.slow
 def test_a_private_page_and_a_public_one_tell_nothing_of_each_other(collection, serve, private):
     files = serve({FILE: word_file("附件1")})
     notices = serve(portal(files=[(files.url(FILE), ANCHOR)]))
@@ -181,6 +186,7 @@ def test_a_file_has_its_notices_verdict(tmp_path, serve):
         assert verdict(FILE) == (1.0, False)
 
 
+@pytest.mark.slow
 def test_a_corrected_kind_holds_until_it_is_taken_back(collection, serve):
     site = serve(portal(day="2026-02-02"))
     collection.crawl(site.url())

@@ -12,13 +12,11 @@ from jujiao.core.urls import site_of
 from jujiao.extract.cleaning import clean_line, width_of
 from jujiao.extract.dates import date_in, has_year, without_date
 from jujiao.extract.html.bylines import is_dateline
-from jujiao.extract.html.headlines import is_notice_title
 from jujiao.extract.html.layout import HEADINGS, Anchor, Layout, Line, boxes_around
 from jujiao.extract.html.roles import Role
 from jujiao.extract.links import Resolver
-from jujiao.text.file_titles import FILE_SUFFIXES, file_title
+from jujiao.text.file_titles import FILE_SUFFIXES, WEB_PAGE_ENDINGS, file_title
 
-_WEB_PAGE = (".html", ".htm", ".shtml", "/")
 _FILE_URL = re.compile(
     rf"\.(?:{FILE_SUFFIXES})(?:$|[?&])|(?:down(?:load|file)|attach|getfile).*\d", re.IGNORECASE
 )
@@ -50,6 +48,8 @@ _LABEL_REPEATS = 3
 _SPARSE_TEXT = 1000
 """A page with less text may be a list that has too few items to be known for one."""
 _LEAST_ITEMS = 3
+_SECTION_WIDTH = 24
+_STEM_LENGTH = 8
 _LIST_WORDING = 30
 """In letters: the heading, the names of the columns and the pager."""
 _UNKNOWN_LINKS = 10
@@ -64,7 +64,7 @@ def find_mentions(
     `text_end` numbers the main text's last line. No date in them is after `latest`.
     """
     rows, is_list, site = _Rows(layout, resolver), page.kind == "list", site_of(page.url)
-    others = [link for link in page.links if not link.url.endswith(_WEB_PAGE)]
+    others = [link for link in page.links if not link.url.endswith(WEB_PAGE_ENDINGS)]
     files = {x.id for x in others if _FILE_URL.search(x.url) or _FILE_LABEL.search(x.anchor)}
     below = rows.targets_below(text_end) if others and not is_list else {}
     inside = below.keys() | {link.id for link in others if link.in_content}
@@ -91,12 +91,18 @@ def is_only_headlines(page: Page) -> bool:
 
     Such are a list's last page, and a list whose links a script makes.
     """
+    if len(page.text) >= _SPARSE_TEXT:
+        return False
     names = [mention.name for mention in page.mentions if mention.day and not mention.is_file]
     is_paged = any(link.pager or _PREVIOUS.search(link.anchor) for link in page.links)
-    if len(names) < (1 if is_paged else _LEAST_ITEMS) or is_notice_title(page.title):
+    has_headline = page.headline == page.title and width_of(page.title) > _SECTION_WIDTH
+    if len(names) < (1 if is_paged else _LEAST_ITEMS) or has_headline:
         return False
-    own = sum(map(str.isalpha, page.text)) - sum(map(str.isalpha, "".join(names)))
-    return own <= _LIST_WORDING
+    stems = {name[:_STEM_LENGTH] for name in names}
+    lines = f"{page.text}\n{page.aside}".splitlines()
+    own = [line for line in lines if not any(stem in line for stem in stems)]
+    is_wordy = sum(map(str.isalpha, "".join(own))) > _LIST_WORDING
+    return not (is_wordy or any(_SENTENCE.search(line) for line in own))
 
 
 class _Rows:

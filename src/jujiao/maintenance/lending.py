@@ -15,6 +15,7 @@ from jujiao.store.cursors import Cursor
 from jujiao.store.pages.loans import Attachment, Loan
 from jujiao.store.pages.mentions import Lender
 from jujiao.store.store import Store
+from jujiao.text.file_titles import WEB_PAGE_ENDINGS
 
 _REVISION = 1
 """Raise it with any change to what pages borrow."""
@@ -35,12 +36,15 @@ class Lending(Job):
 
     def work(self, context: JobContext, cursor: Cursor, afresh: bool) -> None:
         store = context.store
-        if afresh:
-            store.mentions.forget_title_uses()
         ids = store.mentions.changed_since(None if afresh else cursor.tick)
+        batches = [ids[first : first + _AT_ONCE] for first in range(0, len(ids), _AT_ONCE)]
+        if afresh:  # All titles are counted first, or a page might lose its loan for a moment.
+            store.mentions.forget_title_uses()
+            for batch in batches:
+                counted, _ = _Round(store, store.mentions.lenders(batch)).count_titles()
+                store.mentions.count_title_uses(counted)
         waiting = set(ids)
-        for first in range(0, len(ids), _AT_ONCE):
-            batch = ids[first : first + _AT_ONCE]
+        for batch in batches:
             waiting.difference_update(batch)
             _Round(store, store.mentions.lenders(batch)).run(waiting)
         store.mentions.forget_relinkings(cursor.tick)
@@ -58,7 +62,7 @@ class _Round:
     def run(self, waiting: set[int]) -> None:
         """The `waiting` pages are passed over, since a later round has them."""
         mentions = self._store.mentions
-        counted, now_shared = self._count_titles()
+        counted, now_shared = self.count_titles()
         concerned = {lender.id for lender in self._lenders} | mentions.note(self._lenders)
         concerned = (concerned | now_shared) - waiting
         self._settle(concerned)
@@ -67,7 +71,7 @@ class _Round:
         mentions.count_title_uses(counted)
         mentions.forget_former(self._secret)
 
-    def _count_titles(self) -> tuple[list[tuple[int, int, int]], set[int]]:
+    def count_titles(self) -> tuple[list[tuple[int, int, int]], set[int]]:
         """Return the uses to store, and the pages with a title or an end that they make shared."""
         counted, now_shared = [], set[int]()
         for id, keys in self._keys_of(self._lenders).items():
@@ -96,9 +100,15 @@ class _Round:
         loans = store.loans.of(list(concerned))
         ids = list(loans)
         referrals, attached = store.mentions.referrals(ids), store.loans.attachments(ids)
-        keys = self._keys_of(store.mentions.lenders(ids))
+        pages = store.mentions.lenders(ids)
+        keys = self._keys_of(pages)
         shared = {key for own in keys.values() for key in own if self._is_shared(key)}
-        borrowers = [id for id in ids if id in referrals or not shared.isdisjoint(keys.get(id, ()))]
+        borrowers = [
+            page.id
+            for page in pages
+            if not shared.isdisjoint(keys.get(page.id, ()))
+            or any(_may_lend(referral, page) for referral in referrals.get(page.id, ()))
+        ]
         new_loans, attachments = defaultdict[int, Loan](Loan), set[Attachment]()
         for batch in store.reader.batches(borrowers):
             for stored in filter(lambda stored: stored.live, batch):
@@ -108,6 +118,11 @@ class _Round:
         urgently = bool(self._secret)
         store.loans.lend(changes, attached - attachments, attachments - attached, urgently)
         store.loans.share_verdicts([link.file for link in attachments])
+
+
+def _may_lend(referral: Referral, page: Lender) -> bool:
+    """A web page with a title of its own can only borrow a date, so most need not be unpacked."""
+    return bool(referral.mention.day) or not (page.title and page.url.endswith(WEB_PAGE_ENDINGS))
 
 
 def _loan(

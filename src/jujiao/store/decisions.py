@@ -38,7 +38,7 @@ SITE_JUDGED = "site judged"
 """The counter that tells of a block even after it has been lifted."""
 
 _MARKED_TOPIC = "marked topic"
-_ERASED = PageRow.of(Page("")).content_columns()
+_ERASED = PageRow.of(Page("")).content_columns() | {"later_mentions": None}
 _UNQUEUED = {"queued": False, "due_at": None, "etag": "", "last_modified": "", "detail": ""}
 
 

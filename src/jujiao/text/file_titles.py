@@ -4,6 +4,8 @@ import re
 
 FILE_SUFFIXES = "pdf|docx?|xlsx?|pptx?|wps|et|ofd|rtf|od[tsp]|epub|mht|csv|txt|zip|rar"
 """The endings of the files that notices have attached, as alternatives for a pattern."""
+WEB_PAGE_ENDINGS = (".html", ".htm", ".shtml", "/")
+"""A URL that ends so is taken for no file's."""
 
 _NUMBER = r"(?:\d{1,2}(?:[-.]\d{1,2})?(?!\d)|[一二三四五六七八九十]{1,3})"
 _NUMBERING = re.compile(

@@ -195,6 +195,8 @@ contents = Table(
     Column("title", Text, nullable=False),
     Column("page", LargeBinary, nullable=False),
     _required("mentions", Text, ""),
+    # Those of a later visit that found the same text, and so left no capture to read again.
+    Column("later_mentions", Text),
 )
 
 # All that a page has said of the pages that it links or linked to. See `Mention` and `Referral`.

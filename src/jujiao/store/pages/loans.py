@@ -6,11 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import bindparam, func, select
 
 from jujiao.store.db.database import KEYS, Queries, Transaction
-from jujiao.store.db.schema import (
-    attachments,
-    pages,
-    urls,
-)
+from jujiao.store.db.schema import attachments, pages, urls
 from jujiao.store.pages.changes import note_first_showings, revised
 
 
@@ -56,7 +52,7 @@ class Loans(Queries):
         attached: Collection[Attachment],
         urgently: bool,
     ) -> None:
-        """Store the changes, with each page's old and new loan. None is a change of its text."""
+        """Store each page's new loan in place of its old one, and the ties that go and come."""
         if not (loans or detached or attached):
             return
         with self._database.writing() as write:

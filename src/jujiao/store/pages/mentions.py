@@ -32,6 +32,10 @@ _COUNTS = (
     .where(mentions.c.target.in_(KEYS))
     .group_by(mentions.c.target, mentions.c.in_content)
 )
+_SAY_AGAIN = mentions.update().where(
+    mentions.c.source == bindparam("by"), mentions.c.target == bindparam("of")
+)
+_LATEST = func.coalesce(contents.c.later_mentions, contents.c.mentions)
 _is_removed = pages.c.file.is_(None) & pages.c.withdrawn
 
 
@@ -39,6 +43,7 @@ class Lender(NamedTuple):
     """A page that is new, or whose text, links, kind or privacy have changed."""
 
     id: int
+    url: str
     site: str
     title: str
     checksum: int
@@ -63,6 +68,7 @@ class Mentions(Queries):
         return list(dict.fromkeys(row.id for row in rows))
 
     def last_relinking(self) -> int:
+        """Return the tick at which `keep_mentions` last had something to tell, or 0."""
         return self._database.value(select(func.max(relinked.c.tick))) or 0
 
     def forget_relinkings(self, tick: int) -> None:
@@ -71,8 +77,8 @@ class Mentions(Queries):
                 write.sql.execute(relinked.delete().where(relinked.c.tick <= tick))
 
     def lenders(self, ids: Sequence[int]) -> list[Lender]:
-        columns = pages.c.id, pages.c.site, contents.c.title, pages.c.checksum, is_live
-        query = select(*columns, pages.c.restricted | _is_removed, contents.c.mentions)
+        columns = pages.c.id, pages.c.url, pages.c.site, contents.c.title, pages.c.checksum, is_live
+        query = select(*columns, pages.c.restricted | _is_removed, _LATEST)
         rows = self._database.rows(query.select_from(_WITH_TEXT).where(pages.c.id.in_(KEYS)), ids)
         return [Lender._make([*values, unpack_mentions(packed)]) for *values, packed in rows]
 
@@ -104,11 +110,7 @@ class Mentions(Queries):
             with self._database.writing() as write:
                 write.sql.execute(former.values(place=None))
                 if again:
-                    pair = (
-                        mentions.c.source == bindparam("by"),
-                        mentions.c.target == bindparam("of"),
-                    )
-                    write.sql.execute(mentions.update().where(*pair), again)
+                    write.sql.execute(_SAY_AGAIN, again)
                 write.insert(mentions, new)
         return self._with_destinations(targets | {target for _, target in old})
 
@@ -198,8 +200,8 @@ def keep_mentions(write: Transaction, packed: Mapping[int, str], redirected: set
 
     These are the mentions of pages that were found unchanged, and pages that URLs redirect to.
     """
-    query = select(contents.c.id, contents.c.mentions).where(contents.c.id.in_(KEYS))
+    query = select(contents.c.id, _LATEST).where(contents.c.id.in_(KEYS))
     rows = rows_for(write.sql, query, list(packed))
-    differing = {id: {"mentions": packed[id]} for id, old in rows if old != packed[id]}
+    differing = {id: {"later_mentions": packed[id]} for id, old in rows if old != packed[id]}
     write.update(contents, differing)
     write.insert(relinked, [{"tick": write.tick, "id": id} for id in {*differing, *redirected}])

@@ -227,7 +227,9 @@ def _save(
         }
         for id, (row, location) in versions.items()
     }
-    texts = {id: row.content_columns() for id, (row, _) in versions.items()}
+    texts = {
+        id: row.content_columns() | {"later_mentions": None} for id, (row, _) in versions.items()
+    }
     new, now = [id for id in versions if id not in known], time.time()
     succession = keep_versions(write, {id: versions[id][0] for id in known}, now)
     for id, columns in succession.columns.items():

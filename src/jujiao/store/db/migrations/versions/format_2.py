@@ -65,6 +65,7 @@ def _add_portals() -> None:
     op.add_column("pages", sa.Column("lent_title", sa.Text()))
     op.add_column("pages", sa.Column("lent_date", sa.Text()))
     op.add_column("contents", _required("mentions", sa.Text(), ""))
+    op.add_column("contents", sa.Column("later_mentions", sa.Text()))
     op.create_table(
         "mentions",
         sa.Column("target", sa.BigInteger(), primary_key=True),
