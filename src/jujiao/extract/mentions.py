@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from operator import itemgetter
@@ -41,6 +42,7 @@ _HEADLINE_WIDTH = 12
 """Four Han characters, or two words."""
 _NAME_LENGTH = 200
 _ROW_LINES = 8
+_ROW_LENGTH = 600
 _LINES_BELOW = 12
 _RIVAL_SHARE = 0.6
 """A much shorter link in a headline's row is its section or its author, and no other item."""
@@ -109,7 +111,7 @@ class _Rows:
     """Finds the lines that belong with each link of a page."""
 
     def __init__(self, layout: Layout, resolver: Resolver) -> None:
-        self._layout, self._lines, self._resolver = layout, layout.lines, resolver
+        self._layout, self._resolver = layout, resolver
 
     def read(self, link: Link, is_list: bool) -> tuple[str, list[list[str]]]:
         """Returns a link's name, and the other texts in each box around it, innermost first."""
@@ -129,10 +131,11 @@ class _Rows:
 
         Each target has whether it shares a box with that line, as a footer's do not.
         """
-        last, found = min(end + _LINES_BELOW, len(self._lines) - 1), {}
+        lines, found = self._layout.lines, {}
+        last = min(end + _LINES_BELOW, len(lines) - 1)
         for anchor in self._layout.anchors:
             if end < anchor.line <= last and (target := self._resolver.target(anchor.href)):
-                boxes = list(boxes_around(self._lines[anchor.line].box))
+                boxes = list(boxes_around(lines[anchor.line].box))
                 if all(box.role not in _FRAMING for box in boxes):
                     found[target[0]] = any(box.start and box.holds(end) for box in boxes)
         return found
@@ -165,6 +168,16 @@ class _Rows:
             if any(id != target and other > rival for id, other in links):
                 return
             yield self._lines[max(start, 0) : end]
+
+    @cached_property
+    def _lines(self) -> list[Line]:
+        """A huge line is no row, and would be gone through once for each of its links."""
+        return [
+            line
+            if len(line.text) + len(line.spans) <= _ROW_LENGTH
+            else replace(line, text="", spans=())
+            for line in self._layout.lines
+        ]
 
     @cached_property
     def _anchors(self) -> list[tuple[Anchor, int, int]]:
