@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import shutil
+import subprocess
 import tomllib
 from pathlib import Path
 
@@ -11,6 +13,8 @@ import typer
 from jujiao.cli import app
 from jujiao.config.files import validate
 from scripts import reference
+from tests.support.browser import require
+from tests.support.running import JUJIAO
 
 ROOT = Path(__file__).parent.parent
 DOCS = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -54,3 +58,14 @@ def test_the_python_example_runs(tmp_path, serve, monkeypatch, capsys):
     (example,) = blocks(ROOT / "docs" / "python.md", "python")
     exec(example.replace("https://example.org/", site.url()).replace("stay=", "delay=0, stay="))
     assert capsys.readouterr().out.count(site.url()) == 2
+
+
+def test_systemd_accepts_the_unit(tmp_path):
+    analyze = require(shutil.which("systemd-analyze"), "systemd")
+    (text,) = blocks(ROOT / "docs" / "operating.md", "ini")
+    name, *arguments = re.search(r"ExecStart=\S+ (.*)", text)[1].split()
+    typer.main.get_command(app).commands[name].make_context(name, arguments)
+    unit = tmp_path / "jujiao.service"
+    unit.write_text(text.replace("/opt/jujiao/bin/jujiao", JUJIAO))
+    done = subprocess.run([analyze, "verify", unit], capture_output=True, text=True)
+    assert done.returncode == 0 and unit.name not in done.stderr, done.stderr
