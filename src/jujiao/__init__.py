@@ -1,19 +1,15 @@
 """Name a topic and a few sites, and get your own search engine on it."""
 
-from typing import TYPE_CHECKING, Any
-
-from jujiao.core.errors import InputError, JujiaoError
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from jujiao.collection import Collection
+    from jujiao.api import *  # noqa: F403
+else:
 
-__all__ = ["Collection", "InputError", "JujiaoError"]
-
-
-def __getattr__(name: str) -> Any:
-    """`Collection` loads on first use, so that `--help` and the parse workers start quickly."""
-    if name == "Collection":
-        from jujiao.collection import Collection
-
-        return Collection
-    raise AttributeError(name)
+    def __getattr__(name: str) -> object:
+        """The API loads on first use, so that `--help` and the parse workers start quickly."""
+        # `from jujiao import cli` asks here too, before it looks for a package.
+        if name[0].isupper() or name == "__all__":
+            return getattr(import_module("jujiao.api"), name)
+        raise AttributeError(name)

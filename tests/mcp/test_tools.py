@@ -4,6 +4,7 @@ import re
 import pytest
 
 from jujiao.mcp.server import server_for
+from tests.support.sites import html, prose
 
 KETTLE = "http://docs.test/kettle.html"
 
@@ -16,7 +17,7 @@ def server(manuals):
 def test_every_tool_only_reads_and_needs_at_most_one_argument(server):
     tools = asyncio.run(server.list_tools())
     required = {tool.name: tool.input_schema.get("required") for tool in tools}
-    assert required == {"search": ["query"], "fetch": ["id"]}
+    assert required == {"search": ["query"], "fetch": ["id"], "news": None}
     assert all(tool.annotations.read_only_hint and tool.output_schema for tool in tools)
 
 
@@ -75,3 +76,19 @@ def test_a_long_page_comes_in_parts_that_make_up_the_whole(server, call, manuals
 )
 def test_a_mistake_is_explained(server, call, tool, arguments, reason):
     assert reason in call(server, tool, **arguments)
+
+
+def test_news_tells_of_new_pages_and_edits_within_its_budget(collection, serve, call):
+    text = prose("notice") + " Bids close on 1 March."
+    site = serve({"/": html("Notice", text)})
+    collection.crawl(site.url())
+    site.pages.update({f"/{n}": html(f"Tender {n}") for n in range(6)})
+    site.pages["/"] = html("Notice", text.replace("March", "April"), [*map(str, range(6))])
+    collection.refresh(everything=True)
+    server = server_for(collection, visitor=True)
+    edit = call(server, "news", query="bids", site=site.url())["results"][0]
+    assert (edit["change"], edit["id"]) == ("changed", site.url())
+    assert "March" in edit["before"] and "April" in edit["text"]
+    first = call(server, "news", query="tender", max_chars=1000)
+    rest = call(server, "news", query="tender", offset=int(re.search(r"\d+", first["note"])[0]))
+    assert len({item["id"] for item in first["results"] + rest["results"]}) == 6

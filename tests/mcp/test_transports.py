@@ -9,6 +9,8 @@ from mcp.client.streamable_http import streamable_http_client
 from jujiao import Collection
 from tests.support.running import JUJIAO, start
 
+pytestmark = pytest.mark.slow
+
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 
 

@@ -21,7 +21,7 @@ from jujiao.cli.output import (
 from jujiao.core import limits
 from jujiao.core.causes import Cause
 from jujiao.core.errors import InputError
-from jujiao.core.names import ExportFormat
+from jujiao.core.names import DEFAULT_CHUNK_LENGTH, ExportFormat
 from jujiao.core.printing import printable
 from jujiao.core.query import exclusions, without_exclusions
 from jujiao.core.reports import NEEDS_OCR, Status, Why
@@ -214,6 +214,9 @@ def export(
         str | None,
         typer.Option(metavar="CURSOR", help="Only what was added, changed or deleted since."),
     ] = None,
+    chunk_size: Annotated[
+        int, typer.Option(metavar="N", help="The most characters in a chunk.")
+    ] = DEFAULT_CHUNK_LENGTH,
 ) -> None:
     """Write the searchable pages to standard output."""
     text = query_of(query)
@@ -221,7 +224,7 @@ def export(
         raise InputError("an Excel workbook needs a file: add `> hits.xlsx`")
     with open_collection(dir) as collection:
         pages = collection.export(text, everything=everything, since=since)
-        pages.write(sys.stdout.buffer, format)
+        pages.write(sys.stdout.buffer, format, chunk_size)
         sys.stdout.buffer.flush()
     copies = counted(pages.copies, "duplicate")
     left_out = f"; --all adds {pages.hidden:,} hidden as off topic and {copies}"

@@ -8,13 +8,14 @@ from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from jujiao.collection.background import EAGERLY, PROMPTLY, UNHURRIED
 from jujiao.collection.export import Export
 from jujiao.collection.moving import move
 from jujiao.collection.opening import exists, open_store
 from jujiao.collection.services import Services
+from jujiao.collection.setting_values import SettingValues
 from jujiao.collection.steering import Steering
 from jujiao.config.editor import Editor, changed
 from jujiao.config.files import backends_of
@@ -120,9 +121,9 @@ class Collection:
 
     # Filling it
 
-    def add(self, *seeds: str | Seed, **settings: Any) -> list[Seed]:
+    def add(self, *urls: str | Seed, **settings: Unpack[SettingValues]) -> list[Seed]:
         """Save seeds (`"URL"` or `"URL WEIGHT"`) and settings. Returns the seeds in scope."""
-        parsed = list(parse_seeds(seeds, self._report))
+        parsed = list(parse_seeds(urls, self._report))
         self.editor.change(settings, parsed)
         scope = scope_of(self._store, self.settings)
         enqueue_seeds(self._store, scope)
@@ -136,17 +137,17 @@ class Collection:
 
     def crawl(
         self,
-        *seeds: str | Seed,
+        *urls: str | Seed,
         max_pages: int | None = None,
         max_time: float | None = None,
         forever: bool = False,
         stop: threading.Event | None = None,
         on_progress: OnProgress | None = None,
-        **settings: Any,
+        **settings: Unpack[SettingValues],
     ) -> Progress:
         """Crawl until nothing is left or a limit is met. `forever` waits for more, and revisits."""
-        if seeds or settings:
-            self.add(*seeds, **settings)
+        if urls or settings:
+            self.add(*urls, **settings)
         if self.settings.sources and self.settings.focused:
             self._find_seeds()
         if not (forever or self.settings.starts or self._store.reports.has_urls()):

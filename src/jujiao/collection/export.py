@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import IO, get_args
 
-from jujiao.collection.formats import WRITERS
+from jujiao.collection.chunks.feed import ChunkFeed
+from jujiao.collection.chunks.pages import check_size, chunks_of
+from jujiao.collection.formats import WRITERS, as_jsonl
 from jujiao.collection.tables import as_csv, field_columns, write_xlsx
 from jujiao.core.errors import InputError, PageError
-from jujiao.core.exports import Change, Exported
-from jujiao.core.names import ExportFormat
+from jujiao.core.exports import Change, Chunk, Exported
+from jujiao.core.names import DEFAULT_CHUNK_LENGTH, ExportFormat
 from jujiao.core.pages import StoredPage
 from jujiao.core.reports import Problem
 from jujiao.store.archive.losses import fetch_again
@@ -47,18 +49,44 @@ class Export:
             if self._since is not None:
                 first = stored.first_live if self._everything else stored.first_shown
                 change = "added" if first is None or first > self._since else "changed"
-            if self._includes(stored):
-                self.pages += 1
+            if self._counts(stored):
                 page = Exported.of(stored, change)
                 yield page.for_visitors() if self._visitor else page
             elif change == "changed":
                 yield Exported(stored.page.url, change="deleted")
 
-    def write(self, file: IO[bytes], format: ExportFormat = "jsonl") -> None:
+    def chunks(self, size: int = DEFAULT_CHUNK_LENGTH) -> Iterator[Chunk]:
+        """Return the pages in pieces of at most `size` characters, or those that have changed.
+
+        From this call on, `cursor` is one for chunks of this size.
+        """
+        check_size(size)
+        if self._visitor:
+            raise InputError("only the operator may export chunks")
+        if self._hits is not None:
+            if self._since is not None:
+                raise InputError(
+                    "changed chunks come for the whole collection: leave out the query"
+                )
+            hits = filter(self._counts, self._candidates())
+            return (chunk for stored in hits for chunk in chunks_of(stored, size))
+        self.pages = self.hidden = self.copies = 0
+        feed = ChunkFeed(self._store, size, self._everything, self._since)
+        self.cursor = str(feed.cursor)
+        return feed.chunks(self._counts)
+
+    def write(
+        self,
+        file: IO[bytes],
+        format: ExportFormat = "jsonl",
+        chunk_size: int = DEFAULT_CHUNK_LENGTH,
+    ) -> None:
         if format not in get_args(ExportFormat):
             raise InputError(f"the format is one of {', '.join(get_args(ExportFormat))}")
         if format == "warc":
             self._write_warc(file)
+        elif format == "chunks":
+            file.writelines(line.encode() for line in as_jsonl(self.chunks(chunk_size)))
         elif format == "xlsx":
             write_xlsx(self, field_columns(self), file)
         elif format == "csv":
@@ -66,7 +94,7 @@ class Export:
             rows = as_csv(self, () if self._hits is None else field_columns(self))
             file.writelines(row.encode() for row in rows)
         else:
-            file.writelines(chunk.encode() for chunk in WRITERS[format](self))
+            file.writelines(text.encode() for text in WRITERS[format](self))
 
     @property
     def matches(self) -> int | None:
@@ -98,6 +126,12 @@ class Export:
 
     def _matches(self, stored: StoredPage) -> bool:
         return stored.live and (self._hits is None or stored.id in self._hits)
+
+    def _counts(self, stored: StoredPage) -> bool:
+        """Return whether the page belongs in the export, and count it if so."""
+        belongs = self._includes(stored)
+        self.pages += belongs
+        return belongs
 
     def _includes(self, stored: StoredPage) -> bool:
         if not self._matches(stored) or self._everything:

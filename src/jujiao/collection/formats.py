@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, fields
 from urllib.parse import quote
 
-from jujiao.core.exports import Exported
+from jujiao.core.exports import Chunk, Exported
 from jujiao.core.pages import Reference
 from jujiao.core.printing import (
     escape_markdown,
@@ -20,13 +20,12 @@ _OMITTED_IF_EMPTY = ("change", "error")
 _NOT_IN_LINK = re.compile("[<> ]")
 
 
-def as_jsonl(pages: Iterable[Exported]) -> Iterator[str]:
-    names = [field.name for field in fields(Exported)]
-    for page in pages:
+def as_jsonl(records: Iterable[Exported | Chunk]) -> Iterator[str]:
+    for record in records:
         values = {
-            name: value
-            for name in names
-            if (value := getattr(page, name)) or name not in _OMITTED_IF_EMPTY
+            field.name: value
+            for field in fields(record)
+            if (value := getattr(record, field.name)) or field.name not in _OMITTED_IF_EMPTY
         }
         line = printable_json(json.dumps(values, ensure_ascii=False, default=asdict))
         # Some readers, Python's `splitlines` among them, end a line at these.

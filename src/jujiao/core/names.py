@@ -26,4 +26,4 @@ SegmenterName = Literal[
 Schedule = Literal["at-once", "daily", "weekly"]
 Language = Literal["en", "zh"]
 SiteStanding = Literal["accepted", "blocked"]
-ExportFormat = Literal["jsonl", "markdown", "csv", "xlsx", "warc"]
+ExportFormat = Literal["jsonl", "markdown", "csv", "xlsx", "warc", "chunks"]

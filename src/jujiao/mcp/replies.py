@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -29,6 +29,22 @@ class Passage(Reply):
 class Passages(Reply):
     results: list[Passage]
     note: str | None = Field(default=None, description="How to get the rest, or what was sought.")
+
+
+class Novelty(Reply):
+    id: str = Field(description="Give it to `fetch` to read the page as it is now.")
+    title: str
+    url: str
+    text: str = Field(description="A new article's opening, or the edited passage.")
+    before: str | None = Field(default=None, description="The passage before the edit.")
+    change: Literal["new", "changed"]
+    time: str = Field(description="When it was noticed.")
+    published: str | None = None
+
+
+class Novelties(Reply):
+    results: list[Novelty]
+    note: str | None = Field(default=None, description="How to get the rest.")
 
 
 class Metadata(Reply):

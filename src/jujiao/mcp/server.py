@@ -60,7 +60,7 @@ def server_for(collection: Collection, visitor: bool) -> MCPServer:
         version=_version(),
         log_level=None,
     )
-    for tool in (tools.search, tools.fetch):
+    for tool in (tools.search, tools.fetch, tools.news):
         server.add_tool(_answering(tool, visitor), annotations=_ONLY_READS)
     return server
 

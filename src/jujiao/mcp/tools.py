@@ -9,11 +9,13 @@ from pydantic import Field
 from jujiao.collection import Collection
 from jujiao.core import limits
 from jujiao.core.errors import InputError
+from jujiao.core.names import DEFAULT_NEWS_DAYS
+from jujiao.core.news import NewsItem
 from jujiao.core.query import category_filter, narrowed
 from jujiao.core.results import DEFAULT_HITS, Hit, Sort
 from jujiao.core.urls import parse_typed
 from jujiao.mcp import excerpts
-from jujiao.mcp.replies import Document, Metadata, Passage, Passages, largest
+from jujiao.mcp.replies import Document, Metadata, Novelties, Novelty, Passage, Passages, largest
 
 DEFAULT_REPLY_LENGTH = 20_000
 _PASSAGE_LENGTH = 1200
@@ -112,6 +114,35 @@ class Tools:
 
         return largest(reply, min(len(text) - offset, max_chars), max_chars)
 
+    def news(
+        self,
+        query: Query = "",
+        site: Site = "",
+        category: Category = "",
+        days: Annotated[int, Field(ge=1, le=limits.NEWS_DAYS)] = DEFAULT_NEWS_DAYS,
+        limit: Limit = _MOST_RESULTS,
+        offset: Offset = 0,
+        max_chars: Budget = DEFAULT_REPLY_LENGTH,
+    ) -> Novelties:
+        """List what is new: the articles that appeared or were edited in the last days.
+
+        The latest come first. With a query, only those that have all of its words are listed.
+        """
+        query = narrowed(query, _filters(site, category))
+        news = self._collection.news(
+            query, days=days, limit=limit, offset=offset, visitor=self._visitor
+        )
+        items = [_novelty(item, min(_PASSAGE_LENGTH, max_chars // 5)) for item in news.items]
+
+        def reply(count: int) -> Novelties:
+            shown = count if count < len(items) else limit
+            note = f"For more, ask with offset={offset + shown}."
+            return Novelties(
+                results=items[:count], note=note if news.more or count < len(items) else None
+            )
+
+        return largest(reply, len(items), max_chars)
+
     def _passage(self, hit: Hit, length: int) -> Passage:
         url = hit.section.url if hit.section else hit.url
         return Passage(
@@ -125,6 +156,19 @@ class Tools:
             published=hit.published,
             partial=hit.partial or None,
         )
+
+
+def _novelty(item: NewsItem, length: int) -> Novelty:
+    return Novelty(
+        id=item.url,
+        title=item.title[:_TITLE_LENGTH],
+        url=item.url,
+        text=item.after[:length],
+        before=item.before[:length] if item.change == "changed" else None,
+        change=item.change,
+        time=item.time,
+        published=item.published,
+    )
 
 
 def _filters(site: str, category: str) -> str:

@@ -11,6 +11,7 @@ from jujiao.core import limits
 from jujiao.web import login, monitoring
 from jujiao.web.agents import McpEndpoint, McpFactory
 from jujiao.web.console import api as console_api
+from jujiao.web.console import changes as console_changes
 from jujiao.web.console import pages as console_pages
 from jujiao.web.console import settings as console_settings
 from jujiao.web.credentials import Credentials
@@ -31,6 +32,7 @@ _ROUTES = (
     login,
     monitoring,
     console_api,
+    console_changes,
     console_pages,
     console_settings,
 )

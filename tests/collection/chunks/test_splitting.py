@@ -10,7 +10,21 @@ CODE = "```python\n" + "\n\n".join(f"def f{n}():\n    return {n}" for n in range
 HEAD = "| name | size |\n| --- | --- |\n"
 ROWS = [f"| row {n} | {n} |" for n in range(20)]
 TABLE = HEAD + "\n".join(ROWS)
-PIECES = ["\n", "\n\n", " ", "# ", "```", "~~~", "> ", "- ", HEAD, "|", "word. ", "中文。", "x" * 70]
+PIECES = [
+    "\n",
+    "\n\n",
+    " ",
+    "# ",
+    "```",
+    "~~~",
+    "> ",
+    "- ",
+    HEAD,
+    "|",
+    "word. ",
+    "中文。",
+    "x" * 70,
+]
 
 
 def test_code_and_tables_that_fit_stay_whole():

@@ -5,7 +5,6 @@ from dataclasses import replace
 from hashlib import blake2b
 
 from jujiao.collection.chunks.pages import chunks_of
-from jujiao.core import limits
 from jujiao.core.errors import InputError
 from jujiao.core.exports import Chunk
 from jujiao.core.pages import StoredPage
@@ -16,66 +15,37 @@ from jujiao.store.store import Store
 _CUTTING = 1
 
 
-class ChunkExport:
-    """The chunks of an export, to iterate over once. Its counts are complete once that is done."""
+class ChunkFeed:
+    """One reading of a collection's chunks, from the start or from a cursor."""
 
-    def __init__(
-        self,
-        store: Store,
-        size: int,
-        since: int | None,
-        selection: str,
-        includes: Callable[[StoredPage], bool],
-    ) -> None:
-        """`includes` says which pages belong, and `selection` is a name for that rule."""
-        least, most = limits.CHUNK_LENGTHS
-        if not least <= size <= most:
-            raise InputError(f"a chunk's size is from {least} to {most:,} characters, not {size}")
-        self._store, self._size, self._since, self._includes = store, size, since, includes
-        self._ledger = ChunkLedger(store.database, f"{_CUTTING} {size} {selection}")
+    def __init__(self, store: Store, size: int, everything: bool, since: int | None) -> None:
+        self._store, self._size, self._since = store, size, since
+        self._ledger = ChunkLedger(store.database, f"{_CUTTING} {size}" + " all" * everything)
         if since and not self._ledger.is_finished(since):
             raise InputError(
-                f"'{since}' is not the cursor of a whole export of chunks with these options; "
-                "export them all again"
+                f"'{since}' is not the cursor of a finished export of chunks with these options; "
+                "0 is the first"
             )
         is_current = since and store.reader.last_change() <= since
-        self._tick = since if since and is_current else self._ledger.begin(since)
-        self.cursor = str(self._tick)
-        """Give it as `since`, with the same options, to get what changes from here on."""
-        self.chunks = self.deleted = 0
-        self._remaining = self._run()
+        self.cursor = since if since and is_current else self._ledger.begin(since)
 
-    def __iter__(self) -> Iterator[Chunk]:
-        return self._remaining
-
-    def _run(self) -> Iterator[Chunk]:
-        if self._tick == self._since:
+    def chunks(self, belongs: Callable[[StoredPage], bool]) -> Iterator[Chunk]:
+        """Yield what the reader lacks of the pages that belong. Only then is `cursor` valid."""
+        if self.cursor == self._since:
             return
         cursors = []
         if self._since is not None:
             # A reader that comes back to a cursor may have applied part of what followed it.
-            cursors = [self._since, *self._ledger.abandoned(self._since, self._tick)]
+            cursors = [self._since, *self._ledger.abandoned(self._since, self.cursor)]
         for pages in self._store.reader.changed(self._since or 0, None):
-            for chunk in self._batch(pages, cursors):
-                self.deleted += chunk.change == "deleted"
-                self.chunks += chunk.change != "deleted"
-                yield chunk
-        self._ledger.finish(self._tick)
-
-    def _batch(self, pages: Sequence[StoredPage], cursors: Sequence[int]) -> Iterator[Chunk]:
-        chunks = {
-            page.id: list(chunks_of(page, self._size)) if self._includes(page) else []
-            for page in pages
-        }
-        sets = {id: {chunk.id: _digest(chunk) for chunk in own} for id, own in chunks.items()}
-        held = [self._ledger.held(cursor, list(chunks)) for cursor in cursors]
-        self._ledger.note(self._tick, [(page.id, page.revised, sets[page.id]) for page in pages])
-        for page in pages:
-            if held:
-                earlier = [by_page.get(page.id, {}) for by_page in held]
-                yield from _changes(page.page.url, chunks[page.id], sets[page.id], earlier)
-            else:
-                yield from chunks[page.id]
+            chunks = {p.id: list(chunks_of(p, self._size)) if belongs(p) else [] for p in pages}
+            sets = {id: {chunk.id: _digest(chunk) for chunk in own} for id, own in chunks.items()}
+            held = [self._ledger.held(cursor, list(chunks)) for cursor in cursors]
+            self._ledger.note(self.cursor, [(p.id, p.revised, sets[p.id]) for p in pages])
+            for stored in pages:
+                own, earlier = chunks[stored.id], [each.get(stored.id, {}) for each in held]
+                yield from _changes(stored.page.url, own, sets[stored.id], earlier) if held else own
+        self._ledger.finish(self.cursor)
 
 
 def _changes(
@@ -84,7 +54,8 @@ def _changes(
     """Yield what brings a page up to date for a reader that has any mix of the earlier sets."""
     for chunk in chunks:
         if any(held.get(chunk.id) != present[chunk.id] for held in earlier):
-            yield replace(chunk, change="changed" if chunk.id in earlier[0] else "added")
+            is_altered = earlier[0].get(chunk.id) not in (None, present[chunk.id])
+            yield replace(chunk, change="changed" if is_altered else "added")
     for id in dict.fromkeys(id for held in earlier for id in held if id not in present):
         yield Chunk(id, url, change="deleted")
 

@@ -5,8 +5,16 @@ from collections.abc import Iterator
 from hashlib import blake2b
 
 from jujiao.collection.chunks.splitting import is_only_headings, split
+from jujiao.core import limits
+from jujiao.core.errors import InputError
 from jujiao.core.exports import Chunk, Exported, SectionText
 from jujiao.core.pages import StoredPage
+
+
+def check_size(size: int) -> None:
+    least, most = limits.CHUNK_LENGTHS
+    if not least <= size <= most:
+        raise InputError(f"a chunk's size is from {least} to {most:,} characters, not {size}")
 
 
 def chunks_of(stored: StoredPage, size: int) -> Iterator[Chunk]:

@@ -14,7 +14,7 @@ _HEADINGS = re.compile(r"(?:#{1,6} .*+\s*+)++")
 _LINES = re.compile(r"(?<=\n)")
 _CUTS = (
     _LINES,
-    re.compile(r"(?<=[。！？；])(?![”」）])|(?<=[.!?;] )"),
+    re.compile(r"(?<=[。！？；])(?![”」）])|(?<=[。！？][”」）])|(?<=[.!?;] )"),
     re.compile(r"(?<=[ ，、])"),
 )
 

@@ -1,6 +1,6 @@
 """The console's pages for watching and steering the crawl, and the buttons on them."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Response
 
@@ -35,7 +35,7 @@ def start(visit: ThisVisit, form: Posted) -> Response:
     sites = form.typed.get("sites", "")
     current = _first_settings(visit)
     edited = form.edited(current)
-    changes = {name: text or None for name, text in edited.items()}
+    changes: dict[str, Any] = {name: text or None for name, text in edited.items()}
     try:
         form.check(current)
         visit.collection.add(*seeds_in(sites), **changes)
