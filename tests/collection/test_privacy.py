@@ -38,6 +38,11 @@ def test_lost_settings_open_nothing(collection, problems, lose):
     assert not collection.settings.private
 
 
+def test_settings_that_the_operator_clears_are_not_lost(collection, problems):
+    collection.editor.write("jujiao.toml", "")
+    assert (collection.settings.delay, problems) == (1, [])
+
+
 def test_a_file_with_a_login_becomes_its_owners_alone(collection):
     path = collection.folder / "jujiao.toml"
     path.write_text('[[logins]]\nsite = "in.test"\ncookies = {id = "secret"}')

@@ -122,7 +122,7 @@ def test_sitemaps_and_feeds_bring_pages_within_the_scope(collection, serve):
     site.pages["/feed"] = (
         '<feed><entry><link rel="self" href="/no"/><link href="/d"/></entry></feed>'
     )
-    site.pages["/a"] = html("A", "revised")
+    site.pages["/a"] = html("/a", "revised")
     site.pages["/a.xml"] = sitemap(site.url("/a"), lastmod=datetime.now(UTC).isoformat())
     site.requests.clear()
     with collection._store.database.writing() as write:

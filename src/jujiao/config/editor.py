@@ -54,6 +54,8 @@ class Editor:
         def edit(old: str) -> str:
             if replacing not in (None, version_of(old)) and old != text:
                 raise ConflictError("the file has been changed since this page was opened")
+            if name == SETTINGS and not text.strip():
+                return _HEADER  # An empty file would pass for a lost one.
             return text
 
         try:
