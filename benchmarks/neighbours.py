@@ -107,9 +107,8 @@ def main() -> None:
         collection.embed()
         print(f"making the index, or loading it: {time.process_time() - started:.1f} s of CPU")
         questions = [question.text for _, own in sets for question in own[::2]]
-        print(
-            f"recall of the top ten: {recall(collection, model.encode(questions, QUERY_TOKENS)):.3f}"
-        )
+        found = recall(collection, model.encode(questions, QUERY_TOKENS))
+        print(f"recall of the top ten: {found:.3f}")
     over_http(folder, corpus.queries(options.data, pages))
     cost = measure(JUJIAO, "search", "--dir", folder, questions[0])
     print(f"jujiao search: {cost.seconds:.2f} s, {cost.cpu_seconds:.2f} s of CPU")

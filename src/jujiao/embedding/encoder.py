@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 
@@ -9,7 +10,6 @@ import numpy as np
 from tokenizers import Tokenizer, Truncation
 
 from jujiao.core.errors import ModelError
-from jujiao.embedding.architectures import ARCHITECTURES
 from jujiao.embedding.files import CONFIG, POOLING, TOKENIZER, WEIGHTS
 from jujiao.embedding.weights import Array, Weights
 
@@ -26,10 +26,15 @@ class Encoder:
             self._size: int = config["hidden_size"]
             pooling = json.loads((folder / POOLING).read_bytes())
             self._pools_first = pooling["pooling_mode_cls_token"]
-            if (kind := config["model_type"]) not in ARCHITECTURES:
-                raise ValueError(f"it is a {kind}, and not one of {', '.join(ARCHITECTURES)}")
-            self._transformer = ARCHITECTURES[kind](config, Weights(folder / WEIGHTS), threads)
-            self._tokenizer = Tokenizer.from_file(folder / TOKENIZER).compile()
+            # The tokenizer takes a second to load, as does all the rest, and a search waits.
+            with ThreadPoolExecutor(1) as pool:
+                tokenizer = pool.submit(lambda: Tokenizer.from_file(folder / TOKENIZER).compile())
+                from jujiao.embedding.architectures import ARCHITECTURES
+
+                if (kind := config["model_type"]) not in ARCHITECTURES:
+                    raise ValueError(f"it is a {kind}, and not one of {', '.join(ARCHITECTURES)}")
+                self._transformer = ARCHITECTURES[kind](config, Weights(folder / WEIGHTS), threads)
+                self._tokenizer = tokenizer.result()
         except (OSError, ValueError, KeyError) as error:
             reason = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise ModelError(f"the model in {folder} cannot be used: {reason}") from None

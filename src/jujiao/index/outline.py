@@ -84,26 +84,31 @@ class SectionTable:
         return bisect_right(self.starts, place) - 1
 
     def title(self, number: int) -> str:
-        return self._rows[number][0]
+        return self.titles.split("\n", number + 1)[number]
 
     def fragment(self, number: int) -> str:
-        return self._rows[number][1]
+        return self.fragments.split("\n", number + 1)[number]
+
+    @cached_property
+    def folded_titles(self) -> list[str]:
+        return fold(self.titles).split("\n")
 
     def named(self, typed: str) -> int | None:
         """Return the section that bears this name most surely, and best in the same letter case."""
-        if not (self.starts and (key := name_key(typed))):
+        if not 0 < len(words := name_key(typed).split()) <= _NAME_WORDS:
             return None
-        last, ways = key.rpartition(" ")[2], list(Naming)
-        titles = fold(self.titles).split("\n")
+        both = f"{fold(self.titles)}\n{self.fragments.lower()}"
+        if not all(word in both for word in words):
+            return None
+        key, ways = " ".join(words), list(Naming)
+        rows = zip(self.titles.split("\n"), self.fragments.split("\n"), strict=True)
         found = [
             (ways.index(naming), typed not in f"{title} {fragment}", number)
-            for number, (title, fragment) in enumerate(self._rows)
-            if last in titles[number] or last in fragment.lower()
+            for number, (title, fragment) in enumerate(rows)
+            if words[-1] in (own := f"{self.folded_titles[number]} {fragment.lower()}")
+            and words[0] in own
+            and words[-1] in _WORD.findall(own)
             for naming, name in names_of(title, fragment)
             if name == key
         ]
         return min(found)[2] if found else None
-
-    @cached_property
-    def _rows(self) -> list[tuple[str, str]]:
-        return list(zip(self.titles.split("\n"), self.fragments.split("\n"), strict=True))

@@ -1,9 +1,11 @@
 """Where a query's words and phrases stand in a text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
+from heapq import nsmallest
 from itertools import islice
 from math import inf
 from typing import Self
@@ -50,12 +52,13 @@ class Highlighter:
         terms += [self._word(part, 1) for part in dict.fromkeys(inner) if part not in words]
         self._terms = list(dict.fromkeys(terms))[:_MOST_TERMS]
 
-    def with_compounds(self, record: Record) -> Self:
+    def with_compounds(self, record: Record, inner: Container[str]) -> Self:
         """Return a highlighter that also marks the page's compounds, such as Wi-Fi for `wifi`.
 
-        They are sought only for the words that the page does not have by themselves.
+        They are sought only for the `inner` stems, where the page does not have the word by itself.
         """
-        lacking = (t for t in self._terms if t.stem and not self._find(t, record.folded, 1))
+        terms = (term for term in self._terms if term.stem in inner)
+        lacking = (term for term in terms if not self._find(term, record.folded, 1))
         compounds = [word for term in lacking for word in self._compounds(term, record)]
         if not compounds:
             return self
@@ -103,6 +106,14 @@ class Highlighter:
         places = [span for _, spans in present for span in spans][: _PLACES * 2]
 
         return max(sorted(places), key=lambda span: self.worth(around(folded, span, reach)))
+
+    def likeliest(self, lines: Sequence[str]) -> list[int]:
+        """Return the places of the few folded lines that seem to have most of the query."""
+        worths: Counter[int] = Counter()
+        for term in self._terms:
+            for place in [place for place, line in enumerate(lines) if term.root in line]:
+                worths[place] += round(2 * term.worth)
+        return nsmallest(_PLACES, worths, lambda place: (-worths[place], len(lines[place])))
 
     def worth(self, folded: str) -> float:
         """Return about how much of the query a short text has. A word is worth 2 as a rule."""

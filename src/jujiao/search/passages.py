@@ -1,5 +1,6 @@
 """Which part of a page answers a query best."""
 
+from functools import cache
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from jujiao.search.snippets import reach_in
 from jujiao.text.folding import fold, traced
 from jujiao.text.tokens import units
 
-_HEADINGS_WEIGHED = 6
+_HEADINGS_WEIGHED = 4
 _SECTION_READ = 1500
 """In characters: how far below a heading the rest of the query is looked for."""
 
@@ -33,23 +34,25 @@ def best_passage(record: Record, name: str, highlighter: Highlighter) -> Passage
 
     A word counts up to twice more in a section's title, the more the less else that title says.
     """
-    table = record.sections
+    table, reach = record.sections, reach_in(record)
+    if not table.starts:
+        first, last = highlighter.best(record.folded, reach)
+        return Passage((record.origins[first], record.origins[last]))
     named = table.named(name)
     is_about_page = name_key(name) == name_key(title_head(record.hit.title))
     if named is not None and (not is_about_page or _defines(record, named, name)):
         start = table.starts[named]
         return Passage((start, start), start, is_named=True)
-    reach = reach_in(record)
     match = highlighter.best(record.folded, reach)
     first, last = record.origins[match[0]], record.origins[match[1]]
-    if len(table.starts) < 2 or match[0] >= record.main_end:
+    if match[0] >= record.main_end:
         return Passage((first, last))
     if is_about_page:
         return Passage((first, last) if table.at(first) == 0 else (0, 0))
 
-    titles = fold(table.titles).split("\n")
-    titles[0] = titles[0] or fold(record.hit.title)
+    titles = [table.folded_titles[0] or fold(record.hit.title), *table.folded_titles[1:]]
 
+    @cache
     def title_worth(number: int) -> float:
         title = bare_title(titles[number])
         worth = highlighter.worth(title)
@@ -58,8 +61,7 @@ def best_passage(record: Record, name: str, highlighter: Highlighter) -> Passage
     own = table.at(first)
     best = highlighter.worth(around(record.folded, match, reach)) + title_worth(own)
     passage = Passage((first, last), table.starts[own])
-    likely = [number for number, title in enumerate(titles) if highlighter.worth(title)]
-    for number in nlargest(_HEADINGS_WEIGHED, likely, title_worth):
+    for number in nlargest(_HEADINGS_WEIGHED, highlighter.likeliest(titles), title_worth):
         start = table.starts[number]
         worth = highlighter.worth(fold(_text_from(record, start))) + title_worth(number)
         if worth > best and number != own:
@@ -104,9 +106,10 @@ def section_of(record: Record, passage: Passage) -> SectionLink | None:
     """Return the passage's section, if the page has a fragment that leads to it."""
     table, place = record.sections, passage.match[0]
     number = table.at(place)
-    if number < 0 or not table.fragment(number) or place >= record.origins[record.main_end]:
+    if number < 0 or place >= record.origins[record.main_end]:
         return None
-    return SectionLink(table.title(number), f"{record.hit.url}#{table.fragment(number)}")
+    fragment = table.fragment(number)
+    return SectionLink(table.title(number), f"{record.hit.url}#{fragment}") if fragment else None
 
 
 def _defines(record: Record, number: int, name: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import get_args
 
 from jujiao.core import limits
@@ -227,9 +228,11 @@ class Searcher:
             return []
         records = _records(snapshot, shown, hidden)
         query_words = Highlighter(plan.words, plan.phrases, self._analyser)
+        stems = self._analyser.stems(filter(str.isascii, plan.plain))
+        inner = set(compress(stems, snapshot.frequencies(IndexField.INNER, stems)))
         hits = []
         for ranked, record in zip(shown, records, strict=True):
-            highlighter = query_words.with_compounds(record)
+            highlighter = query_words.with_compounds(record, inner)
             passage = best_passage(record, plan.text, highlighter)
             if neighbour := near.get(ranked.id):
                 passage = nearer_passage(

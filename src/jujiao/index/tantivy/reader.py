@@ -9,7 +9,7 @@ from typing import Any, cast
 import tantivy
 
 from jujiao.index.base import EXACT_GROUPS, Matches, Scored
-from jujiao.index.clauses import EVERYTHING, GROUPED, Clause, Ids, IndexField, Signal, all_of
+from jujiao.index.clauses import EVERYTHING, GROUPED, Clause, Ids, IndexField, Signal, Term, all_of
 from jujiao.index.records import Record
 from jujiao.index.tantivy.schema import query_of, scored_query_of
 
@@ -33,7 +33,7 @@ class TantivySnapshot:
             found = self._searcher.search(query_of(match), limit, order_by_field="recency")
         else:
             weights = None if self._common_weight else "prior"
-            query = scored_query_of(match, signals)
+            query = scored_query_of(match, list(filter(self._may_score, signals)) or signals[:1])
             found = self._searcher.search(query, limit, weight_by_field=weights)
         hits = found.hits  # Each reading makes them anew.
         addresses = [address for _, address in hits]
@@ -91,6 +91,13 @@ class TantivySnapshot:
         priors = self._searcher.aggregate(query_of(EVERYTHING), request)["priors"]
         is_common = priors["count"] and priors["min"] == priors["max"]
         return math.log2(2 + priors["min"]) if is_common else None
+
+    def _may_score(self, signal: Signal) -> bool:
+        """Most signals are for tokens that a field never has, and a look-up costs less than one."""
+        clause = signal.clause
+        return (
+            not isinstance(clause, Term) or self._searcher.doc_freq(clause.field, clause.token) > 0
+        )
 
     def _column(self, name: str, addresses: list[tantivy.DocAddress]) -> list[int]:
         return cast(list[int], self._searcher.fast_field_values(name, addresses))
