@@ -3,6 +3,7 @@
 import random
 from dataclasses import replace
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -14,6 +15,7 @@ from jujiao.index.clauses import IndexField
 from jujiao.index.opensearch.index import OpenSearchIndex
 from jujiao.index.public import PublicIndex
 from jujiao.index.tantivy.index import TantivyIndex
+from jujiao.search.meaning.mixing import Neighbour, Neighbourhood
 from tests.support.narrowing import broad_queries, check_narrowing, varied_docs
 from tests.support.searching import ANALYSER, Searcher, doc, marked, names, sectioned, url_of
 
@@ -54,6 +56,34 @@ def test_a_definition_comes_first_with_its_anchor(open_index):
     first, _ = searcher.search("lib.Path.exists", explain=True).hits
     assert first.section.url == url_of("a") + "#lib.Path.exists"
     assert first.explanation["definition"] == pytest.approx(20)
+
+
+def test_words_are_found_inside_others_and_by_their_start(open_index):
+    docs = doc("a", "readSensorValue 도서관에서"), doc("b", "a sensor and a firewall")
+    searcher = searcher_over(open_index(), *docs)
+    found = [names(searcher.search(query)) for query in ("sensor", "도서관", "firew*")]
+    assert found == [["b", "a"], ["a"], ["b"]]
+
+
+def test_near_pages_join_the_hits_but_for_filters_and_privacy(open_index):
+    docs = [
+        doc("full", "heron", language="en"),
+        doc("near", "白鹭", language="zh"),
+        doc("private", "苍鹭", language="zh", restricted=True),
+        doc("far", "面包", language="zh"),
+    ]
+    pages = {one.id: Neighbour(n, 0) for one, n in zip(docs, (0.8, 0.7, 0.7, 0.1), strict=True)}
+    finder = SimpleNamespace(
+        version=lambda: 1,
+        of_text=lambda _: Neighbourhood(pages, 0.3, lambda _: set()),
+        likenesses=lambda _: None,
+    )
+    searcher_over(open_index(), *docs)
+    searcher = Searcher(PublicIndex(open_index()), ANALYSER, neighbours=finder)
+    results = searcher.search("heron")
+    assert (names(results), names(results, partial=True)) == (["full", "near"], ["near"])
+    assert names(searcher.search("heron lang:zh")) == ["near"]
+    check_narrowing(searcher, "heron", hidden=False)
 
 
 def test_changes_show_to_another_reader_at_commit(open_index):
