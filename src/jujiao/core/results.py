@@ -40,7 +40,7 @@ class Hit:
     """Ranges in `snippet`, in order and apart."""
     score: float = 0.0
     partial: bool = False
-    """It lacks some of the query's plain words."""
+    """It lacks some of the query's plain words, or all of them if it was found by meaning."""
     copies: tuple[str, ...] = ()
     """The URLs of the duplicates that it stands for."""
     title_highlights: tuple[Span, ...] = ()

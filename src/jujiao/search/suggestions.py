@@ -1,7 +1,7 @@
 """Completions of a query that is being typed, taken from the pages that a visitor can find."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from jujiao.core.query import before_last_words
@@ -22,6 +22,7 @@ _PINYIN = re.compile(r"[a-z][a-z' ]*[a-z]")
 
 _Candidate = tuple[str, Clause]
 """A completion, and the clause for the pages that have it."""
+_Source = Callable[[Snapshot, str, int], Iterator[_Candidate]]
 
 
 def suggest(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
@@ -30,17 +31,23 @@ def suggest(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
     Operators and filters stay as they were typed.
     """
     kept = before_last_words(prefix).encode(errors="replace").decode()
-    return [kept + text for text in _completions(snapshot, prefix[len(kept) :], limit)]
+    sources = _hints, _as_phrase, _as_separate_words, _from_pinyin
+    endings = _completions(snapshot, prefix[len(kept) :], limit, sources)
+    if kept:  # A title may itself have quotes or brackets.
+        titles, start = _completions(snapshot, prefix, limit, [_hints]), fold(kept)
+        endings = [title[len(start) :] for title in titles if title.startswith(start)] + endings
+    return [kept + ending for ending in dict.fromkeys(endings)][:limit]
 
 
-def _completions(snapshot: Snapshot, prefix: str, limit: int) -> list[str]:
+def _completions(
+    snapshot: Snapshot, prefix: str, limit: int, sources: Sequence[_Source]
+) -> list[str]:
     typed = " ".join(fold(prefix).encode(errors="replace").decode().split())
     if not runs(typed) or len(typed) > _LONGEST_PREFIX:
         return []
     if prefix[-1].isspace():
         typed += " "
     tries = limit * _TRIES
-    sources = (_hints, _as_phrase, _as_separate_words, _from_pinyin)
     found: dict[str, None] = {}
     for text, pages in chain.from_iterable(
         islice(f(snapshot, typed, tries), tries) for f in sources
