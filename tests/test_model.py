@@ -145,6 +145,7 @@ class World:
         assert sorted(found(collection, "page")) == sorted(exported)
         for url, word in model.words.items():
             assert prose(word) in exported[url]
+            assert prose(word) in collection.history(url).versions[-1].text
             assert word.encode() in collection.capture(url).body
             assert url in found(collection, word)
 
@@ -155,14 +156,16 @@ class World:
                 route,
                 params={"q": "page", "limit": 100, "count": 100, "facets": True, "clusters": True},
             ).text
-            for route in ("/api/search", "/feed")
+            for route in ("/api/search", "/feed", "/api/news", "/new")
         ]
+        shown += [visitor.get("/").text, visitor.get("/download?q=page&format=csv").text]
         for url, word in (secrets | model.removed).items():
             assert visitor.get("/api/search", params={"q": word}).json()["total"] == 0
             shown += [
                 visitor.get(r, params={"url": url}).text
-                for r in ("/api/page", "/saved", "/api/similar")
+                for r in ("/api/page", "/saved", "/api/similar", "/api/history")
             ]
+            assert visitor.get("/saved", params={"url": url, "version": 1}).status_code == 404
             shown.append(visitor.get("/api/suggest", params={"q": word[:-1]}).text)
             assert not any(word in text for text in shown)
 

@@ -94,3 +94,14 @@ def test_a_better_reading_of_a_page_of_format_1_is_no_edit(collection, portal):
     (item,) = collection.news().items
     assert [run.text for run in item.passage if run.status != "kept"] == ["300", "500"]
     assert len(collection.history(portal.url("old1")).versions) == 1
+
+
+def test_a_list_is_revisited_by_the_news_that_it_brings(collection, serve):
+    quiet, busy = Portal(serve()), Portal(serve())
+    for number in range(14):
+        busy.publish(f"n{number}", age=number // 2)
+    collection.crawl(quiet.site.url(), busy.site.url())
+    collection.refresh(everything=True)
+    seldom, often = (collection.why(portal.site.url()) for portal in (quiet, busy))
+    assert often.due_at - often.visited_at == pytest.approx(3600)
+    assert seldom.due_at - seldom.visited_at > 3600

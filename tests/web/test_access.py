@@ -14,6 +14,7 @@ ALWAYS_OPEN = {"/login", "/health", "/robots.txt"}
 FOR_VISITORS = ALWAYS_OPEN | {
     *"/ /directory /similar /saved /saved/file /help /submit /feed /opensearch.xml".split(),
     *"/api/search /api/metasearch /api/suggest /api/similar /api/page /api/categories".split(),
+    *"/new /api/news /api/history /download".split(),
     *"/api/box /logo /theme.css /openapi.json".split(),
 }
 OWN_PAGE = {"Sec-Fetch-Site": "same-origin"}

@@ -12,13 +12,14 @@ from jujiao.web.server import serving
 from tests.support.sites import Response
 
 # Nothing crawls here, so only these settings could make the server connect to anything.
-ELSEWHERE = re.compile("sources|database|index|archive")
+ELSEWHERE = re.compile("sources|database|index|archive|watches")
 FEED = "<rss><channel><item><title>T</title><link>http://a.test/</link></item></channel></rss>"
 # Random names alone would never get past "no such page" and "no such setting".
 KNOWN = {
     "url": st.integers(0, 24).map("http://en.test/{}".format),
     "site": st.just("other.test"),
     "seeds": st.just(["http://en.test/ 2"]),
+    "name": st.just("stars"),
     "q": st.sampled_from(["telescope", "长江"]),
 }
 VALUES = st.recursive(
@@ -30,7 +31,7 @@ CHANGES = st.dictionaries(st.sampled_from(list(Settings.model_fields)), VALUES, 
 
 
 @st.composite
-def requests_for(draw, operation):
+def requests_for(draw, operation, channel):
     from schemathesis import GenerationMode
 
     case = draw(st.one_of(operation.as_strategy(generation_mode=mode) for mode in GenerationMode))
@@ -40,6 +41,8 @@ def requests_for(draw, operation):
                 part.update({name: draw(KNOWN[name]) for name in KNOWN if name in part})
         if operation.label == "PATCH /api/admin/settings":
             case.body = draw(CHANGES)
+    if isinstance(case.body, dict) and "notify" in case.body:
+        case.body["notify"] = [channel]  # No message may go to a made-up address.
     return case
 
 
@@ -52,12 +55,16 @@ def test_no_request_makes_the_server_fail(library, serve, tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     source = serve(otherwise=Response(FEED, headers={"Content-Type": "application/xml"}))
     library.add(topic="telescope", sources=[{"name": "a", "url": source.url("/?q={searchTerms}")}])
-    accepted = set()
+    channel, accepted = f"json://{source.name}/hook", set()
 
     def try_out(operation, home):
         @seed(1)
         @settings(max_examples=20, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
-        @given(requests_for(operation).filter(lambda case: not ELSEWHERE.search(repr(case.body))))
+        @given(
+            requests_for(operation, channel).filter(
+                lambda case: not ELSEWHERE.search(repr(case.body))
+            )
+        )
         def answered(case):
             # One of the routes replaces the token.
             token = {"Authorization": f"Bearer {library.steering.token()}"}
@@ -66,6 +73,7 @@ def test_no_request_makes_the_server_fail(library, serve, tmp_path, monkeypatch)
             if answer.status_code < 300:
                 accepted.add(operation.label)
 
+        library.watches.add("stars", notify=channel, replace=True)
         answered()
 
     with serving(library, "127.0.0.1", 0) as home:

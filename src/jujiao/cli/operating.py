@@ -157,7 +157,7 @@ def embed(dir: Dir = HERE) -> None:
 
 @app.command()
 def reclaim(dir: Dir = HERE) -> None:
-    """Free the space that old versions and removed pages take."""
+    """Free the space that old captures and removed pages take."""
     with open_collection(dir) as collection:
         say(f"Freed {collection.reclaim() / 1e6:,.1f} MB.")
 

@@ -221,7 +221,7 @@ class Collection:
         self._services.embed(stop or threading.Event(), on_progress or (lambda _: None))
 
     def reclaim(self) -> int:
-        """Free the space of old versions and removed pages. Returns the bytes freed."""
+        """Free the space of old captures and removed pages. Returns the bytes freed."""
         with self._store.locks.hold("compaction"):
             return reclaim(self._store)
 

@@ -16,6 +16,15 @@ IMPORTANCE_GAIN = 16.0
 """How many times as much the most important page's freshness is worth as the least's."""
 AVERAGE_IMPORTANCE = 0.1
 OFF_TOPIC_WORTH = 0.1
+LIST_SHARE = 1 / 4
+"""A list's base interval as a share of an article's, since new articles appear on lists."""
+NEWS_SECONDS = 14 * 24 * 3600.0
+"""A list's news is counted over whole weeks, since portals rest at weekends."""
+_DAY = 24 * 3600.0
+_DAILY_NEWS_SHARE = 1 / 24
+"""With one piece of news a day, a list waits this share of the base: by default an hour."""
+_LEAST_NEWS_SHARE = 1 / 288
+"""By default, five minutes."""
 _LONGEST_BASE = 100 * 365 * 24 * 3600.0
 """A huge `revisit_days` means never, but the next visit must still be a date that can be shown."""
 
@@ -54,6 +63,17 @@ def interval(history: History, importance: float, relevance: float | None, base:
     if relevance is not None:
         worth *= OFF_TOPIC_WORTH + (1 - OFF_TOPIC_WORTH) * relevance
     return base * min(max(1 / math.sqrt(pace), SHORTEST) / math.sqrt(worth), LONGEST)
+
+
+def news_interval(news: int, base: float) -> float:
+    """Seconds until the next visit to a list or feed that brought so much news in NEWS_SECONDS.
+
+    Each article waits half an interval on average. For a given number of fetches, the sum of those
+    waits is least when intervals go by the inverse square root of the rate of news.
+    """
+    if not news:
+        return math.inf
+    return base * max(_DAILY_NEWS_SHARE / math.sqrt(news * _DAY / NEWS_SECONDS), _LEAST_NEWS_SHARE)
 
 
 def _change_rate(history: History, base: float) -> float:

@@ -9,7 +9,14 @@ from itertools import pairwise
 
 from jujiao.core.causes import Cause
 from jujiao.core.pages import Capture, Page, Task
-from jujiao.core.revisits import AVERAGE_IMPORTANCE, History, interval
+from jujiao.core.revisits import (
+    AVERAGE_IMPORTANCE,
+    LIST_SHARE,
+    NEWS_SECONDS,
+    History,
+    interval,
+    news_interval,
+)
 from jujiao.core.states import Answer, Effect, Outcome, State, advance
 from jujiao.core.urls import id_of
 from jujiao.corpus.changes import Difference, difference
@@ -27,8 +34,6 @@ _log = logging.getLogger(__name__)
 _DAY = 24 * 3600.0
 # A feed drops its older entries and costs one request, so it is read far oftener than a page.
 _LISTING_SHARE = 1 / 24
-# New articles appear on lists, while an article seldom changes.
-_LIST_SHARE = 1 / 4
 _DETOUR_REVISITS = 7
 _DOUBTED_BYTES = 2**19
 _SENT_OFF = Outcome(Answer.NOTHING, Cause.BAD_RESPONSE, "it wanted a cookie first")
@@ -63,15 +68,23 @@ class Batch:
         policy: LinkPolicy,
         results: Sequence[DownloadResult],
         only_revisits: bool,
+        has_room: bool,
     ) -> None:
-        """With `only_revisits`, only revisits are being made, and the new pages they lead to."""
-        self._only_revisits = only_revisits
+        """With `only_revisits`, only revisits are being made, and the new pages they lead to.
+
+        `has_room` says that the disk has room for new pages.
+        """
+        self._only_revisits, self._has_room = only_revisits, has_room
         self._store, self._policy = store, policy
         self._settings = policy.scope.settings
         self._base = self._settings.revisit_days * _DAY
         self._stored = store.writer.previous(
             [t.id for result in results for t in result.download.tasks]
         )
+        lists = [id for id, old in self._stored.items() if old.kind == "list"]
+        feeds = [result.download.task.id for result in results if result.download.task.listing]
+        self._lists = set(lists)
+        self._news = store.news.brought_by(lists + feeds, time.time() - NEWS_SECONDS)
         self._others: list[bytes] = []
         """WARC records that no page points to."""
         self.rows: list[PageRow] = []
@@ -172,11 +185,16 @@ class Batch:
                 past = past.after(now - old.visited_at, changed=outcome != _SAME)
             importance = AVERAGE_IMPORTANCE if old.importance is None else old.importance
             kind = old.corrected_kind or (parsed.page.kind if parsed else old.kind)
-            base = self._base * (_LIST_SHARE if kind == "list" else 1)
-            wait = interval(past, importance, relevance, base)
+            base = self._base * (LIST_SHARE if kind == "list" else 1)
+            wait = (
+                self._base * _LISTING_SHARE
+                if listing
+                else interval(past, importance, relevance, base)
+            )
+            wait = min(wait, news_interval(self._news.get(task.id, 0), self._base))
             update = replace(
                 update,
-                due_at=now + (self._base * _LISTING_SHARE if listing else wait),
+                due_at=now + wait,
                 # The scope may come to take it in, and a 304 would then bring no text.
                 validators=None
                 if outcome.cause is Cause.LINKS_ONLY
@@ -219,7 +237,9 @@ class Batch:
         return not self._policy.guesses.is_hit(task, parsed)
 
     def _propose(self, finder: Task, candidates: list[Candidate], promising: bool = True) -> None:
-        if self._only_revisits and promising and finder.revisit:
+        # What has appeared on a list must not wait for the end of a long first crawl.
+        may_be_news = self._has_room and finder.id in self._lists
+        if (self._only_revisits or may_be_news) and promising and finder.revisit:
             candidates = [replace(candidate, revisit=True) for candidate in candidates]
         self.candidates += candidates
 

@@ -135,7 +135,9 @@ class CrawlSession:
         with ExitStack() as stack:
             for prober in self._policy.probers:
                 stack.enter_context(prober.in_step())
-            batch = Batch(self._store, self._policy, results, only_revisits=self._follows_revisits)
+            batch = Batch(
+                self._store, self._policy, results, self._follows_revisits, not self.disk.ending
+            )
         touched = batch.record(fences) | self._traps.learn(batch.pages)
         self._doubted.update(batch.doubted)
         # A page that seems replaced is mostly believed a moment later, and counted then.

@@ -14,9 +14,10 @@ from jujiao.web.console import api as console_api
 from jujiao.web.console import changes as console_changes
 from jujiao.web.console import pages as console_pages
 from jujiao.web.console import settings as console_settings
+from jujiao.web.console import watches as console_watches
 from jujiao.web.credentials import Credentials
 from jujiao.web.gate import Gate
-from jujiao.web.public import api, box, branding, feeds, pages, saved, submit
+from jujiao.web.public import api, box, branding, downloads, feeds, news, pages, saved, submit
 from jujiao.web.refusals import EXPECTED, refusal
 from jujiao.web.rendering import Json
 from jujiao.web.visits import ThisVisit
@@ -26,7 +27,9 @@ _ROUTES = (
     box,
     branding,
     pages,
+    news,
     saved,
+    downloads,
     feeds,
     submit,
     login,
@@ -35,6 +38,7 @@ _ROUTES = (
     console_changes,
     console_pages,
     console_settings,
+    console_watches,
 )
 
 

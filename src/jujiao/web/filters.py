@@ -10,6 +10,7 @@ from markupsafe import Markup
 from jujiao.core.causes import Cause
 from jujiao.core.exports import instant
 from jujiao.core.printing import printable
+from jujiao.core.query import narrowed
 from jujiao.core.results import Span
 from jujiao.core.urls import is_web
 
@@ -48,6 +49,7 @@ ALL: dict[str, Callable[..., Any]] = {
     "instant": instant,
     "is_web": is_web,
     "marked": marked,
+    "narrowed": narrowed,
     "number": "{:,}".format,
     "percent": "{:.0%}".format,
     "readable": readable,

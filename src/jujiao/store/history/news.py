@@ -92,6 +92,17 @@ class NewsLog(Queries):
         ]
         return sorted({GroupMember(*row) for row in rows}, key=lambda member: member.stored)
 
+    def brought_by(self, finders: Sequence[int], since: float) -> dict[int, int]:
+        """Return how many new on-topic articles each list or feed has led to from this time on."""
+        found = urls.alias("found")
+        query = (
+            _EVENTS.with_only_columns(found.c.parent, func.count())
+            .join(found, found.c.id == news.c.id)
+            .where(_is_new, news.c.time >= since, found.c.parent.in_(KEYS))
+            .group_by(found.c.parent)
+        )
+        return dict(self._database.rows(query, finders)) if finders else {}
+
     def last_serial(self) -> int:
         return self._database.value(select(func.max(news.c.serial))) or 0
 

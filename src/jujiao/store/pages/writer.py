@@ -177,7 +177,7 @@ class PageWriter:
             check_fences(write, fences or {})
             changed_sites = enqueue(write, candidates, settings.max_depth)
             lists = {id for id, (row, _) in versions.items() if row.kind == "list"}
-            read = {u.id: u.id in lists for u in updates if u.validators is not None}
+            read = {u.id: u.id in lists for u in updates if u.history is not None}
             note_new_links(write, read, candidates)
             ids = list(versions.keys() | {update.id for update in updates})
             # The operator may have removed a page or its site while it was on its way.
@@ -290,9 +290,10 @@ def _url_columns(update: UrlUpdate) -> dict[str, Any]:
         columns["guessed"] = False  # A sitemap that was found is from now on like a named one.
     if update.was_parsed:
         columns["pager_guess"] = update.pager_guess
+    if update.history is not None:
+        columns["history"] = update.history
     if update.validators is not None:
         columns["etag"], columns["last_modified"] = update.validators
-        columns["history"] = update.history
     elif update.step.effect is not Effect.KEEP:
         # A 304 must never be the answer for a page that we no longer have.
         columns["etag"] = columns["last_modified"] = ""

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Query
 
 from jujiao.core import limits
 from jujiao.core.exports import Exported
-from jujiao.core.results import DEFAULT_HITS, DEFAULT_SUGGESTIONS, Results, Sort
+from jujiao.core.results import DEFAULT_HITS, DEFAULT_SUGGESTIONS, PeriodChoice, Results, Sort
 from jujiao.web.rendering import Json
 from jujiao.web.visits import ThisVisit, Visit
 
@@ -36,6 +36,7 @@ def search(
     facets: Annotated[bool, Query(description="Count the hits by site, date and so on.")] = False,
     clusters: Annotated[bool, Query(description="Group the top hits by subject.")] = False,
     explain: Annotated[bool, Query(description="Give the parts of each score.")] = False,
+    trend: Annotated[PeriodChoice | None, Query(description="Count the hits by period.")] = None,
 ) -> Json:
     """Search the collection."""
     results = visit.collection.search(
@@ -47,6 +48,7 @@ def search(
         facets=facets,
         clusters=clusters,
         explain=explain,
+        trend=trend,
         visitor=visit.visitor,
     )
     return Json(results)

@@ -10,6 +10,7 @@ from jujiao.core.results import DEFAULT_HITS, Results
 PAGE_SIZE = DEFAULT_HITS
 LAST_PAGE = limits.OFFSET // PAGE_SIZE + 1
 _PAGE_LINKS = 7
+_RECENT = {"Past day": "after:1d", "Past week": "after:7d", "Past month": "after:30d"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,18 @@ def choices(query: str, results: Results) -> dict[str, list[FilterLink]]:
         if any(choice.on or choice.count != results.total for choice in group):
             groups[facet] = group
     return {name: group for name, group in groups.items() if group}
+
+
+def recent_choices(query: str, results: Results) -> list[FilterLink]:
+    """Return the links for the past day, week and month, of which at most one is on."""
+    words = query.split(" ")
+    plain = " ".join(word for word in words if word not in _RECENT.values())
+    if plain == query and not (results.trend and results.trend.bars):
+        return []
+    return [
+        FilterLink(label, None, since in words, plain if since in words else narrowed(plain, since))
+        for label, since in _RECENT.items()
+    ]
 
 
 def related_queries(query: str, results: Results) -> dict[str, str]:

@@ -10,10 +10,11 @@ from fastapi.responses import PlainTextResponse
 from jujiao.core import limits
 from jujiao.core.errors import InputError
 from jujiao.core.query import category_filter, exclusions, without_exclusions
-from jujiao.core.results import Sort
+from jujiao.core.results import PeriodChoice, Sort
 from jujiao.web.public import navigation
 from jujiao.web.public.api import PageUrl, stored_page
 from jujiao.web.public.navigation import PAGE_SIZE, CategoryNode
+from jujiao.web.public.news import by_day
 from jujiao.web.rendering import go_to, page
 from jujiao.web.visits import ThisVisit, Visit
 
@@ -22,6 +23,7 @@ router = APIRouter(include_in_schema=False)
 PageNumber = Annotated[int, Query(alias="page", ge=1, le=navigation.LAST_PAGE)]
 # No site has this reserved name.
 _EVERYTHING = "NOT site:invalid"
+_NEWS_AT_HOME = 15
 
 
 @router.get("/")
@@ -33,6 +35,7 @@ def search(
     hidden: bool = False,
     category: str = "",
     sources: bool = False,
+    by: PeriodChoice = "auto",
 ) -> Response:
     """The home page, the results for a query, or a category of the directory."""
     q = q.strip()
@@ -43,7 +46,9 @@ def search(
     within = f"{category_filter(category)} " if category else ""
     ask = visit.collection.metasearch
     if not sources:
-        ask = partial(visit.collection.search, sort=sort, hidden=hidden, facets=True, clusters=True)
+        ask = partial(
+            visit.collection.search, sort=sort, hidden=hidden, facets=True, clusters=True, trend=by
+        )
     offset = (number - 1) * PAGE_SIZE
     results = ask(within + q, limit=PAGE_SIZE, offset=offset, visitor=visit.visitor)
     if results.did_you_mean:
@@ -54,6 +59,9 @@ def search(
         "results.html",
         q=q,
         whole_query=(within + q).strip(),
+        answered=answered,
+        taken_query=(within + answered).strip(),
+        recent=[] if sources else navigation.recent_choices(answered, results),
         sources=sources,
         sort=sort,
         hidden=hidden,
@@ -92,7 +100,7 @@ def tips(visit: ThisVisit) -> Response:
 @router.get("/robots.txt")
 def robots(visit: ThisVisit) -> Response:
     """Pages of results stay open, so that another engine can harvest them through the form."""
-    paths = ("/saved", "/similar", "/admin", "/api/", "/login")
+    paths = ("/saved", "/similar", "/download", "/admin", "/api/", "/login")
     rules = "".join(f"Disallow: {visit.link(path)}\n" for path in paths)
     return PlainTextResponse(f"User-agent: *\n{rules}")
 
@@ -102,7 +110,15 @@ def _home(visit: Visit) -> Response:
     is_new = not (size or visit.settings.starts)
     if is_new and visit.operator:
         return go_to(visit, "/admin")
-    return page(visit, "home.html", size=size, is_new=is_new, branches=_branches(visit, ""))
+    latest = visit.collection.news(limit=_NEWS_AT_HOME, visitor=visit.visitor)
+    return page(
+        visit,
+        "home.html",
+        size=size,
+        is_new=is_new,
+        branches=_branches(visit, ""),
+        news=by_day(latest.items),
+    )
 
 
 def _branches(visit: Visit, under: str) -> tuple[CategoryNode, ...]:

@@ -18,11 +18,24 @@ _DOCUMENTS = frozenset(
 
 
 @router.get("/saved")
-def saved_copy(visit: ThisVisit, url: PageUrl) -> Response:
-    copy = stored_page(visit, url)
+def saved_copy(
+    visit: ThisVisit, url: PageUrl, version: int | None = None, changes: bool = False
+) -> Response:
+    """A page's latest version or another, or with `changes` what changed in it."""
+    if not (saved := visit.collection.saved_copy(url, version, changes, visitor=visit.visitor)):
+        raise HTTPException(404, "there is no such page in this collection")
+    copy, is_latest = saved.page, saved.number == saved.stamps[-1].number
     formatted = as_html(copy.markdown, copy.text)
-    has_file = copy.filetype in _DOCUMENTS
-    return page(visit, "saved.html", copy=copy, formatted=formatted, has_file=has_file)
+    has_file = copy.filetype in _DOCUMENTS and is_latest and not saved.withdrawn
+    return page(
+        visit,
+        "saved.html",
+        saved=saved,
+        is_latest=is_latest,
+        copy=copy,
+        formatted=formatted,
+        has_file=has_file,
+    )
 
 
 @router.get("/saved/file")
