@@ -4,6 +4,7 @@ import pytest
 from sqlalchemy import create_engine
 
 from jujiao import Collection
+from tests.collection.chunks.test_feed import *  # noqa: F403
 from tests.crawl.test_hard_to_reach import *  # noqa: F403
 from tests.crawl.test_refresh import *  # noqa: F403
 from tests.crawl.test_scope import *  # noqa: F403

@@ -54,3 +54,9 @@ def test_a_failed_build_deletes_nothing(collection, tmp_path, path):
     with pytest.raises(JujiaoError, match=path):
         collection.import_paths(tmp_path / path, base_url=BASE)
     assert urls(collection) == {BASE + "a.html"}
+
+
+@pytest.mark.parametrize("base", ["/docs/", "example.org", "https://example.org/?v=2"])
+def test_a_base_url_is_never_guessed(collection, tmp_path, base):
+    with pytest.raises(JujiaoError, match="URL"):
+        collection.import_paths(build(tmp_path / "site", {"a.html": html()}), base_url=base)

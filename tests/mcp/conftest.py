@@ -12,7 +12,9 @@ MANUAL = f"""<title>Kettle manual</title><main><h1 id="top">Kettle manual</h1><p
 <h2 id="filling">Filling</h2>{"".join(f"<p>{prose(n)}</p>" for n in range(40))}
 <h2 id="除垢">Descaling</h2><p>{prose("lead")}</p><p>Vinegar dissolves "limescale" overnight.</p>
 <h3 id="rinsing">Rinsing</h3><p>Rinse twice, as <a href="parts.html">the parts</a> need.</p>
-<h2 id="storing">Storing</h2><p>{prose("storing")}</p></main>"""
+<h2 id="storing">Storing</h2><p>{prose("storing")}</p>
+<dl><dt id="lid">lid</dt><dt id="cap">cap</dt><dd>It closes the top.</dd>
+<dt id="spout">spout</dt><dd>It pours.</dd></dl></main>"""
 ROWS = [
     {
         "url": f"http://{'ab'[n % 2]}.test/{n}",

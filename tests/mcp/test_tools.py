@@ -32,6 +32,11 @@ def test_a_passage_leads_to_its_section_and_fetch_reads_just_that(server, call):
         assert "[the parts](http://docs.test/parts.html)" in read["text"]
 
 
+def test_a_term_is_fetched_with_the_definition_that_it_shares(server, call):
+    text = call(server, "fetch", id=f"{KETTLE}#lid")["text"]
+    assert "lid" in text and text.endswith("It closes the top.")
+
+
 @pytest.mark.parametrize(
     ("filters", "numbers"),
     [

@@ -1,13 +1,15 @@
+import asyncio
 import os
 import shutil
 
 import httpx2
 import pytest
-from mcp import StdioServerParameters
+from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from jujiao import Collection
 from tests.support.running import JUJIAO, start
+from tests.support.sites import html
 
 pytestmark = pytest.mark.slow
 
@@ -31,10 +33,24 @@ def with_token(collection, url):
     return streamable_http_client(url, http_client=httpx2.AsyncClient(headers=headers))
 
 
-def test_the_command_answers_beside_a_running_crawler(running, call):
+def test_the_command_follows_a_running_crawler(running, call, serve):
     arguments = ["mcp", "--dir", str(running[0].folder)]
     command = StdioServerParameters(command=JUJIAO, args=arguments, env=dict(os.environ))
     assert call(command, "search", query="zeppelin")["results"][0]["title"] == "Payroll"
+
+    async def until_found():
+        async with Client(command) as client:
+
+            async def found():
+                reply = await client.call_tool("search", {"query": "gramophone"})
+                return reply.structured_content["results"]
+
+            assert not await found()
+            running[0].add(serve({"/": html("Gramophone")}).url())
+            while not await found():  # noqa: ASYNC110
+                await asyncio.sleep(0.5)
+
+    asyncio.run(asyncio.wait_for(until_found(), 90))
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

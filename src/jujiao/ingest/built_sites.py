@@ -31,8 +31,8 @@ class BuiltSite:
         """Raise an error for a folder that cannot be listed, whose pages would seem deleted."""
         self._store = store
         base = parse_typed(base_url)
-        if "?" in base:
-            raise InputError(f"the base URL {base} has a query")
+        if "?" in base or "://" not in base_url:
+            raise InputError(f"{base_url!r} is not a base URL such as https://example.org/docs/")
         base = base.rstrip("/") + "/"
         self._name = f"built site {base}"
         self._files = {

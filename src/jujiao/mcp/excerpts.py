@@ -55,13 +55,21 @@ def section_at(sections: Sequence[SectionText], fragment: str) -> list[SectionTe
     rest = list(dropwhile(lambda s: unquote(fragment_of(s.url)) != unquote(fragment), sections))
     if not (fragment and rest):
         return []
-    first, depth = rest[0], len(rest[0].headings)
+    # Several terms in a row share the definition after the last of them.
+    depth, number = len(rest[0].headings), 0
+    while (
+        number + 1 < len(rest)
+        and "\n" not in rest[number].text.strip()
+        and len(rest[number + 1].headings) == depth
+    ):
+        number += 1
+    own = rest[number]
 
     def is_inside(section: SectionText) -> bool:
-        is_below = len(section.headings) > depth or section.url == first.url
-        return is_below and section.headings[:depth] == first.headings
+        is_below = len(section.headings) > depth or section.url == own.url
+        return is_below and section.headings[:depth] == own.headings
 
-    return list(takewhile(is_inside, rest))
+    return [*rest[:number], *takewhile(is_inside, rest[number:])]
 
 
 def outline_of(sections: Sequence[SectionText], length: int) -> dict[str, str]:

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from jujiao import Collection, InputError
 from jujiao.web.server import serving
-from tests.support.sites import Site, prose
+from tests.support.sites import Response, Site, prose
 from tests.web.conftest import MARKUP
 
 LISTED = "https://docs.example.org"
@@ -35,7 +35,9 @@ def site(tmp_path_factory):
         with serving(collection, "127.0.0.1", 0) as engine:
             tag = f'<meta charset="utf-8"><script src="{engine}static/box.js" async></script>'
             served.pages.update({f"/{name}": text + tag for name, text in PAGES.items()})
-            served.pages["/"] = f"<p>Welcome</p>{tag}"
+            policy = f"default-src 'none'; script-src {engine}; connect-src {engine}"
+            headers = {"Content-Type": "text/html", "Content-Security-Policy": policy}
+            served.pages["/"] = Response(f"<p>Welcome</p>{tag}", headers=headers)
             yield served, engine
 
 
