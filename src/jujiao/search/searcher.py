@@ -147,7 +147,10 @@ class Searcher:
             plan = replace(plan, loose=plan.full)
         mixer = self._mixer(snapshot, plan) if request.partial else None
         results = self._results(snapshot, plan, mixer, request)
-        is_empty = not (results.total or results.hidden)
+        # A slip may be near some pages too. But a word of the other language is no slip.
+        is_empty = not (results.total or results.hidden) or bool(
+            mixer and mixer.stands_alone(results.total + results.hidden, plan.loose)
+        )
         if not is_empty and (request.offset or not request.limit):
             return results
         has_full_hits = not all(hit.partial for hit in results.hits)

@@ -37,7 +37,7 @@ def health(visit: ThisVisit) -> Health:
 
     While a background job is failing they can, but may be out of date: that is `degraded`.
     """
-    visit.collection.search("health", limit=0, visitor=True)
+    visit.collection.search("health", limit=0, partial=False, visitor=True)
     failing = tuple(sorted(visit.collection.failing()))
     return Health("degraded" if failing else "ok", failing)
 

@@ -94,6 +94,16 @@ def test_a_page_with_the_very_name_does_not_lose_to_a_likeness(birds):
     assert found(birds, "机 E1234")[:3] == ["engine?", "code?", "motor?"]
 
 
+def test_a_word_that_pages_lack_is_corrected_unless_it_is_of_the_other_language(collection):
+    put(collection, {"a.test/surf": ("High surf.", "en"), "a.test/tile": ("A tile.", "en")})
+    collection.add(model=str(write_model(collection.folder.parent / "model", *GROUPS)))
+    collection.embed()
+    assert (found(collection, "tide"), collection.search("tide").corrected) == (["tile"], True)
+    put(collection, {"a.test/surf": ("涨潮。", "zh")})
+    collection.embed()
+    assert (found(collection, "tide"), collection.search("tide").corrected) == (["surf?"], False)
+
+
 def test_similar_pages_need_share_no_word(birds):
     hits = birds.similar("http://a.test/egret").hits
     assert {hit.url for hit in hits} == {"http://a.test/heron", "http://b.test/lu"}

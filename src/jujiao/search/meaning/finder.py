@@ -41,23 +41,31 @@ class NeighbourFinder:
         self._folder = store.folder / "vectors"
         self._index: VectorIndex | None = None
         self._is_complete = True
+        self._is_failing = False
         self._looked_at = -math.inf
         self._following = threading.Lock()
         self._encoding = threading.Lock()  # Each thread would otherwise get a model of its own.
 
     def version(self) -> Hashable:
-        """Look for new vectors if it is time to, and return what differs once there are any."""
+        """Look for new vectors if it is time to, and return a value that changes with them.
+
+        It is None while there is nothing to search by meaning.
+        """
         is_due = time.monotonic() > self._looked_at + _LOOK_SECONDS
         # Only the first search waits for another thread that is at it.
         if is_due and self._following.acquire(blocking=self._looked_at == -math.inf):
             try:
                 self._follow(time.monotonic() + _CATCH_UP_SECONDS)
+                self._is_failing = False
             except (JujiaoError, OSError) as error:
-                _log.warning("the vector index could not follow the store: %s", error)
+                if not self._is_failing:
+                    _log.warning("searching by words alone: %s", error)
+                self._is_failing = True
             finally:
                 self._looked_at = time.monotonic()
                 self._following.release()
-        return (index := self._index) and (index.model.name, index.tick, self._is_complete)
+        index = None if self._is_failing else self._index
+        return index and (index.model.name, index.tick, self._is_complete)
 
     def catch_up(self, afresh: bool = False) -> None:
         """Take in all vectors now. `afresh` deletes the files that were made of them."""
@@ -80,7 +88,11 @@ class NeighbourFinder:
     def likenesses(self, pages: Sequence[int]) -> list[list[float]] | None:
         """Return how alike each two of the pages are in what sets them apart from the others."""
         try:
-            return self._index.likenesses(list(pages)) if self._index and pages else None
+            return (
+                self._index.likenesses(list(pages))
+                if pages and self.version() and self._index
+                else None
+            )
         except JujiaoError as error:
             _log.warning("clustering by words alone: %s", error)
             return None

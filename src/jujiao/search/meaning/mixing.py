@@ -73,6 +73,12 @@ class Mixer:
         )
         """Those that compete with the full hits: foreign, and nearer than any other of them."""
 
+    def stands_alone(self, hits: int, by_words: Clause) -> bool:
+        """Whether all hits are by meaning alone, and the nearest is in the query's language."""
+        if self.foreign or hits > len(self.added):
+            return False
+        return not self._snapshot.search(by_words).total
+
     def gains(self, pages: Sequence[Scored]) -> dict[int, float]:
         """Return what meaning adds to the scores that these pages have by their words."""
         ids = [page.id for page in pages]

@@ -117,7 +117,7 @@ class VectorIndex:
         """Take in the next segment from its file. Returns False if there is no sound one."""
         try:
             segment = Segment.load(self._next_file())
-        except (OSError, ValueError, EOFError):
+        except (OSError, ValueError, EOFError, IndexError):
             return False
         first, last = map(int, segment.rows["tick"][[0, -1]])
         # A database that was restored from a backup has not come as far as the file.
