@@ -118,11 +118,10 @@ def _show_status(report: Status) -> None:
     )
     if report.unindexed:
         show(f"To be indexed {report.unindexed:,}")
-    if report.without_vectors or report.without_section_vectors:
-        show(
-            f"Vectors due   {report.without_vectors:,} pages, and the sections of "
-            f"{report.without_section_vectors:,} more (`up`, `serve` and `embed` make them)"
-        )
+    if due := report.without_vectors + report.without_section_vectors:
+        show(f"Vectors due   {due:,} (`up`, `serve` and `embed` make them)")
+    if report.without_section_vectors:
+        show(f"  half done   {report.without_section_vectors:,} (all but their sections)")
     if report.dropped_versions:
         show(f"Versions lost {report.dropped_versions:,} (the oldest, at the disk limit)")
     if report.waiting_scans:
