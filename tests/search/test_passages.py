@@ -66,6 +66,13 @@ def test_the_first_hit_is_at_the_section_that_answers(index, query, page, fragme
     assert shown in hit.snippet[:50]
 
 
+def test_a_snippet_ends_with_its_section(tmp_path):
+    body = "Whether the path leads to a regular file, after all links."
+    page = sectioned("a", ("isfile(path)", "isfile", body), ("isdir(path)", "isdir", FILLER))
+    (hit,) = Searcher(index_of(tmp_path, [page]), ANALYSER).search("isfile").hits
+    assert hit.snippet == f"isfile(path) {body}"
+
+
 @pytest.mark.parametrize("query", ["heron", "otters", "daily", "guide"])
 def test_a_match_that_no_fragment_leads_to_has_no_section(index, query):
     assert Searcher(index, ANALYSER).search(query).hits[0].section is None

@@ -53,7 +53,7 @@ def test_a_slip_is_corrected_and_no_results_get_advice(reader):
 def test_the_page_says_what_a_dash_excluded_and_offers_the_other_reading(reader):
     page = read(reader, "/?q=-telescope")
     assert "Pages with “telescope” are left out" in page.text()
-    assert "25 results" in follow(reader, page, ".correction a").text()
+    assert "25 results" in follow(reader, page, ".excluded a").text()
 
 
 def test_a_hit_lists_its_copies_and_leads_to_similar_pages(reader):
