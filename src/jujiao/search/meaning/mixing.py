@@ -8,10 +8,10 @@ from typing import NamedTuple
 from jujiao.index.base import Scored, Snapshot, matching_ids
 from jujiao.index.clauses import EVERYTHING, Clause, all_of
 
-_WEIGHT = 3.2
+_WEIGHT = 3.0
 """What a likeness of one more adds, in multiples of the best score by words.
 
-It was fitted to Cranfield and the Debian Handbook, and anything from 2.7 to 4 does about as well.
+It was fitted to Cranfield, DuReader and the Debian Handbook.
 """
 _SHARE_OF_NEAREST = 0.65
 """Where all pages are on one subject, many are near any query on it. Only the nearest count."""
@@ -92,8 +92,9 @@ class Mixer:
         for page in pages:
             if page.id in lacking:
                 gains[page.id] = _WEIGHT * page.score * (self._top - self._base)
-        # So a page with the very name or number can lose only by its words.
-        if exact := matching_ids(self._snapshot, self._question.exact, ids):
-            most = max((gain for id, gain in gains.items() if id not in exact), default=0)
+        # So a page with the very name or number never loses to a mere likeness.
+        if likenesses := self.added.intersection(ids):
+            exact = matching_ids(self._snapshot, self._question.exact, ids)
+            most = max((gains[id] for id in likenesses - exact), default=0)
             gains |= {id: max(gains[id], most) for id in exact}
         return gains
