@@ -3,14 +3,15 @@
 import logging
 import threading
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from jujiao.collection.background import EAGERLY, PROMPTLY, UNHURRIED
+from jujiao.collection.background import EAGERLY, PROMPTLY
+from jujiao.collection.crawling import Crawling, OnProgress
 from jujiao.collection.export import Export
 from jujiao.collection.moving import move
 from jujiao.collection.opening import exists, open_store
@@ -21,12 +22,12 @@ from jujiao.config.editor import Editor, changed
 from jujiao.config.files import backends_of
 from jujiao.config.loader import ConfigLoader
 from jujiao.core import limits
-from jujiao.core.errors import InputError, JujiaoError, ModelError, check_range
+from jujiao.core.errors import InputError, JujiaoError, check_range
 from jujiao.core.exports import Exported, SectionText
 from jujiao.core.names import DEFAULT_FOLDER, DEFAULT_NEWS_DAYS, DEFAULT_NEWS_ITEMS
 from jujiao.core.news import News, PageHistory, SavedCopy
 from jujiao.core.pages import Capture, StoredPage
-from jujiao.core.reports import Ending, ImportReport, Problem, Progress, Status, Why
+from jujiao.core.reports import ImportReport, Problem, Progress, Status, Why
 from jujiao.core.results import (
     DEFAULT_HITS,
     DEFAULT_LEXICON_WORDS,
@@ -39,7 +40,7 @@ from jujiao.core.seeds import parse_seeds
 from jujiao.core.settings import Seed, Settings
 from jujiao.core.urls import id_of, parse_name
 from jujiao.crawl.plans import CrawlPlan
-from jujiao.crawl.seeds import enqueue_found, enqueue_seeds, failures, scope_of
+from jujiao.crawl.seeds import enqueue_seeds, scope_of
 from jujiao.ingest.built_sites import BuiltSite
 from jujiao.ingest.examples import read_example_files
 from jujiao.ingest.importer import Importer
@@ -50,7 +51,6 @@ from jujiao.parse.pipeline import Pipeline
 from jujiao.parse.scans import can_read_scans
 from jujiao.search.searcher import SearchRequest
 from jujiao.store.archive.compaction import reclaim
-from jujiao.store.archive.losses import check_archive
 from jujiao.store.backends import Backends, folder_at
 from jujiao.store.disk import size_of
 from jujiao.store.frontier.budget import Budget
@@ -59,10 +59,7 @@ from jujiao.watching.history import HistoryReader
 from jujiao.watching.news import NewsReader
 from jujiao.watching.watches import Watches
 
-OnProgress = Callable[[Progress], None]
-
 _DECIDING_WORDS = 10
-_NO_TIME_FOR_SCANS = (Ending.TIME, Ending.DISK_FULL)
 
 
 def _log(problem: Problem) -> None:
@@ -85,6 +82,7 @@ class Collection:
         self._store, files = open_store(self.folder, create, backends_of(self.folder))
         self._loader = ConfigLoader(files, self._store.database, on_problem)
         self._services = Services(self._store, self._loader, on_problem)
+        self._crawling = Crawling(self._store, self._loader, self._services, on_problem)
         self.editor = Editor(self._loader)
         self.steering = Steering(self._store, self._loader, self._topic, self._services.settle)
         self.watches = Watches(self._store, self._loader)
@@ -149,13 +147,13 @@ class Collection:
         if urls or settings:
             self.add(*urls, **settings)
         if self.settings.sources and self.settings.focused:
-            self._find_seeds()
+            self._crawling.find_seeds()
         if not (forever or self.settings.starts or self._store.reports.has_urls()):
             raise InputError("there is nothing to crawl: give the URL of a site")
         plan = CrawlPlan("forever" if forever else "crawl", max_pages, max_time)
-        progress = self._run(plan, stop, on_progress)
+        progress = self._crawling.run(plan, stop, on_progress)
         if not forever:
-            self._tell_failures()
+            self._crawling.tell_failures()
         return progress
 
     def work(
@@ -169,7 +167,7 @@ class Collection:
     ) -> Progress:
         """Be one member of a cluster. `max_pages` is a limit for all of them together."""
         plan = CrawlPlan("crawl" if until_idle else "forever", max_pages, max_time, is_worker=True)
-        return self._run(plan, stop, on_progress)
+        return self._crawling.run(plan, stop, on_progress)
 
     def limit_workers(self, max_pages: int | None) -> None:
         """Set how many more pages a cluster's workers may ask for. None lifts a spent limit."""
@@ -189,7 +187,7 @@ class Collection:
     ) -> Progress:
         """Revisit the pages that are due, or all, and fetch the new pages that they link to."""
         plan = CrawlPlan("refresh all" if everything else "refresh", max_pages, max_time)
-        return self._run(plan, stop, on_progress)
+        return self._crawling.run(plan, stop, on_progress)
 
     def import_paths(
         self, *paths: str | PathLike[str], base_url: str | None = None
@@ -419,70 +417,6 @@ class Collection:
     def mark(self, url: str, on_topic: bool | None) -> None:
         """Teach the topic model, which then judges every page again. None takes a mark back."""
         self.steering.mark(url, on_topic)
-
-    # Wiring
-
-    def _run(
-        self, plan: CrawlPlan, stop: threading.Event | None, watch: OnProgress | None
-    ) -> Progress:
-        from jujiao.crawl.runs import Run
-
-        stop = stop or threading.Event()
-        if plan.kind != "crawl":
-            check_archive(self._store, self._report)
-        run = Run(
-            self._store,
-            self._loader,
-            self._services.embedder,
-            plan,
-            stop,
-            watch or (lambda _: None),
-            self._report,
-            self._services.jobs.note_crawl,
-        )
-        with ExitStack() as stack:
-            forever = plan.kind == "forever"
-            if forever or self.settings.focused:
-                tried = stack.enter_context(self._services.embedder.fetching(self._go_on_by_words))
-                while not (forever or stop.is_set() or tried.wait(0.1)):
-                    pass
-            stack.enter_context(self._services.kept_up(PROMPTLY if forever else UNHURRIED))
-            progress = run(self._services.parse_pool())
-        full_pass = FullPass.NOT_NOW if stop.is_set() else FullPass.IF_CHANGED
-        run.outlast(lambda: self._services.finish(full_pass))
-        for site in self._store.reports.replaced_sites():
-            self._report(
-                Problem(
-                    site,
-                    "it gives one page in place of several, whose stored texts are kept",
-                )
-            )
-        if not stop.is_set() and progress.ending not in _NO_TIME_FOR_SCANS:
-            run.outlast(lambda: self._services.finish_scans(stop))
-        if not stop.is_set():
-            run.outlast(self._services.send_news)
-        return progress
-
-    def _go_on_by_words(self, error: ModelError) -> None:
-        self._report(Problem("going on by words alone", str(error)))
-
-    def _tell_failures(self) -> None:
-        seeds = [seed.url for seed in self.settings.starts]
-        tried = list(failures(self._store, seeds))
-        if tried and all(tried):
-            raise JujiaoError("\n  ".join(["no seed could be fetched", *map(str, tried)]))
-        examples = set(scope_of(self._store, self.settings).examples.values()) - set(seeds)
-        for problem in filter(None, [*tried, *failures(self._store, examples)]):
-            self._report(problem)
-
-    def _find_seeds(self) -> None:
-        """Ask the sources for the topic. What they name gets none of a seed's privileges."""
-        from jujiao.search.metasearch import metasearch
-
-        found = metasearch(self.settings.sources, self.settings.with_whole_topic().topic)
-        for problem in found.dead_sources:
-            self._report(problem)
-        enqueue_found(self._store, self.settings, [hit.url for hit in found.hits])
 
     def _doc(self, url: str, visitor: bool) -> StoredPage | None:
         if visitor:

@@ -9,14 +9,14 @@ from pydantic import BaseModel, Field
 from jujiao.core.errors import InputError
 
 
-class Reply(BaseModel):
+class ToolReply(BaseModel):
     """The base of all answers, which are sent without their fields that are None."""
 
     def as_text(self) -> str:
         return self.model_dump_json(exclude_none=True)
 
 
-class Passage(Reply):
+class FoundPassage(ToolReply):
     id: str = Field(description="Give it to `fetch` to read on.")
     title: str
     url: str = Field(description="The link to cite, which leads to the section if it can.")
@@ -26,12 +26,12 @@ class Passage(Reply):
     partial: bool | None = Field(default=None, description="It lacks some of the query's words.")
 
 
-class Passages(Reply):
-    results: list[Passage]
+class Passages(ToolReply):
+    results: list[FoundPassage]
     note: str | None = Field(default=None, description="How to get the rest, or what was sought.")
 
 
-class Novelty(Reply):
+class Novelty(ToolReply):
     id: str = Field(description="Give it to `fetch` to read the page as it is now.")
     title: str
     url: str
@@ -42,12 +42,12 @@ class Novelty(Reply):
     published: str | None = None
 
 
-class Novelties(Reply):
+class Novelties(ToolReply):
     results: list[Novelty]
     note: str | None = Field(default=None, description="How to get the rest.")
 
 
-class Metadata(Reply):
+class Metadata(ToolReply):
     page: str = Field(description="The id of the whole page.")
     headings: tuple[str, ...] | None = None
     language: str | None = None
@@ -63,7 +63,7 @@ class Metadata(Reply):
     note: str | None = Field(default=None, description="How to get the rest.")
 
 
-class Document(Reply):
+class Document(ToolReply):
     id: str
     title: str
     text: str = Field(description="Markdown.")
@@ -71,7 +71,7 @@ class Document(Reply):
     metadata: Metadata
 
 
-R = TypeVar("R", bound=Reply)
+R = TypeVar("R", bound=ToolReply)
 
 
 def largest(reply_with: Callable[[int], R], most: int, budget: int) -> R:

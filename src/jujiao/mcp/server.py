@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from jujiao.collection import Collection
 from jujiao.core.errors import InputError, JujiaoError
-from jujiao.mcp.replies import Reply
+from jujiao.mcp.replies import ToolReply
 from jujiao.mcp.tools import Tools
 
 _ONLY_READS = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
@@ -70,7 +70,7 @@ def _version() -> str:
     return version("jujiao")
 
 
-def _answering(tool: Callable[..., Reply], visitor: bool) -> Callable[..., CallToolResult]:
+def _answering(tool: Callable[..., ToolReply], visitor: bool) -> Callable[..., CallToolResult]:
     """Wrap a tool so that its text is compact JSON, since the SDK's own would pass the budget."""
 
     @wraps(tool, assigned=("__name__",))

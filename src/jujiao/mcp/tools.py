@@ -15,7 +15,15 @@ from jujiao.core.query import category_filter, narrowed
 from jujiao.core.results import DEFAULT_HITS, Hit, Sort
 from jujiao.core.urls import parse_typed
 from jujiao.mcp import excerpts
-from jujiao.mcp.replies import Document, Metadata, Novelties, Novelty, Passage, Passages, largest
+from jujiao.mcp.replies import (
+    Document,
+    FoundPassage,
+    Metadata,
+    Novelties,
+    Novelty,
+    Passages,
+    largest,
+)
 
 DEFAULT_REPLY_LENGTH = 20_000
 _PASSAGE_LENGTH = 1200
@@ -143,9 +151,9 @@ class Tools:
 
         return largest(reply, len(items), max_chars)
 
-    def _passage(self, hit: Hit, length: int) -> Passage:
+    def _passage(self, hit: Hit, length: int) -> FoundPassage:
         url = hit.section.url if hit.section else hit.url
-        return Passage(
+        return FoundPassage(
             id=url,
             title=hit.title[:_TITLE_LENGTH],
             url=url,

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from jujiao.core.pages import Page
 from jujiao.crawl.traps.memory import Memory
-from jujiao.crawl.traps.shapes import Address, Parameter
+from jujiao.crawl.traps.shapes import Parameter, ShapedUrl
 
 # Barren pages in a row, chosen by judgement: after which a template's combinations go last, after
 # which they are left, and after which one shape is left though others of its template yield.
@@ -28,7 +28,7 @@ _WORD = re.compile(r"\w+")
 
 
 @dataclass
-class Record:
+class CombinationYield:
     """What the combinations of one shape have brought."""
 
     yields: int = 0
@@ -45,22 +45,22 @@ class Combinations:
 
     barren: dict[str, int] = field(default_factory=dict)
     """For each template, the combinations in a row that brought nothing new."""
-    records: dict[str, Record] = field(default_factory=dict)
+    records: dict[str, CombinationYield] = field(default_factory=dict)
     suspects: set[str] = field(default_factory=set)
     """The templates whose combinations go last."""
     exempt: dict[int, bool] = field(default_factory=dict)
     """The combinations to follow in any case, by id: True for those that need not go last."""
 
-    def is_exhausted(self, address: Address) -> bool:
+    def is_exhausted(self, address: ShapedUrl) -> bool:
         """Return whether further combinations of this URL's shape should be left."""
-        record = self.records.get(address.shape, Record())
+        record = self.records.get(address.shape, CombinationYield())
         overdrawn = record.barren - _EARNED * record.yields
         is_template_barren = self.barren.get(address.template, 0) >= _PATIENCE
         return overdrawn >= (0 if is_template_barren else _PATIENCE_WITH_SHAPE)
 
-    def learn(self, address: Address, yielded: bool) -> None:
+    def learn(self, address: ShapedUrl, yielded: bool) -> None:
         """Take in whether a combination's page had anything new."""
-        record = self.records.setdefault(address.shape, Record())
+        record = self.records.setdefault(address.shape, CombinationYield())
         record.yields += yielded
         record.barren = 0 if yielded else record.barren + 1
         self.barren[address.template] = 0 if yielded else self.barren.get(address.template, 0) + 1
@@ -68,7 +68,7 @@ class Combinations:
             self.suspects.add(address.template)
 
     def learn_links(
-        self, address: Address, links: Mapping[int, Address], yielded: bool, ignored: set[str]
+        self, address: ShapedUrl, links: Mapping[int, ShapedUrl], yielded: bool, ignored: set[str]
     ) -> None:
         """Take in a page's links to its own path with several parameters, by their ids.
 
@@ -99,19 +99,19 @@ def _number(value: str) -> int:
     return int(value) if value.isdecimal() and len(value) < 10 else 0
 
 
-def offers_filters(address: Address, targets: Collection[Address]) -> bool:
+def offers_filters(address: ShapedUrl, targets: Collection[ShapedUrl]) -> bool:
     """Return whether a page's links to its own path are a choice of filters, and not neighbours."""
     changed = {name for target in targets for name, _ in set(target.query) - set(address.query)}
     narrows = any(len(target.query) > len(address.query) for target in targets)
     return len(targets) >= _LINKS_OF_FILTERS and (len(changed) > 1 or narrows)
 
 
-def value_hashes(address: Address, query: Sequence[Parameter], purpose: str) -> list[int]:
+def value_hashes(address: ShapedUrl, query: Sequence[Parameter], purpose: str) -> list[int]:
     """Return a hash for each value under this path. Those of each purpose are a set apart."""
     return [hash((purpose, address.stem, pair)) for pair in query]
 
 
-def has_new_words(address: Address, page: Page, memory: Memory) -> bool:
+def has_new_words(address: ShapedUrl, page: Page, memory: Memory) -> bool:
     """Note a page's words, and return whether it is more than a rearrangement of its siblings'."""
     words = _WORD.findall(f"{page.title}\n{page.text[:_COMPARED_CHARACTERS]}")
     salt = hash(address.stem)

@@ -6,7 +6,7 @@ To forget only makes a page seem new, so it costs requests and never a page.
 from collections.abc import Iterable
 
 from jujiao.crawl.recent import Recent
-from jujiao.crawl.traps.shapes import Address
+from jujiao.crawl.traps.shapes import ShapedUrl
 
 _HASHES = 200_000
 _PAGES = 100_000
@@ -32,7 +32,7 @@ class Memory:
         """Of URLs without their idle parameters."""
         self.contents: Recent[int, int] = Recent(_PAGES)
         """For a URL's key without one parameter, the hash of the page that it gave."""
-        self.addresses: Recent[int, Address] = Recent(_PAGES // 5)
+        self.addresses: Recent[int, ShapedUrl] = Recent(_PAGES // 5)
         """For the hash of a page, the last URL that gave it."""
 
     def __contains__(self, key: int) -> bool:

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from jujiao.core.pages import Page
 from jujiao.core.urls import resolve
 from jujiao.crawl.traps.memory import Memory
-from jujiao.crawl.traps.shapes import PATH_TOKEN, Address, address_of, is_token, is_url
+from jujiao.crawl.traps.shapes import PATH_TOKEN, ShapedUrl, address_of, is_token, is_url
 
 # All chosen by judgement. Many values may give one page by chance, as the ids of withdrawn records
 # do, so a parameter must be seen to change nothing on several different pages.
@@ -47,15 +47,15 @@ class IdleParameters:
         """The names that are idle on several of the site's pages."""
         return {name for name, checksums in self.pages.items() if len(checksums) >= _PAGES}
 
-    def suspects_in(self, address: Address) -> set[str]:
+    def suspects_in(self, address: ShapedUrl) -> set[str]:
         """Return the names in a URL that have so far changed nothing under its template."""
         return {name for name, _ in address.parameters if self._promising(address, name)}
 
-    def idle_in(self, address: Address) -> set[str]:
+    def idle_in(self, address: ShapedUrl) -> set[str]:
         """Return the names in a URL that are proven to be idle, with the values that it has."""
         return {name for name, value in address.parameters if self._is_idle(address, name, value)}
 
-    def learn(self, address: Address, page: Page, checksum: int, memory: Memory) -> list[str]:
+    def learn(self, address: ShapedUrl, page: Page, checksum: int, memory: Memory) -> list[str]:
         """Take in a page, and return the names that it shows to make a difference."""
         looks = hash((address.stem, checksum, *[link.anchor for link in page.links]))
         if not address.parameters:
@@ -93,7 +93,7 @@ class IdleParameters:
             if address_of(link.url).key_without(self.suspects) not in memory.keys
         ]
 
-    def _note_repeat(self, address: Address, name: str, value: str, checksum: int) -> None:
+    def _note_repeat(self, address: ShapedUrl, name: str, value: str, checksum: int) -> None:
         trial = self._trial(address, name)
         trial.credit += (name, value) in address.parameters
         if value not in trial.values and len(trial.values) < _PLAIN_VALUES:
@@ -102,17 +102,17 @@ class IdleParameters:
         if len(trial.values) > 1 and len(checksums) < _PAGES and checksum not in checksums:
             checksums.append(checksum)
 
-    def _trial(self, address: Address, name: str) -> Trial:
+    def _trial(self, address: ShapedUrl, name: str) -> Trial:
         key = f"{address.template}?{name}"
         if key not in self.trials and len(self.trials) >= _MOST_TRIALS:
             del self.trials[next(iter(self.trials))]
         return self.trials.setdefault(key, Trial())
 
-    def _promising(self, address: Address, name: str) -> Trial | None:
+    def _promising(self, address: ShapedUrl, name: str) -> Trial | None:
         trial = self.trials.get(f"{address.template}?{name}")
         return trial if trial and trial.credit > 0 and not trial.matters else None
 
-    def _is_idle(self, address: Address, name: str, value: str) -> bool:
+    def _is_idle(self, address: ShapedUrl, name: str, value: str) -> bool:
         if (trial := self._promising(address, name)) is None:
             return False
         if is_url(value) and len(trial.values) >= _URLS:
@@ -122,7 +122,7 @@ class IdleParameters:
         return is_proven and len(self.pages.get(name, ())) >= _PAGES
 
 
-def _content_hash(address: Address, page: Page, checksum: int) -> int:
+def _content_hash(address: ShapedUrl, page: Page, checksum: int) -> int:
     """Return a hash of a page's text and links, leaving out what only echoes its URL."""
     if any(is_url(value) for _, value in address.query):
         checksum = hash(_ASCII_WORD.sub(_unless_url, f"{page.title}\n{page.text}"))

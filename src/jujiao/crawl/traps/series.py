@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from jujiao.core.pages import Page
 from jujiao.core.urls import id_of, origin_of
 from jujiao.crawl.traps.memory import Memory
-from jujiao.crawl.traps.shapes import Address
+from jujiao.crawl.traps.shapes import ShapedUrl
 
 # Chosen by judgement. A calendar, or one page over and over, is soon plain. Pages that differ only
 # in a number may be real notices, and get far longer.
@@ -64,7 +64,7 @@ class Series:
         return streak is not None and (streak.exactly >= _SUSPICIOUS or self.is_exhausted(shape))
 
     def learn(
-        self, address: Address, page: Page, memory: Memory, has_new_links: Callable[[], bool]
+        self, address: ShapedUrl, page: Page, memory: Memory, has_new_links: Callable[[], bool]
     ) -> None:
         """Take in a page. It is no repeat if its text is new, or else its links are."""
         if not (address.parameters or "#" in address.template):

@@ -17,7 +17,7 @@ _NUMBER = re.compile(r"(%\w\w)|-?\d+")
 _URL_VALUE = re.compile(r"(?:https?(?::|%3A|%253A))?(?:/|%2F|%252F)", re.IGNORECASE)
 
 
-class Address(NamedTuple):
+class ShapedUrl(NamedTuple):
     """For `http://a.test/s/9f3k20ab/p7?id=5`: the template `/s/*/p#` and the shape `/s/*/p#?id`."""
 
     stem: str
@@ -40,7 +40,7 @@ class Address(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def address_of(url: str) -> Address:
+def address_of(url: str) -> ShapedUrl:
     start, _, rest = key_of(url).partition("?")
     path = "/" + start.partition("://")[2].partition("/")[2]
     pieces = PATH_TOKEN.split(path)
@@ -52,7 +52,7 @@ def address_of(url: str) -> Address:
     template = "*".join(fixed)
     names = "&".join(dict.fromkeys(name for name, _ in query))
     stem = start.removesuffix(path) + "*".join(pieces[::2])
-    return Address(stem, template, f"{template}?{names}" if query else template, query, tokens)
+    return ShapedUrl(stem, template, f"{template}?{names}" if query else template, query, tokens)
 
 
 def is_url(value: str) -> bool:

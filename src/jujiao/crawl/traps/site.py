@@ -15,7 +15,7 @@ from jujiao.crawl.traps.combinations import (
 from jujiao.crawl.traps.memory import Memory
 from jujiao.crawl.traps.parameters import IdleParameters
 from jujiao.crawl.traps.series import Series
-from jujiao.crawl.traps.shapes import Address, Parameter, address_of, is_url
+from jujiao.crawl.traps.shapes import Parameter, ShapedUrl, address_of, is_url
 
 # Of the URLs left for one reason, the 8th, 16th, 32nd and so on are fetched, to test that reason.
 _FIRST_SAMPLE = 8
@@ -87,7 +87,7 @@ class SiteTraps:
         return self._is_filter(address, address_of(parent_url), memory)
 
     def _learn_combinations(
-        self, address: Address, page: Page, memory: Memory, has_new_links: Callable[[], bool]
+        self, address: ShapedUrl, page: Page, memory: Memory, has_new_links: Callable[[], bool]
     ) -> bool:
         """Take in a page if its path has combinations, and return whether it yielded."""
         own_path = f"{address.stem}?"
@@ -109,7 +109,7 @@ class SiteTraps:
         self.combinations.learn_links(address, links, yielded, self.parameters.suspects)
         return yielded
 
-    def _reason(self, id: int, address: Address, parent: Address, memory: Memory) -> str | None:
+    def _reason(self, id: int, address: ShapedUrl, parent: ShapedUrl, memory: Memory) -> str | None:
         idle = self.parameters.idle_in(address)
         if idle and memory.keys.belongs_to_another(address.key_without(idle), id):
             return _idle_reason(min(idle))
@@ -122,19 +122,19 @@ class SiteTraps:
             return _combination_reason(address)
         return None
 
-    def _is_filter(self, address: Address, parent: Address, memory: Memory) -> bool:
+    def _is_filter(self, address: ShapedUrl, parent: ShapedUrl, memory: Memory) -> bool:
         return parent.stem == address.stem and self._is_combination(address, memory)
 
-    def _is_combination(self, address: Address, memory: Memory) -> bool:
+    def _is_combination(self, address: ShapedUrl, memory: Memory) -> bool:
         query = self._telling(address)
         return len(query) > 1 and all(x in memory for x in value_hashes(address, query, "fetched"))
 
-    def _telling(self, address: Address) -> list[Parameter]:
+    def _telling(self, address: ShapedUrl) -> list[Parameter]:
         """Return the query without the parameters that are known to be idle."""
         idle = self.parameters.idle_in(address)
         return [pair for pair in address.query if pair[0] not in idle]
 
-    def _has_new_links(self, address: Address, page: Page, memory: Memory) -> bool:
+    def _has_new_links(self, address: ShapedUrl, page: Page, memory: Memory) -> bool:
         """Note a page's links, and return whether one leads out of the trap that it may be in."""
         ignored = self.parameters.suspects
         unseen = [link for link in page.links if link.id not in memory]
@@ -160,9 +160,9 @@ def _idle_reason(name: str) -> str:
     return f"{part} makes no difference, and the page is fetched under another URL"
 
 
-def _series_reason(address: Address) -> str:
+def _series_reason(address: ShapedUrl) -> str:
     return f"pages of the form {address.shape} only repeat each other"
 
 
-def _combination_reason(address: Address) -> str:
+def _combination_reason(address: ShapedUrl) -> str:
     return f"it only combines known values, and such URLs under {address.template} add nothing new"

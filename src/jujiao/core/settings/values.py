@@ -1,0 +1,162 @@
+"""The kinds of value that settings have, each checked and tidied as people type it."""
+
+import re
+import unicodedata
+from typing import Annotated
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ByteSize,
+    Field,
+)
+
+from jujiao.core import limits
+from jujiao.core.errors import InputError
+from jujiao.core.names import (
+    NO_MODEL,
+)
+from jujiao.core.query import parse
+from jujiao.core.urls import is_web, origin_of, parse_name, parse_typed
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_SIZE = re.compile(
+    r"(?P<number>[0-9]{1,20}(?:\.[0-9]+)?) ?(?P<unit>(?:[kmgtpe]i?)?b)?", re.IGNORECASE
+)
+_IMAGE_NAME = re.compile(r"[^/\\:]{1,200}\.(?:svg|png|jpe?g|webp)", re.IGNORECASE)
+_LEAST_WITHOUT_UNIT = 10**6
+
+
+def _url(text: str) -> str:
+    try:
+        return parse_typed(text)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
+def check_page_name(text: str) -> str:
+    try:
+        return parse_name(text)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+
+
+def _origin(text: str) -> str:
+    if not is_web(str(_name(text))) or "*" in text:
+        raise ValueError(f"{text!r} is not a site with its scheme, such as https://example.org")
+    return origin_of(_url(text))
+
+
+def check_one_line(text: str) -> str:
+    return " ".join(_CONTROL.sub(" ", text).split())
+
+
+def check_image_name(text: str) -> str:
+    if not (_IMAGE_NAME.fullmatch(text) and text.isprintable()):
+        raise ValueError("name an SVG, PNG, JPEG or WebP file that is in the collection's folder")
+    return text
+
+
+def check_color(text: str) -> str:
+    if not re.fullmatch(r"#?(?:[0-9a-f]{3}){1,2}", text):
+        raise ValueError(f"{text!r:.40} is not a colour such as #0a7d55")
+    return "#" + text.removeprefix("#")
+
+
+def _pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise ValueError(f"{text!r} is not a regular expression: {error}") from None
+    return text
+
+
+def _example(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError(f"{text!r} is neither a URL nor the name of a file")
+    return _url(text) if is_web(text.lower()) else text
+
+
+def check_model(text: str) -> str:
+    if not (text.strip() and text.isprintable()):
+        raise ValueError(f'give a name on the model hub, a folder, or "{NO_MODEL}"')
+    return NO_MODEL if _name(text) == NO_MODEL else text.strip()
+
+
+def is_within(category: str, parent: str) -> bool:
+    return f"{category}/".startswith(f"{parent}/")
+
+
+def _category_name(text: str) -> str:
+    steps = [step.strip() for step in text.split("/")]
+    if len(steps) > limits.CATEGORY_DEPTH:
+        raise ValueError(f"a category is at most {limits.CATEGORY_DEPTH} levels deep")
+    if len(text) > limits.CATEGORY_LENGTH:
+        raise ValueError(f"a category's name is at most {limits.CATEGORY_LENGTH} characters long")
+    if _CONTROL.search(text):
+        raise ValueError(f"the category {text!r} has a line break or another control character")
+    if not all(steps):
+        raise ValueError(f"the category {text!r} has a level without a name")
+    return "/".join(steps)
+
+
+def check_watch_name(text: str) -> str:
+    if not (0 < len(name := " ".join(text.split())) <= limits.WATCH_NAME and name.isprintable()):
+        raise ValueError(f"a watch needs a name of at most {limits.WATCH_NAME} characters")
+    return name
+
+
+def check_query(text: str) -> str:
+    try:
+        parse(text)
+    except InputError as error:
+        raise ValueError(str(error)) from None
+    return text.strip()
+
+
+def check_channel(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]{1,19}://.*", text.strip()):
+        raise ValueError("a channel is an Apprise URL, such as mailto://… or json://…")
+    return text.strip()
+
+
+def check_size(value: object) -> object:
+    """Refuse what would be taken for a few bytes, as `20` or `1,000MB` would."""
+    if isinstance(value, ByteSize):
+        return value
+    text = unicodedata.normalize("NFKC", str(value)).strip()
+    size = _SIZE.fullmatch(text)
+    if not size or not float(size["number"]):
+        raise ValueError(f"{text!r:.40} is not a size above 0, such as 20GB or 500MB")
+    if not size["unit"] and float(size["number"]) < _LEAST_WITHOUT_UNIT:
+        raise ValueError(f"{text} would be that many bytes; add a unit, as in {text}GB or {text}MB")
+    return text
+
+
+def _name(value: object) -> object:
+    return unicodedata.normalize("NFKC", value).strip().lower() if isinstance(value, str) else value
+
+
+def check_schedule(value: object) -> object:
+    return re.sub("[ _]", "-", name) if isinstance(name := _name(value), str) else name
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def each_once(values: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(values))
+
+
+Url = Annotated[str, AfterValidator(_url)]
+Origin = Annotated[str, AfterValidator(_origin)]
+Pattern = Annotated[str, AfterValidator(_pattern)]
+Example = Annotated[str, AfterValidator(_example)]
+CategoryName = Annotated[str, AfterValidator(_category_name)]
+HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")]
+HeaderValue = Annotated[str, Field(pattern=r"^[ -~]*$")]
+AsTyped = BeforeValidator(_name)
+OneOrMany = BeforeValidator(_listed)
+# A crawl is resumed by running its command again, which must not pass for a change of topic.
+Examples = Annotated[tuple[Example, ...], OneOrMany, AfterValidator(each_once)]
