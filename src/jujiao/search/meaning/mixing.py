@@ -7,11 +7,17 @@ from typing import NamedTuple
 
 from jujiao.index.base import Scored, Snapshot, matching_ids
 from jujiao.index.clauses import EVERYTHING, Clause, all_of
+from jujiao.text.tokens import has_han
 
 _WEIGHT = 3.0
 """What a likeness of one more adds, in multiples of the best score by words.
 
-It was fitted to Cranfield, DuReader and the Debian Handbook.
+It was fitted to Cranfield and the Debian Handbook.
+"""
+_CHINESE_WEIGHT = 1.25
+"""The same for a Chinese question, fitted to DuReader and CMRC.
+
+Its characters and pairs already find other wordings, so there is less for meaning to put right.
 """
 _SHARE_OF_NEAREST = 0.65
 """Where all pages are on one subject, many are near any query on it. Only the nearest count."""
@@ -83,15 +89,16 @@ class Mixer:
         """Return what meaning adds to the scores that these pages have by their words."""
         ids = [page.id for page in pages]
         best = max((page.score for page in pages), default=0) or 1.0
+        weight = _CHINESE_WEIGHT if has_han(self._question.text) else _WEIGHT
         gains = {
-            id: _WEIGHT * best * (self.pages[id].likeness - self._base) if id in self.pages else 0
+            id: weight * best * (self.pages[id].likeness - self._base) if id in self.pages else 0
             for id in ids
         }
         # Until a page has a vector, it is taken to be as near as its words suggest.
         lacking = self._lacking([id for id in ids if id not in self.pages])
         for page in pages:
             if page.id in lacking:
-                gains[page.id] = _WEIGHT * page.score * (self._top - self._base)
+                gains[page.id] = weight * page.score * (self._top - self._base)
         # So a page with the very name or number never loses to a mere likeness.
         if likenesses := self.added.intersection(ids):
             exact = matching_ids(self._snapshot, self._question.exact, ids)
