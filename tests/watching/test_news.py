@@ -52,6 +52,10 @@ def test_reprints_fold_under_their_original_unless_the_query_leaves_it_out(colle
     rows = [row("copy.test", 0, " Now repealed."), row("first.test", 1, " Now repealed.")]
     collection.import_paths(write_rows(tmp_path / "a.jsonl", rows))
     assert [item.change for item in collection.news().items] == ["changed", "new"]
+    rows[1]["text"] = f"{prose(1, 150)} {prose(2, 150)}"
+    collection.import_paths(write_rows(tmp_path / "a.jsonl", rows))
+    assert not collection.page(rows[0]["url"]).is_copy
+    assert [item.change for item in collection.news().items] == ["changed", "changed", "new"]
 
 
 @pytest.mark.slow

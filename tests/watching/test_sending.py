@@ -28,7 +28,7 @@ def test_a_failed_send_is_shown_and_tried_again_on_that_channel_alone(
         collection.refresh(everything=True)
         assert (urls_in(taken(hook)), flaky.messages) == ([url], [])
         failing = collection.status().failing
-        assert failing == {"watch subsidies, channel 1 (json)": "it answered with status 503"}
+        assert failing == {"watch subsidies, channel 1 (json)": "HTTP 503"}
         collection.refresh()
         assert (hook.messages, urls_in(flaky.messages)) == ([], [url])
     assert collection.status().failing == {}
@@ -40,7 +40,7 @@ def test_a_failed_send_is_shown_and_tried_again_on_that_channel_alone(
     [
         ({"notify": "nosuch://s3cret"}, "channel 1 .nosuch.: Apprise does not know"),
         ({"notify": "s3cret@example.org"}, "a channel is an Apprise URL"),
-        ({"notify": []}, "notify"),
+        ({"notify": []}, "needs a channel"),
         ({"notify": "json://127.0.0.1:9", "schedule": "hourly"}, "schedule"),
         ({"notify": "json://127.0.0.1:9", "query": "(" * 99 + "a" + ")" * 99}, "nested"),
     ],
@@ -135,6 +135,6 @@ def test_the_commands(collection, portal, hook):
     assert "[-300-]{+500+}" in run("news").stdout
     assert "[-300-]{+500+}" in run("history", url).stdout
     hook.answer = lambda _: 500
-    assert "status 500" in run("watch", "储能", "--test", status=1).stderr
+    assert "HTTP 500" in run("watch", "储能", "--test", status=1).stderr
     run("watch", "储能", "--remove")
     assert "no watch named" in run("watch", "储能", "--remove", status=2).stderr

@@ -19,6 +19,8 @@ KNOWN = {
     "url": st.integers(0, 24).map("http://en.test/{}".format),
     "site": st.just("other.test"),
     "seeds": st.just(["http://en.test/ 2"]),
+    "categories": st.none(),
+    "kind": st.just("list"),
     "name": st.just("stars"),
     "q": st.sampled_from(["telescope", "长江"]),
 }

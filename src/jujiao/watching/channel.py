@@ -59,7 +59,7 @@ class Channel:
 
 def _reason(notes: str) -> str:
     if status := _STATUS.search(notes):
-        return f"it answered with status {status[1]}"
+        return f"HTTP {status[1]}"
     if "connection" in notes.lower():
         return "it could not be reached, or refused the login"
     return "it did not take the message"

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import groupby
+from itertools import groupby, islice
 from operator import attrgetter
 
 from jujiao.core.news import TextRun
@@ -42,7 +42,8 @@ def changed_passage(
     runs: Sequence[TextRun], old_time: float, new_time: float
 ) -> tuple[TextRun, ...]:
     """Return the first edits with some words around each. Clocks and counters are no edits."""
-    places = [place for place in _places(runs) if _is_edit(runs, place, old_time, new_time)]
+    edits = (place for place in _places(runs) if _is_edit(runs, place, old_time, new_time))
+    places = list(islice(edits, _MOST_PLACES + 1))
     passage: list[TextRun] = []
     done = -1
     for start, end in places[:_MOST_PLACES]:

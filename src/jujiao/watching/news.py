@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import islice, pairwise
 
 from jujiao.core import limits
 from jujiao.core.errors import check_range
@@ -14,12 +14,14 @@ from jujiao.core.pages import StoredPage
 from jujiao.core.query import parse
 from jujiao.search.searcher import Searcher
 from jujiao.store.history.news import GroupMember, NewsEvent
+from jujiao.store.history.versions import VersionEntry
 from jujiao.watching.comparison import changed_passage, compare, opening
 from jujiao.watching.history import HistoryReader
 
 _DAY = 24 * 3600
 _OPENING = 140
 _LISTED_REPRINTS = 100
+_COMPARED_REPRINTS = 20
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ class NewsReader:
             lead = " ".join(stored.page.text[: 4 * _OPENING].split())
             passage: tuple[TextRun, ...] | None = (TextRun(opening(lead, _OPENING)),)
         else:
-            passage = self._edits(event, stored, others)
+            passage = self._edits(stored, event.edition, others)
         if passage is None or not stored.live:
             return None
         page = stored.page
@@ -95,19 +97,34 @@ class NewsReader:
         )
 
     def _edits(
-        self, event: NewsEvent, stored: StoredPage, copies: list[GroupMember]
+        self, stored: StoredPage, edition: int, reprints: list[GroupMember]
     ) -> tuple[TextRun, ...] | None:
         """Return the changed passage, empty if it cannot be shown, or None if this is no news."""
         entries = {entry.edition: entry for entry in self.history.entries(stored)}
-        old, new = entries.get(event.edition - 1), entries.get(event.edition)
+        old, new = entries.get(edition - 1), entries.get(edition)
         if not (old and new):
             return ()
-        # A copy that had the new text first has been told with it. Ids decide between equal times.
-        edits = [(copy.changed_at, copy.id) for copy in copies if copy.edition > 1]
-        if any((old.fetched_at, 0) < edit < (event.time, event.id) for edit in edits):
-            return None
+        passage = self._passage(stored, old, new)
+        # If a reprint made the same edit first, it has been told. Ids decide between equal times.
+        edited = [member.id for member in reprints if member.edition > 1]
+        for other in self.history.store.reader.get(edited[:_COMPARED_REPRINTS]):
+            for before, after in pairwise(self.history.entries(other)):
+                is_first = (
+                    (old.fetched_at, 0) < (after.fetched_at, other.id) < (new.fetched_at, stored.id)
+                )
+                if is_first and _changed_words(
+                    self._passage(other, before, after)
+                ) == _changed_words(passage):
+                    return None
+        return passage or None
+
+    def _passage(
+        self, stored: StoredPage, old: VersionEntry, new: VersionEntry
+    ) -> tuple[TextRun, ...]:
         before, after = (self.history.page(stored, entry) for entry in (old, new))
-        if not (before and after):
-            return ()
-        runs = compare(before, after, self.history.config.analyser)
-        return changed_passage(runs, old.fetched_at, new.fetched_at) or None
+        runs = compare(before, after, self.history.config.analyser) if before and after else ()
+        return changed_passage(runs, old.fetched_at, new.fetched_at)
+
+
+def _changed_words(passage: Sequence[TextRun]) -> list[TextRun]:
+    return [run for run in passage if run.status != "kept"]

@@ -25,12 +25,11 @@ from jujiao.core.settings.values import (
     OneOrMany,
     Pattern,
     Url,
-    check_channel,
+    check_channels,
     check_page_name,
     check_query,
     check_schedule,
     check_watch_name,
-    each_once,
 )
 from jujiao.core.urls import site_of
 
@@ -112,11 +111,9 @@ class Watch(SettingsTable):
     name: Annotated[str, AfterValidator(check_watch_name)]
     query: Annotated[str, AfterValidator(check_query)] = ""
     """Empty for all that is on topic."""
-    notify: Annotated[
-        tuple[Annotated[str, AfterValidator(check_channel)], ...],
-        OneOrMany,
-        AfterValidator(each_once),
-    ] = Field(min_length=1, repr=False)
+    notify: Annotated[tuple[str, ...], OneOrMany, AfterValidator(check_channels)] = Field(
+        repr=False
+    )
     """Apprise URLs."""
     schedule: Annotated[Schedule, BeforeValidator(check_schedule)] = "at-once"
     hour: int = Field(default=8, ge=0, le=23)

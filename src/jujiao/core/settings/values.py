@@ -114,10 +114,12 @@ def check_query(text: str) -> str:
     return text.strip()
 
 
-def check_channel(text: str) -> str:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9]{1,19}://.*", text.strip()):
+def check_channels(urls: tuple[str, ...]) -> tuple[str, ...]:
+    if not urls:
+        raise ValueError("a watch needs a channel")
+    if not all(re.fullmatch(r"[A-Za-z][A-Za-z0-9]{1,19}://.*", url.strip()) for url in urls):
         raise ValueError("a channel is an Apprise URL, such as mailto://… or json://…")
-    return text.strip()
+    return each_once(tuple(url.strip() for url in urls))
 
 
 def check_size(value: object) -> object:

@@ -166,6 +166,8 @@ pages = Table(
     Column("lent_title", Text),
     Column("lent_date", Text),
     Column("original", BigInteger),
+    # The original that it has or last had. A reprint does not become news once that is edited.
+    Column("reprint_of", BigInteger),
     _required("grouped", Boolean),
     _required("stored", BigInteger),
     # The ticks from which an export of everything, and a plain one, could hold it; else null.
@@ -392,6 +394,7 @@ _partial("pages_urgent", is_urgent, pages.c.urgent)
 _partial("pages_unembedded", is_unembedded, pages.c.stored)
 _partial("pages_ungrouped", is_ungrouped, pages.c.stored)
 _partial("pages_copies", pages.c.original.is_not(None), pages.c.original)
+_partial("pages_reprints", pages.c.reprint_of.is_not(None), pages.c.reprint_of)
 _partial("pages_doubted", pages.c.doubted_at.is_not(None), pages.c.doubted_at)
 _partial("pages_marked", pages.c.mark.is_not(None), pages.c.mark)
 _partial("vectors_unfinished", is_unfinished, vectors.c.tick)

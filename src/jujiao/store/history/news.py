@@ -28,7 +28,7 @@ class NewsEvent(NamedTuple):
     serial: int
     id: int
     group: int
-    """The id of its original, or its own."""
+    """The id of the page that it was found to reprint, or its own."""
     edition: int
     time: float
     is_new: bool
@@ -41,12 +41,11 @@ class GroupMember(NamedTuple):
     group: int
     url: str
     stored: int
-    changed_at: float
     edition: int
     restricted: bool
 
 
-_group = func.coalesce(pages.c.original, pages.c.id)
+_group = func.coalesce(pages.c.reprint_of, pages.c.id)
 _is_shown = is_live & ~pages.c.hidden & (page_kind == "article")
 _is_new = news.c.earliest.is_not(None)
 _is_old = func.coalesce(pages.c.lent_date, pages.c.published, news.c.earliest) < news.c.earliest
@@ -88,7 +87,7 @@ class NewsLog(Queries):
         """Return the articles of these groups, in the order in which they were stored."""
         rows = [
             *self._database.rows(_MEMBERS.where(pages.c.id.in_(KEYS)), groups),
-            *self._database.rows(_MEMBERS.where(pages.c.original.in_(KEYS)), groups),
+            *self._database.rows(_MEMBERS.where(pages.c.reprint_of.in_(KEYS)), groups),
         ]
         return sorted({GroupMember(*row) for row in rows}, key=lambda member: member.stored)
 

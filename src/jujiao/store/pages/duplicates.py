@@ -68,6 +68,9 @@ class Duplicates(Queries):
             write.update(
                 pages, {id: {"original": to, **revised(write)} for id, to in originals.items()}
             )
+            copies = {id: to for id, to in originals.items() if to is not None}
+            reprints = {**dict.fromkeys(copies.values()), **copies}
+            write.update(pages, {id: {"reprint_of": to} for id, to in reprints.items()})
             settled = [page.id for page in done if now[page.id] == page.version]
             write.update(pages, {id: {"grouped": True} for id in settled})
 

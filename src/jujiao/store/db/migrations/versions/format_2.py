@@ -124,6 +124,9 @@ def _add_versions() -> None:
 
 
 def _add_watches() -> None:
+    op.add_column("pages", sa.Column("reprint_of", sa.BigInteger()))
+    op.execute("UPDATE pages SET reprint_of = original WHERE original IS NOT NULL")
+    _partial_index("pages_reprints", "pages", sa.column("reprint_of").is_not(None), "reprint_of")
     op.add_column("urls", sa.Column("absent_at", sa.Double()))
     op.create_table(
         "news",
