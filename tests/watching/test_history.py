@@ -23,6 +23,7 @@ def edited(collection, portal):
     return url
 
 
+@pytest.mark.slow
 def test_versions_outlive_the_page_and_all_upkeep(collection, portal, edited, tmp_path):
     before = collection.page(edited)
     portal.publish("a", text=portal.text_of("a", 500), views=99)

@@ -100,6 +100,7 @@ def test_a_better_reading_of_a_page_of_format_1_is_no_edit(collection, portal):
     assert len(collection.history(portal.url("old1")).versions) == 1
 
 
+@pytest.mark.slow
 def test_a_list_is_revisited_by_the_news_that_it_brings(collection, serve):
     quiet, busy = Portal(serve()), Portal(serve())
     for number in range(14):

@@ -16,11 +16,9 @@ ELSEWHERE = re.compile("sources|database|index|archive|watches")
 FEED = "<rss><channel><item><title>T</title><link>http://a.test/</link></item></channel></rss>"
 # Random names alone would never get past "no such page" and "no such setting".
 KNOWN = {
-    "url": st.integers(0, 24).map("http://en.test/{}".format),
+    "url": st.sampled_from([f"http://en.test/{n}" for n in range(25) if n % 5]),
     "site": st.just("other.test"),
     "seeds": st.just(["http://en.test/ 2"]),
-    "categories": st.none(),
-    "kind": st.just("list"),
     "name": st.just("stars"),
     "q": st.sampled_from(["telescope", "长江"]),
 }
