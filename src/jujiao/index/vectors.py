@@ -15,25 +15,25 @@ from numpy.typing import NDArray
 
 Vector = NDArray[np.float32]
 Rows = NDArray[np.void]
-"""Records with a page's `id`, the `part` of it, the `tick` of storing and a `vector` of bytes."""
+"""Records with a page's `id`, the `part` of it, the `tick` of storing and its `vector`."""
 
-_COMPARED = 8000
+_COMPARED = 4000
 """The rows that are compared in full in all, chosen for the recall in docs/search.md."""
-_LEAST_COMPARED = 100
+_LEAST_COMPARED = 64
 """The same for each segment."""
 _SAMPLE_STEP = 8
-_STEPS_A_DEVIATION = 20
-"""So a byte holds a component of up to six times the usual size."""
+_SCALE = 32_000
+"""Components are kept in 16 bits. Rounding them to 8 lost 6% of the ten nearest in a million."""
 
 
 def rows_of(keys: Sequence[tuple[int, int, int]], vectors: Vector) -> Rows:
     """Return rows for vectors of length one, each with its id, part and tick."""
     size = vectors.shape[1]
     rows = np.empty(
-        len(keys), [("id", "<i8"), ("part", "<i4"), ("tick", "<i8"), ("vector", "i1", size)]
+        len(keys), [("id", "<i8"), ("part", "<i4"), ("tick", "<i8"), ("vector", "<i2", size)]
     )
     rows["id"], rows["part"], rows["tick"] = np.array(keys, np.int64).reshape(-1, 3).T
-    rows["vector"] = np.rint(vectors * _scale(size)).clip(-127, 127)
+    rows["vector"] = np.rint(vectors * _SCALE)
     return rows
 
 
@@ -76,7 +76,7 @@ def nearest(
     bits = _bits_of(vector[None] > 0).T
     share = max(_COMPARED // max(len(segments), 1), _LEAST_COMPARED)
     batches = [recent, *(segment.likely(bits, share) for segment in segments)]
-    query = vector / np.float32(_scale(len(vector)))
+    query = vector / np.float32(_SCALE)
     cosines = np.concatenate([np.einsum("ij,j", rows["vector"], query) for rows in batches])
     best = np.argsort(-cosines, kind="stable")[:count]
     keys = (np.concatenate([rows[name] for rows in batches]) for name in ("id", "part", "tick"))
@@ -92,10 +92,6 @@ def save(file: Path, array: NDArray[Any]) -> None:
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def _scale(size: int) -> float:
-    return float(_STEPS_A_DEVIATION * size**0.5)
 
 
 def _bits_of(signs: NDArray[np.bool_]) -> NDArray[np.uint64]:

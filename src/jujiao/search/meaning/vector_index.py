@@ -24,7 +24,7 @@ from jujiao.store.pages.vectors import OPENING, StoredVectors
 SEGMENT_ROWS = 16_384
 """So many rows' bits fit in a core's cache, and the rest are quick to read from the store."""
 
-_REVISION = 1
+_REVISION = 2
 """Raise it with any change to the files, or to `Space`."""
 _ROWS_A_PAGE = 3
 
