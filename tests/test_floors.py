@@ -30,11 +30,11 @@ def test_extraction(shared_data, name, floor):
     assert extraction.f1(scores) >= floor
 
 
-@pytest.mark.parametrize(("name", "floor"), [("en-wikispeedia", 0.49), ("zh-mdn", 0.53)])
+@pytest.mark.parametrize(("name", "floor"), [("en-wikispeedia", 0.52), ("zh-mdn", 0.73)])
 def test_harvest(shared_data, name, floor):
     web = Web.load(shared_data, name)
     pages = simulation.WebPages(web)
-    crawls = sorted(web.crawls, key=lambda crawl: crawl.budget)[:9]
+    crawls = [crawl for crawl in web.crawls[::3] if 110 < crawl.budget < 300]
     rates = [web.harvest(c, simulation.simulate(pages, c, "learned").fetched) for c in crawls]
     assert mean(rates) >= floor
 
