@@ -6,23 +6,28 @@ python -m benchmarks.spider URL CONNECTIONS [extract]
 import sys
 from urllib.parse import urlsplit
 
+from scrapy import Request, Spider
 from scrapy.crawler import CrawlerProcess
 from scrapy.linkextractors import LinkExtractor
-from scrapy.spiders import CrawlSpider, Rule
 
 
 def main(url: str, connections: str, extract: str = "") -> None:
     if extract:
         import trafilatura
 
-    class Follower(CrawlSpider):
+    class Follower(Spider):
         name = "follower"
         start_urls = (url,)
-        rules = (Rule(LinkExtractor(allow_domains=urlsplit(url).netloc), "read", follow=True),)
+        links = LinkExtractor(allow_domains=urlsplit(url).netloc)
 
-        def read(self, response):
-            if extract and hasattr(response, "text"):
+        def parse(self, response):
+            if not hasattr(response, "text"):
+                return
+            if extract:
                 yield {"url": response.url, "text": trafilatura.extract(response.text)}
+            # A manual's page links to many fragments of one page, and a request object is dear.
+            targets = {link.url.partition("#")[0] for link in self.links.extract_links(response)}
+            yield from map(Request, sorted(targets))
 
     process = CrawlerProcess(
         {

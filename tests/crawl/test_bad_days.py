@@ -1,7 +1,9 @@
 """Sites, clocks and disks that fail for a while."""
 
 import resource
+import threading
 import time
+from types import SimpleNamespace
 
 import httpx2
 import psutil
@@ -135,3 +137,17 @@ def test_up_serves_on_while_it_cannot_write_and_then_resumes(collection, serve):
             up.terminate()
         log = up.communicate()[1]
     assert ("trying again" in log, "Traceback" in log) == (True, False)
+
+
+def test_up_says_why_it_rests_on_a_nearly_full_disk(collection, serve, problems, monkeypatch):
+    site, stop = serve(tree(3)), threading.Event()
+    options = {"forever": True, "stop": stop, "max_time": 60}
+    crawl = threading.Thread(target=collection.crawl, args=[site.url()], kwargs=options)
+    with monkeypatch.context() as full:
+        full.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=10**8))
+        crawl.start()
+        eventually(lambda: "no new pages for now: the disk is nearly full" in problems)
+        assert site.asked == []
+    eventually(lambda: len(site.asked) == 3)
+    stop.set()
+    crawl.join()

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
 from jujiao.core.pages import Page
@@ -22,7 +21,6 @@ SPARE = 3
 """Candidates for each term wanted, since some repeat a stem or a phrase."""
 PHRASE_SHARE = 0.5
 """Two words are a phrase if they stand together at least twice, and in this share of their uses."""
-_rarity = lru_cache(maxsize=2**16)(rarity)
 _GAPS = " ", "-", ".", "_", ""
 
 
@@ -63,7 +61,7 @@ def _scores(uses: Counter[str], title: list[str]) -> dict[str, float]:
     return {
         word: weight**SATURATION * rare
         for word, weight in weights.items()
-        if (rare := _rarity(word))
+        if (rare := rarity(word))
     }
 
 

@@ -263,10 +263,12 @@ class CrawlSession:
         return dry and not limited and not (self.is_shared and self.budget.left() < math.inf)
 
     def _announce(self, ending: Ending | None) -> None:
-        """Let the console tell why nothing new is being fetched."""
+        """Let the console, and the log of a run that goes on, tell why nothing new is fetched."""
         if (name := ending.name.encode() if ending else b"") != self._announced:
             self._store.database.set_blob(ENDING, name)
             self._announced = name
+            if ending and ending is self.disk.ending and self.plan.kind == "forever":
+                self._report(Problem("no new pages for now", ending))
 
     def _measure_disk(self) -> None:
         limit, unindexed = self.scope.settings.max_disk, self._store.reader.backlog()[1]
