@@ -172,6 +172,7 @@ def test_an_imported_row_is_taken_as_it_is():
         language="zh",
         published=date(2024, 3, 5),
         fields=(Field("tag", "a"), Field("tag", "b")),
+        headline="T",
     )
 
 
