@@ -185,7 +185,10 @@ class Downloader:
         name = site.lease.name
         if reply.address and site_of(reply.capture.url) == name:
             self._addresses[name] = reply.address
-            site.throttle.pace = self.pace(name)
+            if (pace := self.pace(name)).delay < site.throttle.pace.delay:
+                # It began a stranger's rest before its address showed it to be the operator's own.
+                site.throttle.ready_at = 0.0
+            site.throttle.pace = pace
         throttled = reply.capture.status == 429
         site.throttle.answered(time.time(), reply.latency, throttled, reply.retry_after)
 
