@@ -127,3 +127,8 @@ def test_a_refresh_fetches_all_the_new_pages_on_topic(collection, serve):
     collection.crawl(site.url(), topic=TOPIC, stay=True)
     site.pages["/"] = page("sky", "news", [(f"/{n}", "comet") for n in range(8)])
     assert collection.refresh(everything=True).pages == 9
+
+
+def test_the_lexicon_shows_a_typed_word_whole_though_the_dictionary_lacks_it(collection):
+    collection.add(topic="网络 套接字")
+    assert {word for word, _ in collection.lexicon()} == {"网络", "套接字"}

@@ -412,7 +412,7 @@ class Collection:
     def lexicon(self, limit: int = DEFAULT_LEXICON_WORDS) -> list[tuple[str, float]]:
         """The topic's words with their weights, the weightiest first."""
         check_range("limit", limit)
-        return self._topic().controller().topic.lexicon(limit) if self.settings.focused else []
+        return self._topic().controller().lexicon(limit) if self.settings.focused else []
 
     def mark(self, url: str, on_topic: bool | None) -> None:
         """Teach the topic model, which then judges every page again. None takes a mark back."""

@@ -16,6 +16,8 @@ from jujiao.focus.links.strategies.breadth import Breadth
 from jujiao.focus.links.strategies.depth import Depth
 from jujiao.focus.links.strategy import Bid, JudgedVisit, Strategy
 from jujiao.text.analyser import Analyser
+from jujiao.text.folding import fold
+from jujiao.text.tokens import is_han
 
 if TYPE_CHECKING:
     from jujiao.focus.classifier.model import Model
@@ -117,6 +119,20 @@ class FocusController:
     @property
     def dried_up(self) -> bool:
         return self._exhaustion.reached
+
+    def lexicon(self, limit: int) -> list[tuple[str, float]]:
+        """The topic's heaviest words. One that was typed whole is shown so, however it was cut."""
+        cuts = {typed: self._analyser.words(typed) for typed in fold(self._settings.topic).split()}
+        whole = {
+            piece: typed
+            for typed, pieces in cuts.items()
+            if is_han(typed) and "".join(pieces) == typed and 1 in map(len, pieces)
+            for piece in pieces
+        }
+        shown: dict[str, float] = {}
+        for word, weight in self.topic.lexicon(limit + len(whole)):
+            shown.setdefault(whole.get(word, word), weight)
+        return list(shown.items())[:limit]
 
     def remembered(self) -> list[int]:
         """Returns the ids of the pages whose links are in the history."""
