@@ -124,13 +124,8 @@ class Keywords:
         self.table = np.zeros(BUCKETS)
         self.table[hashes % BUCKETS] = weights
         self.length = float(np.sqrt((weights * weights).sum()))
-        self._total = float(weights.sum()) or 1.0
         self._owners = np.zeros(BUCKETS, np.uint32)
         self._owners[hashes % BUCKETS] = hashes
-
-    def coverage(self, bags: Bags) -> Floats:
-        """For each row, the share of the keywords that it has."""
-        return self.found_in(bags.holding(np.ones(len(bags.values)))) / self._total
 
     def count_in(self, bags: Bags) -> Floats:
         """For each row, how many of the keywords it has."""

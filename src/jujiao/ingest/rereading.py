@@ -61,7 +61,7 @@ def recover(
     newer = [
         (id, record.location)
         for id, record in latest.items()
-        if id not in known or known[id].fetched_at + 1e-3 < record.time
+        if id not in known or record.is_later_than(known[id].fetched_at)
     ]
     pages, crawled, lost = 0, [], list[int]()
     for batch in _parsed(store, workers, newer, lost):

@@ -62,8 +62,7 @@ def _needed(
     unwanted = {row.id for row in store.database.rows(_UNWANTED, ids)}
 
     def is_superseded(id: int, record: ArchivedRecord) -> bool:
-        # A WARC date is rounded to a microsecond.
-        if (page := known.get(id)) is None or page.fetched_at + 1e-3 < record.time:
+        if (page := known.get(id)) is None or record.is_later_than(page.fetched_at):
             return False
         try:
             return not page.file or bool(whole_record(store.archive, Location(*page[2:])))

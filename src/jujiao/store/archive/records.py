@@ -9,9 +9,8 @@ from datetime import datetime
 from jujiao.core.causes import Cause
 from jujiao.core.errors import PageError
 from jujiao.store.archive.folder import Archive, Location
-from jujiao.store.archive.warc import whole_members
+from jujiao.store.archive.warc import GZIP, whole_members
 
-_GZIP = 16 + zlib.MAX_WBITS
 _CHUNK = 2**14
 _FIELD = re.compile(rb"\r\nWARC-(Type|Date|Target-URI): ([^\r]*)")
 
@@ -26,6 +25,10 @@ class ArchivedRecord:
     time: float = 0.0
     has_page: bool = True
     """False for a revisit record, which only says that a page had not changed."""
+
+    def is_later_than(self, fetched_at: float) -> bool:
+        """Whether it is a later capture than a stored page's. A WARC date is rounded."""
+        return fetched_at + 1e-3 < self.time
 
 
 def whole_record(archive: Archive, location: Location) -> bytes:
@@ -54,7 +57,7 @@ def records_in(archive: Archive, file: str, size: int) -> Iterator[ArchivedRecor
 
 def _read_member(data: bytes, start: int) -> tuple[bytes, int]:
     """Return the beginning of the gzip member that starts here, and where the member ends."""
-    member, head, at = zlib.decompressobj(_GZIP), b"", start
+    member, head, at = zlib.decompressobj(GZIP), b"", start
     while not member.eof:
         if not (chunk := data[at : at + _CHUNK]):
             raise zlib.error("it is cut short")

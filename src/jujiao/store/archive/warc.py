@@ -20,7 +20,7 @@ from jujiao.core.pages import TRANSFER_HEADERS, Capture
 CONVERTED = ("WARC-Type", "conversion")
 """Among a capture's headers, it marks the plain text that was taken from a page, as in WET."""
 
-_GZIP = 16 + zlib.MAX_WBITS
+GZIP = 16 + zlib.MAX_WBITS
 _LEVEL = 3
 # Only these two: what else Unicode takes for a line break may be a byte of a Chinese file name.
 _NO_LINE_BREAKS = str.maketrans("\r\n", "  ")
@@ -79,7 +79,7 @@ def _member(
         ("Content-Length", str(len(block))),
     ]
     head = "".join(f"{name}: {value}\r\n" for name, value in fields)
-    return zlib.compress(b"WARC/1.1\r\n%b\r\n%b\r\n\r\n" % (head.encode(), block), _LEVEL, _GZIP)
+    return zlib.compress(b"WARC/1.1\r\n%b\r\n%b\r\n\r\n" % (head.encode(), block), _LEVEL, GZIP)
 
 
 def _digest(data: bytes) -> str:
@@ -93,7 +93,7 @@ def _date(time: float) -> str:
 def capture_in(member: bytes) -> Capture:
     """Return the capture in one gzipped record, or raise PageError if that is damaged."""
     try:
-        found = next(captures_in(BytesIO(zlib.decompress(member, _GZIP))), None)
+        found = next(captures_in(BytesIO(zlib.decompress(member, GZIP))), None)
     except zlib.error:
         found = None
     if not isinstance(found, Capture):
@@ -184,7 +184,7 @@ def whole_members(data: bytes) -> int:
     """Return how many bytes, from the start, belong to whole gzip members."""
     view, whole = memoryview(data), 0
     while whole < len(view):
-        member, read = zlib.decompressobj(_GZIP), whole
+        member, read = zlib.decompressobj(GZIP), whole
         try:
             while not member.eof and read < len(view):
                 chunk = view[read : read + 2**14]
